@@ -1,0 +1,32 @@
+"""The harness of the system tests; tests/README.md describes it."""
+
+from tools.services import Kafka, Postgres, free_port
+
+from .api import Account, Client
+from .certificates import Authority
+from .endpoint import Endpoint, Gate, Reply, Request, Route
+from .fleet import Fleet
+from .kafka import Record
+from .process import Process
+from .relay import Relay
+from .waiting import stays, wait_until
+
+__all__ = [
+    "Account",
+    "Authority",
+    "Client",
+    "Endpoint",
+    "Fleet",
+    "Gate",
+    "Kafka",
+    "Postgres",
+    "Process",
+    "Record",
+    "Relay",
+    "Reply",
+    "Request",
+    "Route",
+    "free_port",
+    "stays",
+    "wait_until",
+]

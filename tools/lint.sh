@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# dev: lint [FILE...]               clang-format, clang-tidy, shellcheck, ruff and the layering rule
+source "$(dirname "$0")/lib/common.sh"
+source tools/lib/sources.sh
+
+ROLES=(producer dispatcher scheduler recorder api inbox)
+failed=()
+
+# check NAME COMMAND...: goes on after a failure, so that one run shows everything.
+check() {
+    say "$1"
+    "${@:2}" || failed+=("$1")
+}
+
+# A role includes common/ and proto/, never another role or cli/; common/ includes none of them.
+layering() {
+    local file owner other status=0
+    for file; do
+        owner=${file%%/*}
+        [[ " common ${ROLES[*]} " == *" $owner "* ]] || continue
+        for other in "${ROLES[@]}" cli; do
+            [[ $other != "$owner" ]] || continue
+            if grep -HnE "^\s*#\s*include\s*[\"<](\.\./)*$other/" "$file"; then
+                say "$owner/ must not include $other/"
+                status=1
+            fi
+        done
+    done
+    return $status
+}
+
+# Headers are checked through the sources that include them.
+tidy() {
+    printf '%s\n' "$@" | sed -n '/\.c$/p' |
+        xargs -r -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build-san --quiet \
+            --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+}
+
+need_lint_tools
+sources_select "$@"
+if ((${#c_files[@]})); then
+    check clang-format clang-format --dry-run --Werror "${c_files[@]}"
+    check layering layering "${c_files[@]}"
+    build_sanitized # clang-tidy needs the generated headers and the compile commands
+    check clang-tidy tidy "${c_files[@]}"
+fi
+if ((${#shell_files[@]})); then
+    check shellcheck shellcheck "${shell_files[@]}"
+fi
+if ((${#python_files[@]})); then
+    check "ruff check" "$VENV/bin/ruff" check -q "${python_files[@]}"
+    check "ruff format" "$VENV/bin/ruff" format -q --diff "${python_files[@]}"
+fi
+((${#failed[@]} == 0)) || die "failed: ${failed[*]}"
