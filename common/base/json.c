@@ -1,0 +1,37 @@
+#include "common/base/json.h"
+
+#include "common/base/clock.h"
+
+const char *json_text(json_object *value)
+{
+    return json_object_to_json_string_ext(value,
+                                          JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+json_object *json_string_of(struct span bytes)
+{
+    if (!bytes.data)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(bytes.data, (gssize)bytes.size);
+    return json_object_new_string(valid);
+}
+
+void json_set_text(json_object *object, const char *key, const char *text)
+{
+    json_object_object_add(object, key, json_string_of(span_of_text(text)));
+}
+
+void json_set_int(json_object *object, const char *key, int64_t number)
+{
+    json_object_object_add(object, key, json_object_new_int64(number));
+}
+
+void json_set_bool(json_object *object, const char *key, bool flag)
+{
+    json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+void json_set_time(json_object *object, const char *key, int64_t instant)
+{
+    json_set_text(object, key, instant ? time_format(instant).text : NULL);
+}

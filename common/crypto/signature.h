@@ -1,0 +1,77 @@
+/* Signing and verifying requests, in the three schemes. No I/O: time is an argument. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/base/span.h"
+
+#include <stdint.h>
+
+enum signature_scheme {
+    SIGNATURE_STANDARD,
+    SIGNATURE_ED25519,
+    SIGNATURE_HMAC
+};
+
+/* The texts are borrowed, apply to `hmac` alone, and take their defaults when NULL. */
+struct signature_options {
+    enum signature_scheme scheme;
+    const char *signed_content;
+    const char *signature_format;
+    const char *signature_header;
+    const char *timestamp_header;
+};
+
+MUST_CHECK bool signature_scheme_parse(const char *name, enum signature_scheme *scheme);
+const char *signature_scheme_name(enum signature_scheme scheme);
+
+/* The options with each default filled in. */
+struct signature_options signature_options_complete(struct signature_options options);
+
+/* An error starts with the option's name as the API spells it. */
+MUST_CHECK bool signature_options_check(const struct signature_options *options, GError **error);
+
+/* A new secret: whsec_ for `standard` and `hmac`, whsk_ for `ed25519`. The caller frees it. */
+char *signature_secret_generate(enum signature_scheme scheme);
+
+/* Whether a secret from elsewhere can sign in this scheme. */
+MUST_CHECK bool signature_secret_check(enum signature_scheme scheme, const char *secret,
+                                       GError **error);
+
+/* What a receiver needs: the whpk_ key for `ed25519`, else the secret. The caller frees it. */
+char *signature_secret_for_receiver(enum signature_scheme scheme, const char *secret);
+
+/* Signs for one webhook, with its keys prepared once. For one thread at a time. */
+struct signer;
+
+/* `previous` is NULL, or the secret being rotated out until `rotation_ends_at`: until then
+ * `standard` and `ed25519` sign with both, and `hmac` with `previous` alone. Copies what it needs.
+ */
+struct signer *signer_new(const struct signature_options *options, const char *secret,
+                          const char *previous, int64_t rotation_ends_at, GError **error);
+void signer_free(struct signer *signer);
+
+/* Calls `add` with each header line ("name: value"), webhook-id among them. */
+void signer_sign(struct signer *signer, const char *event_id, int64_t now, struct span body,
+                 void (*add)(void *context, const char *line), void *context);
+
+enum verdict {
+    VERDICT_AUTHENTIC,
+    VERDICT_UNSIGNED, /* a header is missing or malformed */
+    VERDICT_WRONG_KEY,
+    VERDICT_STALE, /* rightly signed, but more than five minutes from `now` */
+};
+
+/* Verifies for one sender, in constant time. Safe from any thread. */
+struct verifier;
+
+/* `secrets` is NULL-terminated, and any of them may match; `ed25519` takes whpk_ keys. */
+struct verifier *verifier_new(const struct signature_options *options, const char *const *secrets,
+                              GError **error);
+void verifier_free(struct verifier *verifier);
+
+/* `header` gives a request header's value, or NULL. */
+enum verdict verifier_check(const struct verifier *verifier, int64_t now, struct span body,
+                            const char *(*header)(void *context, const char *name), void *context);
+
+/* Whether the signature covers webhook-id, so that the header can be trusted. */
+bool verifier_covers_id(const struct verifier *verifier);

@@ -1,0 +1,30 @@
+/* Builds a one-dimensional array in PostgreSQL's binary form, so that one statement with unnest()
+ * can write many rows. */
+#pragma once
+
+#include "common/db/db.h"
+
+/* The element type's OID. */
+enum db_element {
+    DB_BYTEA = 17,
+    DB_INT8 = 20,
+    DB_TEXT = 25,
+    DB_TIMESTAMPTZ = 1184,
+    DB_UUID = 2950,
+};
+
+struct db_array {
+    GString *bytes;
+    uint32_t count;
+};
+
+void db_array_init(struct db_array *array, enum db_element element);
+void db_array_clear(struct db_array *array);
+
+/* For bytea, text and uuid. An absent span is NULL. */
+void db_array_add(struct db_array *array, struct span value);
+void db_array_add_int(struct db_array *array, int64_t number);
+void db_array_add_time(struct db_array *array, int64_t instant); /* 0 is NULL */
+
+/* Valid until the array changes. */
+struct db_param db_array_param(struct db_array *array);

@@ -1,0 +1,72 @@
+/* A PostgreSQL connection, for one thread at a time. It connects when first used and again after a
+ * failure, gives every statement a deadline, and keeps no session state, so it works through
+ * PgBouncer in transaction mode. Names in SQL carry their schema.
+ *
+ * Errors: ERROR_UNAVAILABLE if trying again may work, ERROR_CONFLICT for a unique violation,
+ * ERROR_INVALID for a value that PostgreSQL refuses, else ERROR_INTERNAL. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/base/span.h"
+#include "common/base/uuid.h"
+
+#include <libpq-fe.h>
+
+typedef struct db db_t;
+
+/* `timeout` is each statement's deadline; 0 means none. */
+struct db *db_new(const char *url, int64_t timeout);
+void db_free(struct db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(db_t, db_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+/* Rises each time a connection is made. */
+unsigned db_generation(const struct db *db);
+
+/* A bound parameter. What it points to must last for the call. */
+struct db_param {
+    const char *data; /* NULL for SQL's NULL, or for a value held in `text` */
+    size_t size;
+    bool binary;
+    char text[40];
+};
+
+struct db_param db_null(void);
+struct db_param db_text(const char *text);    /* NULL gives NULL */
+struct db_param db_binary(struct span bytes); /* bytea, or any type's binary form */
+struct db_param db_int(int64_t number);
+struct db_param db_double(double number);
+struct db_param db_bool(bool flag);
+struct db_param db_uuid(const struct uuid *id); /* NULL gives NULL */
+struct db_param db_time(int64_t instant);       /* timestamptz; 0 gives NULL */
+
+/* Runs one statement. The caller clears the result. */
+PGresult *db_query_params(struct db *db, const char *sql, const struct db_param *params,
+                          size_t count, GError **error);
+MUST_CHECK bool db_execute_params(struct db *db, const char *sql, const struct db_param *params,
+                                  size_t count, GError **error);
+
+/* The same with the parameters in line: db_query(db, error, "SELECT $1::int", db_int(1)). */
+#define db_query(db, error, sql, ...) db_query_params(db, sql, DB_PARAMS(__VA_ARGS__), error)
+#define db_execute(db, error, sql, ...) db_execute_params(db, sql, DB_PARAMS(__VA_ARGS__), error)
+#define DB_PARAMS(...) \
+    (struct db_param[]){{0}, __VA_ARGS__} + 1, \
+        sizeof((struct db_param[]){{0}, __VA_ARGS__}) / sizeof(struct db_param) - 1
+
+/* Runs several statements that take no parameters. */
+MUST_CHECK bool db_script(struct db *db, const char *sql, GError **error);
+
+/* After db_begin(), call db_commit() or db_rollback(). If the connection breaks in between, every
+ * statement fails until then. A commit that fails as unavailable may still have happened. */
+MUST_CHECK bool db_begin(struct db *db, GError **error);
+MUST_CHECK bool db_commit(struct db *db, GError **error);
+void db_rollback(struct db *db);
+
+/* Cells of a result. Text belongs to the result; SQL's NULL reads as NULL, 0 or false. Select a
+ * time as hookfleet.unix_ms(column). */
+const char *db_get_text(const PGresult *result, int row, int column);
+int64_t db_get_int(const PGresult *result, int row, int column);
+double db_get_double(const PGresult *result, int row, int column);
+bool db_get_bool(const PGresult *result, int row, int column);
+struct uuid db_get_uuid(const PGresult *result, int row, int column);
+GBytes *db_get_bytes(const PGresult *result, int row, int column); /* the caller frees it */

@@ -1,0 +1,84 @@
+#include "common/db/schema.h"
+
+#include "common/base/log.h"
+
+extern const struct embedded_file fleet_migrations[];
+const struct schema fleet_schema = {"hookfleet", fleet_migrations};
+
+static int64_t version_of(const struct embedded_file *migration)
+{
+    return g_ascii_strtoll(migration->name, NULL, 10);
+}
+
+/* The newest migration applied; 0 before the first. */
+static bool read_version(struct db *db, const struct schema *schema, int64_t *version,
+                         GError **error)
+{
+    g_autoptr(PGresult) table = db_query(
+        db, error, "SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = 'migrations'",
+        db_text(schema->name));
+    *version = 0;
+    if (!table || PQntuples(table) == 0)
+        return table != NULL;
+    g_autofree char *sql = g_strdup_printf("SELECT max(version) FROM %s.migrations", schema->name);
+    g_autoptr(PGresult) newest = db_query(db, error, sql);
+    if (newest)
+        *version = db_get_int(newest, 0, 0);
+    return newest != NULL;
+}
+
+static bool create_schema(struct db *db, const struct schema *schema, GError **error)
+{
+    /* IF NOT EXISTS would need the right to create schemas even where one has been made for us. */
+    g_autofree char *sql = g_strdup_printf(
+        "DO $$ BEGIN IF to_regnamespace('%s') IS NULL THEN CREATE SCHEMA %s; END IF; END $$;"
+        "CREATE TABLE IF NOT EXISTS %s.migrations (version integer PRIMARY KEY,"
+        " name text NOT NULL, applied_at timestamptz NOT NULL DEFAULT now())",
+        schema->name, schema->name, schema->name);
+    return db_script(db, sql, error);
+}
+
+static bool apply_missing(struct db *db, const struct schema *schema, GError **error)
+{
+    int64_t version = 0;
+    if (!db_execute(db, error, "SELECT pg_advisory_xact_lock(hashtext('migrate ' || $1))",
+                    db_text(schema->name)) ||
+        !read_version(db, schema, &version, error) ||
+        (version == 0 && !create_schema(db, schema, error)))
+        return false;
+
+    g_autofree char *note =
+        g_strdup_printf("INSERT INTO %s.migrations VALUES ($1, $2)", schema->name);
+    for (const struct embedded_file *file = schema->migrations; file->name; file++) {
+        if (version_of(file) <= version)
+            continue;
+        log_info("applying %s", file->name);
+        if (!db_script(db, file->data, error) ||
+            !db_execute(db, error, note, db_int(version_of(file)), db_text(file->name))) {
+            g_prefix_error(error, "%s: ", file->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool schema_migrate(struct db *db, const struct schema *schema, GError **error)
+{
+    if (db_begin(db, error) && apply_missing(db, schema, error))
+        return db_commit(db, error);
+    db_rollback(db);
+    return false;
+}
+
+bool schema_check(struct db *db, const struct schema *schema, GError **error)
+{
+    int64_t version = 0;
+    if (!read_version(db, schema, &version, error))
+        return false;
+    for (const struct embedded_file *file = schema->migrations; file->name; file++) {
+        if (version_of(file) > version)
+            return error_set(error, ERROR_UNAVAILABLE,
+                             "the schema lacks %s: run `hookfleet migrate`", file->name);
+    }
+    return true;
+}

@@ -1,0 +1,100 @@
+#include "common/kafka/client.h"
+
+#include "common/base/log.h"
+
+#define SCRAM_FIXED_IN 0x020601ff
+#define SYSLOG_WARNING 4
+
+static const char *const shared_defaults[] = {
+    "socket.nagle.disable",
+    "true",
+    "socket.keepalive.enable",
+    "true",
+    "reconnect.backoff.max.ms",
+    "1000",
+    "log.connection.close",
+    "false",
+    "topic.metadata.refresh.interval.ms",
+    "30000", /* notices added partitions and retry topics */
+    "message.max.bytes",
+    "2097152",
+    NULL,
+};
+
+static const char *const producer_guarantees[] = {
+    "acks",
+    "all",
+    "enable.idempotence",
+    "true",
+    "partitioner",
+    "murmur2_random", /* as Java's, so that other tools agree on a key's partition */
+    "delivery.report.only.error",
+    "false",
+    NULL,
+};
+
+static const char *const consumer_guarantees[] = {
+    "enable.auto.commit", "false", "enable.auto.offset.store", "false", "auto.offset.reset",
+    "earliest",           NULL,
+};
+
+void kafka_set(rd_kafka_conf_t *conf, const char *name, const char *value)
+{
+    char problem[256];
+    if (rd_kafka_conf_set(conf, name, value, problem, sizeof problem) != RD_KAFKA_CONF_OK)
+        g_error("librdkafka refuses %s", name);
+}
+
+static void set_all(rd_kafka_conf_t *conf, const char *const *properties)
+{
+    for (; properties && *properties; properties += 2)
+        kafka_set(conf, properties[0], properties[1]);
+}
+
+static void forward_log(const rd_kafka_t *client G_GNUC_UNUSED, int level, const char *facility,
+                        const char *message)
+{
+    /* One KAFKA_CONFIG serves producers and consumers, so each is told of the other's properties.
+     */
+    if (level > SYSLOG_WARNING || strcmp(facility, "CONFWARN") == 0)
+        log_debug("Kafka: %s", message);
+    else
+        log_warn_sparingly("Kafka: %s", message);
+}
+
+rd_kafka_conf_t *kafka_configure(const struct settings *settings, rd_kafka_type_t type,
+                                 const char *const *tuning)
+{
+    rd_kafka_conf_t *conf = rd_kafka_conf_new();
+    rd_kafka_conf_set_log_cb(conf, forward_log);
+    kafka_set(conf, "client.id", log_role());
+    set_all(conf, shared_defaults);
+    set_all(conf, tuning);
+    for (guint i = 0; settings->kafka_config && i < settings->kafka_config->len; i += 2)
+        kafka_set(conf, settings->kafka_config->pdata[i], settings->kafka_config->pdata[i + 1]);
+    kafka_set(conf, "bootstrap.servers", settings->kafka_brokers);
+    set_all(conf, type == RD_KAFKA_PRODUCER ? producer_guarantees : consumer_guarantees);
+    return conf;
+}
+
+static void warn_of_scram(const rd_kafka_conf_t *conf)
+{
+    char mechanism[32] = "";
+    size_t size = sizeof mechanism;
+    rd_kafka_conf_get(conf, "sasl.mechanisms", mechanism, &size);
+    if (g_str_has_prefix(mechanism, "SCRAM") && rd_kafka_version() < SCRAM_FIXED_IN)
+        log_warn_sparingly("Kafka 4 refuses SCRAM from librdkafka %s: use 2.6.1 or later",
+                           rd_kafka_version_str());
+}
+
+rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **error)
+{
+    warn_of_scram(conf);
+    char problem[512];
+    rd_kafka_t *client = rd_kafka_new(type, conf, problem, sizeof problem);
+    if (!client) {
+        rd_kafka_conf_destroy(conf);
+        error_report(error, ERROR_INVALID, "HOOKFLEET_KAFKA_CONFIG (--kafka-config): %s", problem);
+    }
+    return client;
+}

@@ -1,0 +1,28 @@
+/* Makes librdkafka clients from the settings, with the properties that the guarantees rest on. */
+#pragma once
+
+#include "common/process/settings.h"
+
+#include <librdkafka/rdkafka.h>
+
+/* The largest record on any of our topics. */
+#define KAFKA_MAX_RECORD (2 * 1024 * 1024)
+
+/* Configuration for a client. `tuning` is NULL or a NULL-terminated list of names and values, which
+ * KAFKA_CONFIG can override. Nothing overrides acks=all, idempotence, the partitioner or manual
+ * commits. librdkafka's log goes to ours, under the calling thread's role. */
+rd_kafka_conf_t *kafka_configure(const struct settings *settings, rd_kafka_type_t type,
+                                 const char *const *tuning);
+
+/* Sets a property that is known to be valid. */
+void kafka_set(rd_kafka_conf_t *conf, const char *name, const char *value);
+
+/* Takes `conf`, whatever happens. The client connects in the background. */
+rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_t, rd_kafka_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_queue_t, rd_kafka_queue_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_event_t, rd_kafka_event_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_message_t, rd_kafka_message_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_topic_partition_list_t,
+                              rd_kafka_topic_partition_list_destroy)

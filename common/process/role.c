@@ -1,0 +1,135 @@
+#include "common/process/role.h"
+
+#include "common/base/clock.h"
+#include "common/base/log.h"
+#include "common/process/ops.h"
+#include "common/process/process.h"
+
+#include <stdatomic.h>
+
+#define STUCK_AFTER_MS MINUTE_MS
+
+struct role {
+    const struct role_type *type;
+    const struct settings *settings;
+    GThread *thread;
+    bool failed;
+    atomic_bool started;
+    _Atomic int64_t last_beat;
+    GMutex lock;
+    GHashTable *lacks; /* what -> why */
+};
+
+const char *role_name(const struct role *role)
+{
+    return role->type->name;
+}
+
+void role_beat(struct role *role)
+{
+    role->last_beat = clock_steady();
+}
+
+void role_lacks(struct role *role, const char *what, const char *why)
+{
+    g_mutex_lock(&role->lock);
+    bool is_news = g_hash_table_insert(role->lacks, (char *)what, g_strdup(why));
+    g_mutex_unlock(&role->lock);
+    if (is_news)
+        log_warn("waiting for %s: %s", what, why);
+}
+
+void role_has(struct role *role, const char *what)
+{
+    g_mutex_lock(&role->lock);
+    bool is_news = g_hash_table_remove(role->lacks, what);
+    g_mutex_unlock(&role->lock);
+    if (is_news)
+        log_info("no longer waiting for %s", what);
+}
+
+void role_started(struct role *role)
+{
+    if (!atomic_exchange(&role->started, true))
+        log_info("started");
+}
+
+void role_check_health(struct role *role, GString *problems)
+{
+    int64_t silence = clock_steady() - role->last_beat;
+    if (silence > STUCK_AFTER_MS && !process_stopping())
+        g_string_append_printf(problems, "%s: its loop has not turned for %d s\n", role_name(role),
+                               (int)(silence / SECOND_MS));
+}
+
+void role_check_readiness(struct role *role, GString *problems)
+{
+    g_mutex_lock(&role->lock);
+    GHashTableIter each;
+    gpointer what = NULL;
+    gpointer why = NULL;
+    g_hash_table_iter_init(&each, role->lacks);
+    while (g_hash_table_iter_next(&each, &what, &why))
+        g_string_append_printf(problems, "%s: waiting for %s: %s\n", role_name(role),
+                               (const char *)what, (const char *)why);
+    g_mutex_unlock(&role->lock);
+
+    if (process_stopping())
+        g_string_append_printf(problems, "%s: stopping\n", role_name(role));
+    else if (!role->started)
+        g_string_append_printf(problems, "%s: starting\n", role_name(role));
+}
+
+static void *role_main(void *argument)
+{
+    struct role *role = argument;
+    log_set_role(role_name(role));
+    g_autoptr(GError) error = NULL;
+    role->failed = !role->type->run(role, role->settings, &error);
+    if (role->failed)
+        log_error("%s", error->message);
+    else
+        log_info("stopped");
+    process_stop();
+    return NULL;
+}
+
+static void role_free(void *argument)
+{
+    struct role *role = argument;
+    g_hash_table_unref(role->lacks);
+    g_mutex_clear(&role->lock);
+    g_free(role);
+}
+
+int roles_run(const struct role_type *const *types, const struct settings *settings)
+{
+    process_catch_signals();
+    g_autoptr(GPtrArray) roles = g_ptr_array_new_with_free_func(role_free);
+    for (; *types; types++) {
+        struct role *role = g_new(struct role, 1);
+        *role = (struct role){.type = *types, .settings = settings, .last_beat = clock_steady()};
+        role->lacks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+        g_mutex_init(&role->lock);
+        g_ptr_array_add(roles, role);
+    }
+
+    g_autoptr(GError) error = NULL;
+    struct ops *ops = ops_start(settings->ops_listen, roles, &error);
+    if (!ops) {
+        log_error("HOOKFLEET_OPS_LISTEN (--ops-listen): %s", error->message);
+        return 1;
+    }
+    for (guint i = 0; i < roles->len; i++) {
+        struct role *role = roles->pdata[i];
+        role->thread = g_thread_new(role_name(role), role_main, role);
+    }
+    int status = 0;
+    for (guint i = 0; i < roles->len; i++) {
+        struct role *role = roles->pdata[i];
+        g_thread_join(role->thread);
+        status |= role->failed;
+    }
+    ops_stop(ops);
+    return status;
+}

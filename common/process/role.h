@@ -1,0 +1,36 @@
+/* A role is one thread's worth of work, such as the dispatcher. A process runs one or several,
+ * beside the server that reports their health. */
+#pragma once
+
+#include "common/process/settings.h"
+
+struct role;
+
+struct role_type {
+    const char *name;
+    /* Works until process_stopping(), then drains and returns. A failure stops the process. */
+    bool (*run)(struct role *role, const struct settings *settings, GError **error);
+};
+
+/* Runs the roles in a NULL-terminated list to their end. Returns the exit status. */
+int roles_run(const struct role_type *const *types, const struct settings *settings);
+
+/* The rest is safe from any thread. */
+
+const char *role_name(const struct role *role);
+
+/* Says that the role's loop is turning. /healthz fails after a minute without it, so call it while
+ * waiting for Kafka or PostgreSQL too. */
+void role_beat(struct role *role);
+
+/* Says that the role lacks `what` ("Kafka", "PostgreSQL"), or has it again. Changes are logged, and
+ * /readyz gives the reason. `what` must be a literal. */
+void role_lacks(struct role *role, const char *what, const char *why);
+void role_has(struct role *role, const char *what);
+
+/* Ends start-up. From here the role is ready whenever it lacks nothing. */
+void role_started(struct role *role);
+
+/* Each appends a line to `problems` if the role is stuck, or not ready. */
+void role_check_health(struct role *role, GString *problems);
+void role_check_readiness(struct role *role, GString *problems);

@@ -1,0 +1,153 @@
+#include "common/process/settings.h"
+
+#include "common/base/text.h"
+#include "common/process/setting_types.h"
+
+enum {
+    REQUIRED = 1,
+    SECRET = 2
+};
+
+struct definition {
+    const char *flag;
+    const struct setting_type *type;
+    size_t offset;
+    int traits;
+    const char *fallback;
+    const char *help;
+};
+
+#define FIELD(name) offsetof(struct settings, name)
+
+static const struct definition definitions[SETTING_COUNT] = {
+    [SETTING_KAFKA_BROKERS] = {"kafka-brokers", &setting_brokers, FIELD(kafka_brokers), REQUIRED,
+                               NULL, "Kafka's bootstrap list"},
+    [SETTING_KAFKA_CONFIG] = {"kafka-config", &setting_properties, FIELD(kafka_config), 0, NULL,
+                              "file of librdkafka properties: TLS, SASL, tuning"},
+    [SETTING_TOPIC_PREFIX] = {"topic-prefix", &setting_prefix, FIELD(topic_prefix), 0, "hookfleet",
+                              "prefix of the topics and consumer groups"},
+    [SETTING_PARTITIONS] = {"partitions", &setting_count, FIELD(partitions), 0, "12",
+                            "partitions of each topic that migrate creates"},
+    [SETTING_REPLICATION_FACTOR] = {"replication-factor", &setting_count, FIELD(replication_factor),
+                                    0, NULL, "their replicas; if unset, 3 or one for each broker"},
+    [SETTING_RETRY_DELAYS] = {"retry-delays", &setting_delays, FIELD(retry_delays), 0,
+                              "10s,1m,10m,1h,6h", "the retry topics, and the standard schedule"},
+    [SETTING_DATABASE_URL] = {"database-url", &setting_database, FIELD(database_url),
+                              REQUIRED | SECRET, NULL, "libpq connection string"},
+    [SETTING_SECRET_KEY] =
+        {"secret-key", &setting_keys, FIELD(vault), REQUIRED | SECRET, NULL,
+         "base64 of 32 bytes that encrypt secrets; a list rotates, newest first"},
+    [SETTING_ADMIN_TOKEN] = {"admin-token", &setting_text, FIELD(admin_token), REQUIRED | SECRET,
+                             NULL, "the operator's bearer token"},
+    [SETTING_LISTEN] = {"listen", &setting_address, FIELD(listen), 0, "127.0.0.1:8080",
+                        "where to take requests"},
+    [SETTING_OPS_LISTEN] = {"ops-listen", &setting_address, FIELD(ops_listen), 0, "127.0.0.1:9464",
+                            "where to serve /metrics, /healthz and /readyz"},
+    [SETTING_ALLOW_NETWORKS] = {"allow-networks", &setting_networks, FIELD(allow_networks), 0, NULL,
+                                "networks exempt from the ban on non-public addresses"},
+    [SETTING_CA_FILE] = {"ca-file", &setting_file, FIELD(ca_file), 0, NULL,
+                         "PEM certificates to trust beside the system's"},
+    [SETTING_PROXY] = {"proxy", &setting_proxy, FIELD(proxy), SECRET, NULL,
+                       "HTTP proxy that deliveries are tunnelled through"},
+    [SETTING_DNS_SERVERS] = {"dns-servers", &setting_servers, FIELD(dns_servers), 0, NULL,
+                             "name servers for endpoints, in place of the system's"},
+    [SETTING_MAX_SOCKETS] = {"max-sockets", &setting_count, FIELD(max_sockets), 0, "4096",
+                             "requests that one dispatcher has in flight at most"},
+    [SETTING_DEFAULT_ACCOUNT] = {"default-account", &setting_name, FIELD(default_account), 0, NULL,
+                                 "account of events that name none; if unset, they are refused"},
+    [SETTING_RETENTION] = {"retention", &setting_duration, FIELD(retention), 0, "30d",
+                           "how long history is kept"},
+    [SETTING_LOG_LEVEL] = {"log-level", &setting_level, FIELD(log_level), 0, "info",
+                           "debug, info, warn or error"},
+};
+
+const char *setting_flag(enum setting setting)
+{
+    return definitions[setting].flag;
+}
+
+static char *variable_name(const struct definition *definition)
+{
+    g_autofree char *upper = g_ascii_strup(definition->flag, -1);
+    return g_strconcat("HOOKFLEET_", g_strdelimit(upper, "-", '_'), NULL);
+}
+
+/* An empty variable counts as unset, since that is how templates leave one out. */
+static const char *environment(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* The text given for a setting, "" if there is none, or NULL on error. */
+static char *given_text(const struct definition *definition, const char *variable, const char *flag,
+                        GError **error)
+{
+    if (flag)
+        return g_strdup(flag);
+    g_autofree char *file_variable = g_strconcat(variable, "_FILE", NULL);
+    const char *path = definition->traits & SECRET ? environment(file_variable) : NULL;
+    const char *value = environment(variable);
+    if (path && value) {
+        error_report(error, ERROR_INVALID, "%s is set too; keep one of them", file_variable);
+        return NULL;
+    }
+    return path ? text_read_file(path, error) : g_strdup(value ? value : "");
+}
+
+static bool load_one(struct settings *settings, const struct definition *definition,
+                     const char *variable, const char *flag, GError **error)
+{
+    g_autofree char *given = given_text(definition, variable, flag, error);
+    if (!given)
+        return false;
+    const char *text = *g_strstrip(given) ? given : definition->fallback;
+    if (text)
+        return definition->type->parse(text, (char *)settings + definition->offset, error);
+    if (definition->traits & REQUIRED)
+        return error_set(error, ERROR_INVALID, "is required: %s", definition->help);
+    return true;
+}
+
+struct settings *settings_load(setting_set used, const char *const flags[SETTING_COUNT],
+                               GError **error)
+{
+    struct settings *settings = g_new0(struct settings, 1);
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        g_autofree char *variable = variable_name(&definitions[i]);
+        if (used >> i & 1 && !load_one(settings, &definitions[i], variable, flags[i], error)) {
+            g_prefix_error(error, "%s (--%s): ", variable, definitions[i].flag);
+            settings_free(settings);
+            return NULL;
+        }
+    }
+    return settings;
+}
+
+void settings_free(struct settings *settings)
+{
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        GDestroyNotify destroy = definitions[i].type->free;
+        void *value = NULL;
+        if (destroy)
+            memcpy(&value, (char *)settings + definitions[i].offset, sizeof value);
+        if (value)
+            destroy(value);
+    }
+    g_free(settings);
+}
+
+void settings_print_help(setting_set used, FILE *out)
+{
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        const struct definition *definition = &definitions[i];
+        if (!(used >> i & 1))
+            continue;
+        g_autofree char *variable = variable_name(definition);
+        fprintf(out, "  --%s %s, %s%s\n      %s", definition->flag, definition->type->placeholder,
+                variable, definition->traits & SECRET ? "[_FILE]" : "", definition->help);
+        if (definition->fallback)
+            fprintf(out, " (default: %s)", definition->fallback);
+        fputs(definition->traits & REQUIRED ? " (required)\n" : "\n", out);
+    }
+}

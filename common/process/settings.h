@@ -1,0 +1,72 @@
+/* Settings. Each is a flag, an environment variable and, for a secret, a NAME_FILE variable; one
+ * table in settings.c drives parsing and --help. */
+#pragma once
+
+#include "common/base/error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum setting {
+    SETTING_KAFKA_BROKERS,
+    SETTING_KAFKA_CONFIG,
+    SETTING_TOPIC_PREFIX,
+    SETTING_PARTITIONS,
+    SETTING_REPLICATION_FACTOR,
+    SETTING_RETRY_DELAYS,
+    SETTING_DATABASE_URL,
+    SETTING_SECRET_KEY,
+    SETTING_ADMIN_TOKEN,
+    SETTING_LISTEN,
+    SETTING_OPS_LISTEN,
+    SETTING_ALLOW_NETWORKS,
+    SETTING_CA_FILE,
+    SETTING_PROXY,
+    SETTING_DNS_SERVERS,
+    SETTING_MAX_SOCKETS,
+    SETTING_DEFAULT_ACCOUNT,
+    SETTING_RETENTION,
+    SETTING_LOG_LEVEL,
+    SETTING_COUNT,
+};
+
+/* A set of settings, such as `USES(LISTEN) | USES_KAFKA`. */
+typedef uint64_t setting_set;
+#define USES(name) (UINT64_C(1) << SETTING_##name)
+#define USES_KAFKA \
+    (USES(KAFKA_BROKERS) | USES(KAFKA_CONFIG) | USES(TOPIC_PREFIX) | USES(RETRY_DELAYS))
+
+/* Read-only once loaded, so threads share it freely. What is not set, or not used by the running
+ * command, is NULL or 0. */
+struct settings {
+    char *kafka_brokers;
+    GPtrArray *kafka_config; /* names and values, alternating */
+    char *topic_prefix;
+    int partitions;
+    int replication_factor;
+    struct retry_schedule *retry_delays;
+    char *database_url;
+    struct vault *vault;
+    char *admin_token;
+    char *listen;
+    char *ops_listen;
+    struct networks *allow_networks;
+    char *ca_file;
+    char *proxy;
+    char *dns_servers;
+    int max_sockets;
+    char *default_account;
+    int64_t retention;
+    int log_level;
+};
+
+/* The flag's name without its dashes, such as "kafka-brokers". */
+const char *setting_flag(enum setting setting);
+
+/* Loads the settings in `used`. `flags` holds each one's flag value or NULL, and outranks the
+ * environment. An error names the setting. */
+struct settings *settings_load(setting_set used, const char *const flags[SETTING_COUNT],
+                               GError **error);
+void settings_free(struct settings *settings);
+
+void settings_print_help(setting_set used, FILE *out);
