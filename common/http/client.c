@@ -1,0 +1,168 @@
+#include "common/http/client.h"
+
+#include "common/base/clock.h"
+
+#include <curl/curl.h>
+#include <openssl/ssl.h>
+
+#define DEFAULT_TIMEOUT_MS (30 * SECOND_MS)
+#define DEFAULT_MAX_BODY ((size_t)16 * 1024 * 1024)
+#define MAX_HEADERS 256
+
+struct http_client {
+    CURL *curl;
+    char *ca_file;
+    char *proxy; /* "" for none; NULL leaves it to the environment */
+    char detail[CURL_ERROR_SIZE];
+};
+
+struct transfer {
+    struct http_reply *reply;
+    size_t max_body;
+    bool overflowed;
+};
+
+struct http_client *http_client_new(const struct http_client_options *options)
+{
+    options = options ? options : &(struct http_client_options){0};
+    struct http_client *client = g_new0(struct http_client, 1);
+    client->curl = curl_easy_init();
+    if (!client->curl)
+        g_error("out of memory");
+    client->ca_file = g_strdup(options->ca_file);
+    client->proxy =
+        g_strdup(options->proxy || options->proxy_from_environment ? options->proxy : "");
+    return client;
+}
+
+void http_client_free(struct http_client *client)
+{
+    if (!client)
+        return;
+    curl_easy_cleanup(client->curl);
+    g_free(client->ca_file);
+    g_free(client->proxy);
+    g_free(client);
+}
+
+void http_reply_free(struct http_reply *reply)
+{
+    if (!reply)
+        return;
+    g_string_free(reply->body, TRUE);
+    g_hash_table_unref(reply->headers);
+    g_free(reply);
+}
+
+const char *http_reply_header(const struct http_reply *reply, const char *name)
+{
+    return g_hash_table_lookup(reply->headers, name);
+}
+
+static size_t on_body(char *data, size_t one G_GNUC_UNUSED, size_t size, void *context)
+{
+    struct transfer *transfer = context;
+    size_t room = transfer->max_body - transfer->reply->body->len;
+    g_string_append_len(transfer->reply->body, data, (gssize)MIN(size, room));
+    transfer->overflowed = size > room;
+    return transfer->overflowed ? 0 : size;
+}
+
+static size_t on_header(char *line, size_t one G_GNUC_UNUSED, size_t size, void *context)
+{
+    GHashTable *headers = context;
+    const char *colon = memchr(line, ':', size);
+    if (colon && g_hash_table_size(headers) < MAX_HEADERS) {
+        char *value = g_strndup(colon + 1, line + size - colon - 1);
+        g_hash_table_insert(headers, g_ascii_strdown(line, colon - line), g_strstrip(value));
+    }
+    return size;
+}
+
+/* CURLOPT_CAINFO would replace the system's roots rather than add to them. */
+static CURLcode trust_file(CURL *curl G_GNUC_UNUSED, void *tls, void *path)
+{
+    return SSL_CTX_load_verify_file(tls, path) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+}
+
+static void set_client_options(struct http_client *client)
+{
+    CURL *curl = client->curl;
+    *client->detail = '\0';
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->detail);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "hookfleet/" HOOKFLEET_VERSION);
+    curl_easy_setopt(curl, CURLOPT_PROXY, client->proxy);
+    if (client->proxy)
+        curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
+    if (client->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, trust_file);
+        curl_easy_setopt(curl, CURLOPT_SSL_CTX_DATA, client->ca_file);
+    }
+}
+
+static void set_call_options(CURL *curl, const struct http_call *call, struct transfer *transfer)
+{
+    curl_easy_setopt(curl, CURLOPT_URL, call->url);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
+                     (long)(call->timeout ? call->timeout : DEFAULT_TIMEOUT_MS));
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    if (call->body.data || g_strcmp0(call->method, "POST") == 0) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->body.data ? call->body.data : "");
+    }
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer->reply->headers);
+}
+
+static CURLcode perform(struct http_client *client, const struct http_call *call,
+                        struct transfer *transfer)
+{
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    for (const char *const *line = call->headers; line && *line; line++)
+        headers = curl_slist_append(headers, *line);
+    set_client_options(client);
+    set_call_options(client->curl, call, transfer);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
+
+    CURLcode code = curl_easy_perform(client->curl);
+    long status = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
+    transfer->reply->status = (int)status;
+    curl_easy_reset(client->curl); /* keeps the connections */
+    curl_slist_free_all(headers);
+    return code;
+}
+
+struct http_reply *http_client_call(struct http_client *client, const struct http_call *call,
+                                    GError **error)
+{
+    for (const char *const *line = call->headers; line && *line; line++) {
+        if (strpbrk(*line, "\r\n")) {
+            error_report(error, ERROR_INVALID, "the header %.*s holds a line break",
+                         (int)strcspn(*line, ":\r\n"), *line);
+            return NULL;
+        }
+    }
+    g_autoptr(http_reply_t) reply = g_new0(struct http_reply, 1);
+    reply->body = g_string_new(NULL);
+    reply->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct transfer transfer = {reply, call->max_body ? call->max_body : DEFAULT_MAX_BODY, false};
+
+    CURLcode code = perform(client, call, &transfer);
+    if (code == CURLE_OK || (transfer.overflowed && call->cut_long_body))
+        return g_steal_pointer(&reply);
+    if (transfer.overflowed)
+        error_report(error, ERROR_TOO_LARGE, "the answer is over the limit of %zu bytes",
+                     transfer.max_body);
+    else if (code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL)
+        error_report(error, ERROR_INVALID, "the address is not an http or https URL");
+    else
+        error_report(error, ERROR_UNAVAILABLE, "%s",
+                     *client->detail ? client->detail : curl_easy_strerror(code));
+    return NULL;
+}

@@ -1,0 +1,76 @@
+/* What a handler does with a request. */
+#include "common/http/request.h"
+
+#include "common/base/json.h"
+
+const char *http_request_method(const struct http_request *request)
+{
+    return request->method;
+}
+
+const char *http_request_path(const struct http_request *request)
+{
+    return request->path;
+}
+
+const char *http_request_header(const struct http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->peer, MHD_HEADER_KIND, name);
+}
+
+struct span http_request_query(const struct http_request *request, const char *name)
+{
+    struct span value = {0};
+    if (MHD_lookup_connection_value_n(request->peer, MHD_GET_ARGUMENT_KIND, name, strlen(name),
+                                      &value.data, &value.size) == MHD_YES &&
+        !value.data)
+        return span_of_text("");
+    return value;
+}
+
+struct span http_request_body(const struct http_request *request)
+{
+    return span_of(request->body->str, request->body->len);
+}
+
+void http_add_header(struct http_request *request, const char *name, const char *value)
+{
+    if (!request->headers)
+        request->headers = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(request->headers, g_strdup(name));
+    g_ptr_array_add(request->headers, g_strdup(value));
+}
+
+void http_respond(struct http_request *request, int status, const char *content_type,
+                  struct span body)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_MUST_COPY);
+    if (!response)
+        g_error("out of memory");
+    if (content_type)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+    /* libmicrohttpd leaves out a header that holds a line break. */
+    for (guint i = 0; request->headers && i < request->headers->len; i += 2)
+        MHD_add_response_header(response, request->headers->pdata[i],
+                                request->headers->pdata[i + 1]);
+    request->status = status;
+    request->response = response;
+    http_server_deliver(request->server, request);
+}
+
+char *http_problem(int status, const char *detail)
+{
+    g_autoptr(json_object) problem = json_object_new_object();
+    json_set_text(problem, "type", "about:blank");
+    json_set_text(problem, "title", MHD_get_reason_phrase_for(status));
+    json_set_int(problem, "status", status);
+    json_set_text(problem, "detail", detail);
+    return g_strdup(json_text(problem));
+}
+
+void http_respond_problem(struct http_request *request, int status, const char *detail)
+{
+    g_autofree char *problem = http_problem(status, detail);
+    http_respond(request, status, HTTP_PROBLEM_TYPE, span_of_text(problem));
+}
