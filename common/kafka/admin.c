@@ -1,0 +1,170 @@
+#include "common/kafka/admin.h"
+
+#include "common/base/log.h"
+
+#define METADATA_TIMEOUT_MS 5000
+#define REQUEST_TIMEOUT_MS 15000
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy)
+
+rd_kafka_t *admin_open(const struct settings *settings, GError **error)
+{
+    return kafka_open(RD_KAFKA_PRODUCER, kafka_configure(settings, RD_KAFKA_PRODUCER, NULL), error);
+}
+
+static enum error_code code_of(rd_kafka_resp_err_t problem)
+{
+    switch (problem) {
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
+    case RD_KAFKA_RESP_ERR_INVALID_PARTITIONS:
+    case RD_KAFKA_RESP_ERR_INVALID_REPLICATION_FACTOR:
+    case RD_KAFKA_RESP_ERR_INVALID_CONFIG:
+    case RD_KAFKA_RESP_ERR_INVALID_REQUEST:
+    case RD_KAFKA_RESP_ERR_POLICY_VIOLATION:
+    case RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE:
+    case RD_KAFKA_RESP_ERR__INVALID_ARG:
+        return ERROR_INVALID;
+    default:
+        return ERROR_UNAVAILABLE;
+    }
+}
+
+static bool topic_fail(const char *topic, rd_kafka_resp_err_t problem, const char *detail,
+                       GError **error)
+{
+    return error_set(error, code_of(problem), "%s: %s", topic,
+                     detail ? detail : rd_kafka_err2str(problem));
+}
+
+static struct topic_state *topic_state_of(const rd_kafka_metadata_topic_t *topic)
+{
+    struct topic_state *state = g_new0(struct topic_state, 1);
+    state->partitions = topic->partition_cnt;
+    state->has_leaders = topic->partition_cnt > 0;
+    for (int i = 0; i < topic->partition_cnt; i++) {
+        state->replicas = topic->partitions[i].replica_cnt;
+        state->has_leaders &= topic->partitions[i].leader >= 0;
+    }
+    return state;
+}
+
+struct cluster_state *admin_read_cluster(rd_kafka_t *client, GError **error)
+{
+    const rd_kafka_metadata_t *metadata = NULL;
+    rd_kafka_resp_err_t problem = rd_kafka_metadata(client, 1, NULL, &metadata, METADATA_TIMEOUT_MS);
+    if (problem) {
+        error_report(error, ERROR_UNAVAILABLE, "no broker answers (%s)", rd_kafka_err2str(problem));
+        return NULL;
+    }
+    struct cluster_state *cluster = g_new0(struct cluster_state, 1);
+    cluster->brokers = metadata->broker_cnt;
+    cluster->topics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (int i = 0; i < metadata->topic_cnt; i++)
+        g_hash_table_insert(cluster->topics, g_strdup(metadata->topics[i].topic),
+                            topic_state_of(&metadata->topics[i]));
+    rd_kafka_metadata_destroy(metadata);
+    return cluster;
+}
+
+void cluster_state_free(struct cluster_state *cluster)
+{
+    g_hash_table_unref(cluster->topics);
+    g_free(cluster);
+}
+
+static rd_kafka_AdminOptions_t *options_new(rd_kafka_t *client)
+{
+    rd_kafka_AdminOptions_t *options = rd_kafka_AdminOptions_new(client, RD_KAFKA_ADMIN_OP_ANY);
+    rd_kafka_AdminOptions_set_request_timeout(options, REQUEST_TIMEOUT_MS, NULL, 0);
+    rd_kafka_AdminOptions_set_operation_timeout(options, REQUEST_TIMEOUT_MS, NULL, 0);
+    return options;
+}
+
+/* The request's own timeout bounds the wait. */
+static rd_kafka_event_t *await_answer(rd_kafka_queue_t *queue, GError **error)
+{
+    g_autoptr(rd_kafka_event_t) answer = NULL;
+    while (!answer)
+        answer = rd_kafka_queue_poll(queue, -1);
+    if (!rd_kafka_event_error(answer))
+        return g_steal_pointer(&answer);
+    error_report(error, code_of(rd_kafka_event_error(answer)), "%s",
+                 rd_kafka_event_error_string(answer));
+    return NULL;
+}
+
+static GHashTable *config_table(const rd_kafka_ConfigResource_t *resource)
+{
+    GHashTable *config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    size_t count = 0;
+    const rd_kafka_ConfigEntry_t **entries = rd_kafka_ConfigResource_configs(resource, &count);
+    for (size_t i = 0; i < count; i++)
+        g_hash_table_insert(config, g_strdup(rd_kafka_ConfigEntry_name(entries[i])),
+                            g_strdup(rd_kafka_ConfigEntry_value(entries[i])));
+    return config;
+}
+
+GHashTable *admin_read_config(rd_kafka_t *client, const char *topic, GError **error)
+{
+    g_autoptr(rd_kafka_queue_t) queue = rd_kafka_queue_new(client);
+    g_autoptr(rd_kafka_AdminOptions_t) options = options_new(client);
+    rd_kafka_ConfigResource_t *asked = rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic);
+    rd_kafka_DescribeConfigs(client, &asked, 1, options, queue);
+    rd_kafka_ConfigResource_destroy(asked);
+
+    g_autoptr(rd_kafka_event_t) answer = await_answer(queue, error);
+    if (!answer)
+        return NULL;
+    size_t count = 0;
+    const rd_kafka_ConfigResource_t **found = rd_kafka_DescribeConfigs_result_resources(
+        rd_kafka_event_DescribeConfigs_result(answer), &count);
+    if (count == 0)
+        topic_fail(topic, RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, NULL, error);
+    else if (rd_kafka_ConfigResource_error(*found))
+        topic_fail(topic, rd_kafka_ConfigResource_error(*found),
+                   rd_kafka_ConfigResource_error_string(*found), error);
+    else
+        return config_table(*found);
+    return NULL;
+}
+
+static bool check_created(rd_kafka_event_t *answer, GError **error)
+{
+    size_t count = 0;
+    const rd_kafka_topic_result_t **results =
+        rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(answer), &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = rd_kafka_topic_result_name(results[i]);
+        rd_kafka_resp_err_t problem = rd_kafka_topic_result_error(results[i]);
+        if (!problem)
+            log_info("created the topic %s", name);
+        else if (problem != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)
+            return topic_fail(name, problem, rd_kafka_topic_result_error_string(results[i]), error);
+    }
+    return true;
+}
+
+bool admin_create_topics(rd_kafka_t *client, char *const *names, const struct topic_plan *plan,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) topics =
+        g_ptr_array_new_with_free_func((GDestroyNotify)rd_kafka_NewTopic_destroy);
+    for (; *names; names++) {
+        char problem[256];
+        rd_kafka_NewTopic_t *topic = rd_kafka_NewTopic_new(*names, plan->partitions, plan->replicas,
+                                                           problem, sizeof problem);
+        if (!topic)
+            return error_set(error, ERROR_INVALID, "%s: %s", *names, problem);
+        for (const char *const *pair = plan->config; *pair; pair += 2)
+            rd_kafka_NewTopic_set_config(topic, pair[0], pair[1]);
+        g_ptr_array_add(topics, topic);
+    }
+    g_autoptr(rd_kafka_queue_t) queue = rd_kafka_queue_new(client);
+    g_autoptr(rd_kafka_AdminOptions_t) options = options_new(client);
+    rd_kafka_CreateTopics(client, (rd_kafka_NewTopic_t **)topics->pdata, topics->len, options,
+                          queue);
+    g_autoptr(rd_kafka_event_t) answer = await_answer(queue, error);
+    return answer && check_created(answer, error);
+}
