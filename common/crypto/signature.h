@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#define SIGNATURE_ID_HEADER "webhook-id"
+
 enum signature_scheme {
     SIGNATURE_STANDARD,
     SIGNATURE_ED25519,
@@ -27,13 +29,23 @@ const char *signature_scheme_name(enum signature_scheme scheme);
 /* The options with each default filled in. */
 struct signature_options signature_options_complete(struct signature_options options);
 
+/* What the scheme really signs and sends. For `standard` and `ed25519` that is fixed. */
+struct signature_options signature_options_in_effect(const struct signature_options *options);
+
 /* An error starts with the option's name as the API spells it. */
 MUST_CHECK bool signature_options_check(const struct signature_options *options, GError **error);
+
+/* Whether a webhook may set a header of this name: it is well formed, and is not one that frames
+ * the request. An error reads on from the name of the field that holds it. */
+MUST_CHECK bool header_name_check(const char *name, GError **error);
+
+/* Whether signing with these options sets a header of this name. */
+bool signature_sets_header(const struct signature_options *options, const char *name);
 
 /* A new secret: whsec_ for `standard` and `hmac`, whsk_ for `ed25519`. The caller frees it. */
 char *signature_secret_generate(enum signature_scheme scheme);
 
-/* Whether a secret from elsewhere can sign in this scheme. */
+/* Whether a secret from elsewhere can sign in this scheme. An error reads on from "secret". */
 MUST_CHECK bool signature_secret_check(enum signature_scheme scheme, const char *secret,
                                        GError **error);
 

@@ -13,7 +13,11 @@ struct event_source {
     struct span ce_id;
     struct span ce_type;
     struct span ce_account;
+    bool has_ce; /* some header starts with ce_ */
 };
+
+/* Notes one of a record's headers, if it matters. Of two with one name, the later wins. */
+void event_source_add_header(struct event_source *source, const char *name, struct span value);
 
 struct event {
     char id[NAME_MAX_BYTES + 1]; /* empty only for a JSON event that needs event_give_id() */

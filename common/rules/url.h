@@ -14,7 +14,7 @@ typedef struct url {
     char *credentials; /* "user:password", percent-decoded; NULL if there are none */
 } url_t;
 
-/* Takes http and https only. An error never quotes the URL. */
+/* Takes http and https only. An error reads on from the word "url", and never quotes the URL. */
 struct url *url_parse(const char *text, GError **error);
 void url_free(struct url *url);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(url_t, url_free)
