@@ -41,6 +41,8 @@ CREATE TABLE hookfleet.deliveries (
 CREATE INDEX ON hookfleet.deliveries (webhook_id, status, id);
 CREATE INDEX ON hookfleet.deliveries (webhook_id, event_type, id);
 CREATE INDEX ON hookfleet.deliveries (event_id, webhook_id);
+-- For retention. A delivery that is first written in its final state never enters it.
+CREATE INDEX ON hookfleet.deliveries (id) WHERE status = 'PENDING';
 
 -- After a crash an attempt's number can repeat, so its start is part of the key.
 CREATE TABLE hookfleet.attempts (
@@ -61,7 +63,8 @@ CREATE TABLE hookfleet.days (
     dropped_at timestamptz
 );
 
--- Makes sure of the partitions for an instant's day. False if that day has been dropped.
+-- Makes sure of the partitions for an instant's day. False if that day has been dropped; if true,
+-- retention leaves the day alone until the caller's transaction ends.
 CREATE FUNCTION hookfleet.open_day(instant timestamptz) RETURNS boolean
 LANGUAGE plpgsql SET timezone = 'UTC' AS $$
 DECLARE
@@ -84,6 +87,9 @@ BEGIN
                     parent, child, hookfleet.id_floor(wanted), hookfleet.id_floor(wanted + 1));
             END LOOP;
         END IF;
+    END IF;
+    IF wanted < current_date THEN
+        PERFORM FROM hookfleet.days WHERE day = wanted FOR SHARE;
     END IF;
     RETURN (SELECT dropped_at IS NULL FROM hookfleet.days WHERE day = wanted);
 END $$;

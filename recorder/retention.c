@@ -1,0 +1,150 @@
+#include "recorder/retention.h"
+
+#include "common/base/log.h"
+#include "common/db/schema.h"
+#include "common/rules/retry.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+#define STATEMENT_TIMEOUT_MS (20 * SECOND_MS)
+#define SWEEP_BATCH 5000
+
+/* Once an attempt is due, a delivery can be held back, and its record can wait on a topic for as
+ * long as Kafka keeps it. Counting from the last due time makes this hold for any retry schedule,
+ * even one that has changed since. */
+#define LONGEST_SILENCE_MS (RETRY_MAX_HELD_MS + 7 * DAY_MS)
+
+struct retention {
+    const struct settings *settings;
+    const char *role;
+    struct db *db;
+    GThread *thread;
+    GAsyncQueue *wake;
+    atomic_bool stopping;
+};
+
+/* Silence is measured up to where history is complete, so a recorder that trails loses nothing. */
+static const char sweep_sql[] =
+    "WITH cutoff AS ("
+    "  SELECT least(min(as_of), now()) - $1::bigint * interval '1 ms' AS instant"
+    "  FROM hookfleet.history_progress HAVING count(*) > 0),"
+    " silent AS ("
+    "  SELECT id FROM hookfleet.deliveries d"
+    "  WHERE status = 'PENDING' AND id < (SELECT hookfleet.id_floor(instant) FROM cutoff)"
+    "    AND coalesce(next_attempt_at, '-infinity') < (SELECT instant FROM cutoff)"
+    "    AND NOT EXISTS (SELECT FROM hookfleet.webhooks w"
+    "                    WHERE w.id = d.webhook_id AND w.paused AND w.deleted_at IS NULL)"
+    "  LIMIT $2 FOR UPDATE SKIP LOCKED)"
+    " UPDATE hookfleet.deliveries SET status = 'FAILED', reason = 'lost', next_attempt_at = NULL"
+    " WHERE status = 'PENDING' AND id = ANY (ARRAY(SELECT id FROM silent))";
+
+static bool sweep_lost(Retention *retention, GError **error)
+{
+    int64_t ended = SWEEP_BATCH;
+    while (ended == SWEEP_BATCH && !retention->stopping) {
+        g_autoptr(PGresult) result = db_query(retention->db, error, sweep_sql,
+                                              db_int(LONGEST_SILENCE_MS), db_int(SWEEP_BATCH));
+        if (!result)
+            return false;
+        ended = g_ascii_strtoll(PQcmdTuples(result), NULL, 10);
+        if (ended > 0)
+            log_warn("ended %" PRId64 " deliveries as lost: they were pending past their longest "
+                     "possible life",
+                     ended);
+    }
+    return true;
+}
+
+/* Holds for a row of `days` that has no pending delivery. */
+#define DAY_IS_SETTLED \
+    "NOT EXISTS (SELECT FROM hookfleet.deliveries WHERE status = 'PENDING'" \
+    " AND id >= hookfleet.id_floor(day::timestamp AT TIME ZONE 'UTC')" \
+    " AND id < hookfleet.id_floor((day + 1)::timestamp AT TIME ZONE 'UTC'))"
+
+/* Locking the day's row keeps its writers out (see open_day), so what is read next stays true. */
+static bool claim_day(struct db *db, const char *day, bool *claimed, GError **error)
+{
+    if (!db_execute(db, error, "SELECT FROM hookfleet.days WHERE day = $1 FOR UPDATE",
+                    db_text(day)))
+        return false;
+    g_autoptr(PGresult) marked =
+        db_query(db, error,
+                 "UPDATE hookfleet.days SET dropped_at = now()"
+                 " WHERE day = $1 AND dropped_at IS NULL AND " DAY_IS_SETTLED " RETURNING 1",
+                 db_text(day));
+    *claimed = marked && PQntuples(marked) > 0;
+    return marked != NULL;
+}
+
+/* `day` is YYYYMMDD. Dropping waits for readers of history while every writer queues behind it, so
+ * it soon gives way, and well before PostgreSQL would look for a deadlock. */
+static bool drop_day(struct db *db, const char *day, GError **error)
+{
+    g_autofree char *drop = g_strdup_printf("DROP TABLE IF EXISTS hookfleet.bodies_%s,"
+                                            " hookfleet.deliveries_%s, hookfleet.attempts_%s",
+                                            day, day, day);
+    bool claimed = false;
+    if (!db_begin(db, error) || !db_script(db, "SET LOCAL lock_timeout = '250ms'", error) ||
+        !claim_day(db, day, &claimed, error) || (claimed && !db_script(db, drop, error)) ||
+        !db_commit(db, error)) {
+        db_rollback(db);
+        return false;
+    }
+    if (claimed)
+        log_info("dropped the history of %.4s-%.2s-%.2s", day, day + 4, day + 6);
+    return true;
+}
+
+static bool drop_old_days(Retention *retention, GError **error)
+{
+    g_autoptr(PGresult) days = db_query(
+        retention->db, error,
+        "SELECT to_char(day, 'YYYYMMDD') FROM hookfleet.days WHERE dropped_at IS NULL"
+        " AND (day + 1)::timestamp AT TIME ZONE 'UTC' <= now() - $1::bigint * interval '1 ms'"
+        " AND " DAY_IS_SETTLED " ORDER BY day",
+        db_int(retention->settings->retention));
+    for (int row = 0; days && row < PQntuples(days) && !retention->stopping; row++) {
+        g_autoptr(GError) problem = NULL;
+        if (!drop_day(retention->db, db_get_text(days, row, 0), &problem))
+            log_warn("an old day of history stays until the next pass: %s", problem->message);
+    }
+    return days != NULL;
+}
+
+static gpointer run_passes(gpointer data)
+{
+    Retention *retention = data;
+    log_set_role(retention->role);
+    int64_t pause = CLAMP(retention->settings->retention, SECOND_MS, MINUTE_MS);
+    do {
+        g_autoptr(GError) error = NULL;
+        if (schema_check(retention->db, &fleet_schema, &error) && sweep_lost(retention, &error) &&
+            drop_old_days(retention, &error))
+            log_debug("retention has made a pass");
+        else
+            log_warn("retention waits for the next pass: %s", error->message);
+    } while (!g_async_queue_timeout_pop(retention->wake, pause * G_TIME_SPAN_MILLISECOND));
+    return NULL;
+}
+
+Retention *retention_start(const struct settings *settings)
+{
+    Retention *retention = g_new0(Retention, 1);
+    retention->settings = settings;
+    retention->role = log_role();
+    retention->db = db_new(settings->database_url, STATEMENT_TIMEOUT_MS);
+    retention->wake = g_async_queue_new();
+    retention->thread = g_thread_new("retention", run_passes, retention);
+    return retention;
+}
+
+void retention_stop(Retention *retention)
+{
+    retention->stopping = true;
+    g_async_queue_push(retention->wake, retention);
+    g_thread_join(retention->thread);
+    g_async_queue_unref(retention->wake);
+    db_free(retention->db);
+    g_free(retention);
+}
