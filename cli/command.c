@@ -88,7 +88,8 @@ static int load_and_run(const struct command *command, const char *const flags[S
                            invocation->operands[command->max_operands]);
 
     g_autoptr(GError) error = NULL;
-    struct settings *settings = settings_load(command->settings | USES(LOG_LEVEL), flags, &error);
+    setting_set used = command->settings & ~(command->needless ? command->needless(invocation) : 0);
+    struct settings *settings = settings_load(used | USES(LOG_LEVEL), flags, &error);
     if (!settings) {
         command_fail("%s", error->message);
         return EXIT_USAGE;

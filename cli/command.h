@@ -28,6 +28,8 @@ struct command {
     const char *summary;
     const char *example;
     setting_set settings;
+    /* NULL, or gives the settings that the options in hand make needless. */
+    setting_set (*needless)(const struct invocation *invocation);
     const struct command_option *options; /* NULL, or ends with an entry whose name is NULL */
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };

@@ -83,7 +83,8 @@ static bool judge_topics(void *client, const struct settings *settings, GError *
     bool usable = true;
     for (guint i = 0; i < findings->len; i++) {
         const struct topic_finding *finding = findings->pdata[i];
-        log_write(finding->is_fault ? LOG_ERROR : LOG_WARN, "%s: %s", finding->topic, finding->text);
+        log_write(finding->is_fault ? LOG_ERROR : LOG_WARN, "%s: %s", finding->topic,
+                  finding->text);
         usable &= !finding->is_fault;
     }
     return usable || error_set(error, ERROR_INVALID,
@@ -129,12 +130,19 @@ static int run_migrate(const struct invocation *invocation)
     return EXIT_SUCCESS;
 }
 
+static setting_set needless_settings(const struct invocation *invocation)
+{
+    return invocation_option(invocation, "no-topics") ? USES_KAFKA : 0;
+}
+
 const struct command migrate_command = {
     .name = "migrate",
     .summary = "Creates or upgrades the schema and the topics.\n"
                "It is safe to run twice, or twice at once, and waits for servers that are not up.",
-    .example = "hookfleet migrate --kafka-brokers kafka:9092 --database-url postgres://db/hookfleet",
+    .example =
+        "hookfleet migrate --kafka-brokers kafka:9092 --database-url postgres://db/hookfleet",
     .settings = USES_KAFKA | USES(PARTITIONS) | USES(REPLICATION_FACTOR) | USES(DATABASE_URL),
+    .needless = needless_settings,
     .options =
         (const struct command_option[]){
             {"no-topics", NULL, "leave the topics to whoever manages them; see `hookfleet topics`"},

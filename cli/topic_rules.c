@@ -8,9 +8,17 @@
 
 /* Starts with the pair that only a topic with a replica to spare can have. */
 static const char *const topic_config[] = {
-    "min.insync.replicas", "2",       "message.timestamp.type", "LogAppendTime",
-    "cleanup.policy",      "delete",  "retention.ms",           "604800000",
-    "max.message.bytes",   "2097152", NULL,
+    "min.insync.replicas",
+    "2",
+    "message.timestamp.type",
+    "LogAppendTime",
+    "cleanup.policy",
+    "delete",
+    "retention.ms",
+    "604800000",
+    "max.message.bytes",
+    "2097152",
+    NULL,
 };
 
 struct topic_plan topic_plan_for(const struct settings *settings, int brokers)

@@ -53,7 +53,8 @@ static struct topic_state *topic_state_of(const rd_kafka_metadata_topic_t *topic
 struct cluster_state *admin_read_cluster(rd_kafka_t *client, GError **error)
 {
     const rd_kafka_metadata_t *metadata = NULL;
-    rd_kafka_resp_err_t problem = rd_kafka_metadata(client, 1, NULL, &metadata, METADATA_TIMEOUT_MS);
+    rd_kafka_resp_err_t problem =
+        rd_kafka_metadata(client, 1, NULL, &metadata, METADATA_TIMEOUT_MS);
     if (problem) {
         error_report(error, ERROR_UNAVAILABLE, "no broker answers (%s)", rd_kafka_err2str(problem));
         return NULL;

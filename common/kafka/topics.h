@@ -8,6 +8,9 @@
 #define TOPIC_RESULTS "results"
 #define TOPIC_DEAD "dead"
 
+/* Where `dead replay` notes what it has replayed. */
+#define GROUP_REPLAY "replay"
+
 /* The prefix and `name`: a topic's name from the above, or a group's from its role's. */
 char *topic_name(const struct settings *settings, const char *name);
 

@@ -1,0 +1,23 @@
+/* Output for people. Every cell is made printable, so users' text cannot steer the terminal. */
+#pragma once
+
+#include "common/base/json.h"
+
+typedef struct table table_t;
+
+/* `titles` ends with NULL. A table without titles gives its number of columns as empty ones. */
+struct table *table_new(const char *const *titles);
+void table_free(struct table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(table_t, table_free)
+
+/* Each fills the next cell, left to right. Absent text is shown as a dash. */
+void table_add(struct table *table, const char *text);
+void table_add_span(struct table *table, struct span text);
+void table_add_number(struct table *table, int64_t number);
+void table_add_json(struct table *table, json_object *value);
+
+/* Prints in aligned columns on standard output. */
+void table_print(const struct table *table);
+
+/* Prints a document on one line of standard output, with every control character escaped. */
+void print_json(json_object *value);
