@@ -2,9 +2,9 @@
 
 extern const struct command migrate_command;
 extern const struct command topics_command;
+extern const struct command emit_command;
+extern const struct command listen_command;
 
 const struct command *const commands[] = {
-    &migrate_command,
-    &topics_command,
-    NULL,
+    &migrate_command, &topics_command, &emit_command, &listen_command, NULL,
 };

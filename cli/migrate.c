@@ -1,5 +1,6 @@
 /* `migrate`: brings the schema and the topics up to date. */
-#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/patience.h"
 #include "cli/topic_rules.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
@@ -8,43 +9,23 @@
 
 #include <stdlib.h>
 
-#define RETRY_PAUSE_MS 250
+struct topic_work {
+    rd_kafka_t *client;
+    const struct settings *settings;
+};
 
-typedef bool (*step_function)(void *client, const struct settings *settings, GError **error);
-
-/* Repeats a step for as long as its server is away. */
-static bool run_step(const char *server, step_function step, void *client,
-                     const struct settings *settings, int64_t deadline)
-{
-    g_autofree char *last_reason = NULL;
-    for (;;) {
-        g_autoptr(GError) error = NULL;
-        if (step(client, settings, &error))
-            return true;
-        if (!error_is(error, ERROR_UNAVAILABLE) || clock_steady() >= deadline) {
-            command_fail("%s: %s", server, error->message);
-            return false;
-        }
-        if (g_strcmp0(last_reason, error->message) != 0) {
-            log_info("waiting for %s: %s", server, error->message);
-            g_free(last_reason);
-            last_reason = g_strdup(error->message);
-        }
-        g_usleep(RETRY_PAUSE_MS * G_TIME_SPAN_MILLISECOND);
-    }
-}
-
-static bool migrate_schema(void *db, const struct settings *settings G_GNUC_UNUSED, GError **error)
+static bool migrate_schema(void *db, GError **error)
 {
     return schema_migrate(db, &fleet_schema, error);
 }
 
-static bool create_topics(void *client, const struct settings *settings, GError **error)
+static bool create_topics(void *context, GError **error)
 {
-    g_autoptr(cluster_state) cluster = admin_read_cluster(client, error);
+    const struct topic_work *work = context;
+    g_autoptr(cluster_state) cluster = admin_read_cluster(work->client, error);
     if (!cluster)
         return false;
-    g_auto(GStrv) needed = topics_needed(settings);
+    g_auto(GStrv) needed = topics_needed(work->settings);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
     for (char **name = needed; *name; name++) {
         if (!g_hash_table_contains(cluster->topics, *name))
@@ -53,19 +34,20 @@ static bool create_topics(void *client, const struct settings *settings, GError 
     if (missing->len == 0)
         return true;
     g_ptr_array_add(missing, NULL);
-    struct topic_plan plan = topic_plan_for(settings, cluster->brokers);
+    struct topic_plan plan = topic_plan_for(work->settings, cluster->brokers);
     log_info("new topics get %d partitions and a replication factor of %d", plan.partitions,
              plan.replicas);
-    return admin_create_topics(client, (char **)missing->pdata, &plan, error);
+    return admin_create_topics(work->client, (char **)missing->pdata, &plan, error);
 }
 
 /* Brokers learn of a new topic a moment after the controller has made it. */
-static bool await_leaders(void *client, const struct settings *settings, GError **error)
+static bool await_leaders(void *context, GError **error)
 {
-    g_autoptr(cluster_state) cluster = admin_read_cluster(client, error);
+    const struct topic_work *work = context;
+    g_autoptr(cluster_state) cluster = admin_read_cluster(work->client, error);
     if (!cluster)
         return false;
-    g_auto(GStrv) needed = topics_needed(settings);
+    g_auto(GStrv) needed = topics_needed(work->settings);
     for (char **name = needed; *name; name++) {
         const struct topic_state *state = g_hash_table_lookup(cluster->topics, *name);
         if (!state || !state->has_leaders)
@@ -75,9 +57,10 @@ static bool await_leaders(void *client, const struct settings *settings, GError 
 }
 
 /* Topics that were there before may be someone else's to change, so they are only judged. */
-static bool judge_topics(void *client, const struct settings *settings, GError **error)
+static bool judge_topics(void *context, GError **error)
 {
-    g_autoptr(GPtrArray) findings = topics_compare(client, settings, error);
+    const struct topic_work *work = context;
+    g_autoptr(GPtrArray) findings = topics_compare(work->client, work->settings, error);
     if (!findings)
         return false;
     bool usable = true;
@@ -92,41 +75,34 @@ static bool judge_topics(void *client, const struct settings *settings, GError *
                                "what is named above, with kafka-configs.sh for example");
 }
 
-static bool migrate_topics(const struct settings *settings, int64_t deadline)
+static bool migrate_topics(const struct settings *settings, int64_t deadline, GError **error)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(rd_kafka_t) client = admin_open(settings, &error);
-    if (!client) {
-        command_fail("%s", error->message);
+    g_autoptr(rd_kafka_t) client = admin_open(settings, error);
+    struct topic_work work = {client, settings};
+    if (!client || !keep_trying("Kafka", create_topics, &work, deadline, error) ||
+        !keep_trying("Kafka", await_leaders, &work, deadline, error) ||
+        !keep_trying("Kafka", judge_topics, &work, deadline, error))
         return false;
-    }
-    return run_step("Kafka", create_topics, client, settings, deadline) &&
-           run_step("Kafka", await_leaders, client, settings, deadline) &&
-           run_step("Kafka", judge_topics, client, settings, deadline);
+    log_info("the topics are up to date");
+    return true;
 }
 
 static int run_migrate(const struct invocation *invocation)
 {
-    const struct settings *settings = invocation->settings;
-    const char *wait_text = invocation_option(invocation, "wait");
     g_autoptr(GError) error = NULL;
     int64_t wait = 0;
-    if (wait_text && !duration_parse(wait_text, &wait, &error)) {
-        command_fail("--wait: %s", error->message);
-        return EXIT_USAGE;
-    }
-    int64_t deadline = wait ? clock_steady() + wait : INT64_MAX;
+    if (!option_duration(invocation, "wait", &wait, &error))
+        return usage_fail(error);
+    int64_t deadline = wait ? clock_steady() + wait : NO_DEADLINE;
 
     log_set_role("migrate");
-    g_autoptr(db_t) db = db_new(settings->database_url, 0);
-    if (!run_step("PostgreSQL", migrate_schema, db, settings, deadline))
-        return EXIT_FAILURE;
+    g_autoptr(db_t) db = db_new(invocation->settings->database_url, 0);
+    if (!keep_trying("PostgreSQL", migrate_schema, db, deadline, &error))
+        return command_fail("%s", error->message);
     log_info("the schema is up to date");
-    if (invocation_option(invocation, "no-topics"))
-        return EXIT_SUCCESS;
-    if (!migrate_topics(settings, deadline))
-        return EXIT_FAILURE;
-    log_info("the topics are up to date");
+    if (!invocation_option(invocation, "no-topics") &&
+        !migrate_topics(invocation->settings, deadline, &error))
+        return command_fail("%s", error->message);
     return EXIT_SUCCESS;
 }
 

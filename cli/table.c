@@ -95,3 +95,16 @@ void print_json(json_object *value)
     }
     puts(line->str);
 }
+
+void print_block(struct span text)
+{
+    while (text.size > 0) {
+        const char *end = memchr(text.data, '\n', text.size);
+        size_t size = end ? (size_t)(end - text.data) : text.size;
+        bool ends_in_crlf = end && size > 0 && end[-1] == '\r';
+        g_autofree char *line = text_printable(span_of(text.data, size - ends_in_crlf));
+        printf("  %s\n", line);
+        size += end != NULL;
+        text = span_of(text.data + size, text.size - size);
+    }
+}

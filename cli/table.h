@@ -21,3 +21,6 @@ void table_print(const struct table *table);
 
 /* Prints a document on one line of standard output, with every control character escaped. */
 void print_json(json_object *value);
+
+/* Prints users' text of several lines on standard output, indented. */
+void print_block(struct span text);

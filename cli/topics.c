@@ -1,7 +1,7 @@
 /* `topics`: what the fleet needs of Kafka, for those who manage topics and rights themselves. */
 #include "common/kafka/topics.h"
 
-#include "cli/command.h"
+#include "cli/options.h"
 #include "cli/table.h"
 #include "cli/topic_rules.h"
 
@@ -139,7 +139,7 @@ const struct command topics_command = {
     .options =
         (const struct command_option[]){
             {"check", NULL, "compare the cluster with them; exit with 1 if it cannot be used"},
-            {"json", NULL, "print JSON"},
+            JSON_OPTION,
             {0},
         },
     .run = run_topics,
