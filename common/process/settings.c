@@ -57,6 +57,8 @@ static const struct definition definitions[SETTING_COUNT] = {
                                  "account of events that name none; if unset, they are refused"},
     [SETTING_RETENTION] = {"retention", &setting_duration, FIELD(retention), 0, "30d",
                            "how long history is kept"},
+    [SETTING_INBOX_CONFIG] = {"inbox-config", &setting_file, FIELD(inbox_config), REQUIRED, NULL,
+                              "JSON file of the inbox's sources"},
     [SETTING_LOG_LEVEL] = {"log-level", &setting_level, FIELD(log_level), 0, "info",
                            "debug, info, warn or error"},
 };

@@ -26,6 +26,7 @@ enum setting {
     SETTING_MAX_SOCKETS,
     SETTING_DEFAULT_ACCOUNT,
     SETTING_RETENTION,
+    SETTING_INBOX_CONFIG,
     SETTING_LOG_LEVEL,
     SETTING_COUNT,
 };
@@ -57,6 +58,7 @@ struct settings {
     int max_sockets;
     char *default_account;
     int64_t retention;
+    char *inbox_config;
     int log_level;
 };
 
