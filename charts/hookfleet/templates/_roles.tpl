@@ -1,0 +1,39 @@
+{{/* What each kind of pod is given. A system test holds this against `hookfleet ROLE --help`. */}}
+{{- define "hookfleet.uses" -}}
+{{- $kafka := list "kafkaBrokers" "kafkaConfig" "topicPrefix" "retryDelays" }}
+{{- $outbound := list "allowNetworks" "caFile" "proxy" "dnsServers" }}
+{{- $uses := dict
+      "producer"   (concat $kafka (list "databaseUrl" "defaultAccount"))
+      "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))
+      "scheduler"  (concat $kafka (list))
+      "recorder"   (concat $kafka (list "databaseUrl" "retention"))
+      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "allowNetworks" "defaultAccount"))
+      "inbox"      (list "databaseUrl" "caFile")
+      "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor"))
+      "test"       (list "adminToken") }}
+{{- append (get $uses .role) "logLevel" | toJson }}
+{{- end }}
+
+{{/* The roles that have a Deployment. */}}
+{{- define "hookfleet.roles" -}}
+{{- $fleet := ternary (list "producer" "dispatcher" "scheduler" "recorder" "api") list .Values.fleet.enabled }}
+{{- concat $fleet (ternary (list "inbox") list .Values.inbox.enabled) | toJson }}
+{{- end }}
+
+{{/* A role's values, over the defaults. */}}
+{{- define "hookfleet.values" -}}
+{{ mergeOverwrite (deepCopy .root.Values.defaults) (deepCopy (get .root.Values .role)) | toJson }}
+{{- end }}
+
+{{/* These three are empty for false. */}}
+{{- define "hookfleet.takesRequests" -}}
+{{ if has .role (list "api" "inbox") }}true{{ end }}
+{{- end }}
+
+{{- define "hookfleet.migrates" -}}
+{{ if and .Values.fleet.enabled .Values.migration.enabled }}true{{ end }}
+{{- end }}
+
+{{- define "hookfleet.testReceives" -}}
+{{ if and .Values.fleet.enabled .Values.test.enabled (not .Values.test.url) }}true{{ end }}
+{{- end }}

@@ -1,0 +1,87 @@
+{{/* How values reach a process: settings as variables, secrets as files. */}}
+
+{{- define "hookfleet.variable" -}}
+HOOKFLEET_{{ snakecase . | upper }}
+{{- end }}
+
+{{- define "hookfleet.env" -}}
+{{- $values := .root.Values }}
+{{- $settings := merge (deepCopy $values.settings) (pick $values.kafka "topicPrefix" "partitions" "replicationFactor") }}
+{{- $_ := set $settings "kafkaBrokers" $values.kafka.brokers }}
+{{- /* The kubelet would expand $(NAME) and shorten $$. */}}
+{{- $_ := set $settings "defaultAccount" (replace "$" "$$" $settings.defaultAccount) }}
+{{- if include "hookfleet.exemptsTest" . }}
+{{- $address := printf "$(%s_HOST)" (include "hookfleet.testService" .root) }}
+{{- $_ := set $settings "allowNetworks" (append $settings.allowNetworks $address) }}
+{{- end }}
+{{- $env := list }}
+{{- range $name := include "hookfleet.uses" . | fromJsonArray }}
+{{- $variable := include "hookfleet.variable" $name }}
+{{- $secret := get $values.secrets $name }}
+{{- $value := get $settings $name }}
+{{- if and $secret (or $secret.existingSecret $secret.value) }}
+{{- $suffix := ternary "" "_FILE" (has $name (list "kafkaConfig" "caFile")) }}
+{{- $env = append $env (dict "name" (print $variable $suffix) "value" (print "/etc/hookfleet/secrets/" (kebabcase $name))) }}
+{{- else if $value }}
+{{- $text := ternary (toJson $value) (join "," $value) (kindIs "float64" $value) }}
+{{- $env = append $env (dict "name" $variable "value" $text) }}
+{{- end }}
+{{- end }}
+{{- toJson $env }}
+{{- end }}
+
+{{- define "hookfleet.exemptsTest" -}}
+{{ if and (include "hookfleet.testReceives" .root) (has .role (list "dispatcher" "api" "test")) }}true{{ end }}
+{{- end }}
+
+{{/* Begins the variables in which the kubelet gives the address of the test's Service. */}}
+{{- define "hookfleet.testService" -}}
+{{ include "hookfleet.fullname" . | upper | replace "-" "_" }}_TEST_SERVICE
+{{- end }}
+
+{{/* The secrets that a role uses and that were given as values, by file name. */}}
+{{- define "hookfleet.inlineSecrets" -}}
+{{- $files := dict }}
+{{- range $name := include "hookfleet.uses" . | fromJsonArray }}
+{{- with dig $name "value" "" $.root.Values.secrets }}
+{{- $_ := set $files (kebabcase $name) . }}
+{{- end }}
+{{- end }}
+{{- if and (eq .role "inbox") .root.Values.inbox.config }}
+{{- $_ := set $files "inbox.json" (toPrettyJson .root.Values.inbox.config) }}
+{{- end }}
+{{- toJson $files }}
+{{- end }}
+
+{{/* Volumes, each of which is mounted at /etc/hookfleet/NAME. */}}
+{{- define "hookfleet.volumes" -}}
+{{- $values := .root.Values }}
+{{- $uses := include "hookfleet.uses" . | fromJsonArray }}
+{{- $sources := list }}
+{{- range $name := $uses }}
+{{- with dig $name "existingSecret" "" $values.secrets }}
+{{- $item := dict "key" (get $values.secrets $name).key "path" (kebabcase $name) }}
+{{- $sources = append $sources (dict "secret" (dict "name" . "items" (list $item))) }}
+{{- end }}
+{{- end }}
+{{- $own := include "hookfleet.objectName" (dict "root" .root "role" (ternary .role "" (eq .role "migration"))) }}
+{{- range $file, $_ := include "hookfleet.inlineSecrets" . | fromJson }}
+{{- $sources = append $sources (dict "secret" (dict "name" $own "items" (list (dict "key" $file "path" $file)))) }}
+{{- end }}
+{{- if and (eq .role "inbox") $values.inbox.existingConfigSecret }}
+{{- $item := dict "key" "inbox.json" "path" "inbox.json" }}
+{{- $sources = append $sources (dict "secret" (dict "name" $values.inbox.existingConfigSecret "items" (list $item))) }}
+{{- end }}
+{{- /* libpq refuses a key that others can read. */}}
+{{- $mode := 0440 }}
+{{- $volumes := list }}
+{{- if $sources }}
+{{- $volumes = append $volumes (dict "name" "secrets" "projected" (dict "defaultMode" $mode "sources" $sources)) }}
+{{- end }}
+{{- range $name, $setting := dict "kafka" "kafkaBrokers" "database" "databaseUrl" }}
+{{- with and (has $setting $uses) (get $values $name).filesSecret }}
+{{- $volumes = append $volumes (dict "name" $name "secret" (dict "defaultMode" $mode "secretName" .)) }}
+{{- end }}
+{{- end }}
+{{- toJson $volumes }}
+{{- end }}

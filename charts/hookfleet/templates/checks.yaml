@@ -1,0 +1,39 @@
+{{- /* Rules that span several values. Here they can say what to do, which the schema cannot. */}}
+{{- $values := .Values }}
+{{- $problems := list }}
+{{- if not (or $values.fleet.enabled $values.inbox.enabled) }}
+{{- $problems = append $problems "nothing to install: set fleet.enabled or inbox.enabled" }}
+{{- end }}
+{{- if and $values.fleet.enabled (not $values.kafka.brokers) }}
+{{- $problems = append $problems "kafka.brokers is required, unless fleet.enabled is false" }}
+{{- end }}
+{{- $required := ternary (list "databaseUrl" "secretKey" "adminToken") (list "databaseUrl") $values.fleet.enabled }}
+{{- range $name, $secret := $values.secrets }}
+{{- if and $secret.value $secret.existingSecret }}
+{{- $problems = append $problems (printf "secrets.%s has both value and existingSecret: keep one" $name) }}
+{{- else if and (has $name $required) (not (or $secret.value $secret.existingSecret)) }}
+{{- $problems = append $problems (printf "secrets.%s is required: set its existingSecret or its value" $name) }}
+{{- end }}
+{{- end }}
+{{- if and $values.inbox.enabled (eq (empty $values.inbox.config) (empty $values.inbox.existingConfigSecret)) }}
+{{- $problems = append $problems "the inbox needs exactly one of inbox.config and inbox.existingConfigSecret" }}
+{{- end }}
+{{- range $role := include "hookfleet.roles" . | fromJsonArray }}
+{{- $own := include "hookfleet.values" (dict "root" $ "role" $role) | fromJson }}
+{{- if eq $own.autoscaling.mode "lag" }}
+{{- if not (has $role (list "producer" "dispatcher" "recorder")) }}
+{{- $problems = append $problems (printf "%s.autoscaling.mode cannot be lag: use cpu or none" $role) }}
+{{- else if not $values.keda.prometheusUrl }}
+{{- $problems = append $problems (printf "keda.prometheusUrl is required to scale the %s on lag" $role) }}
+{{- end }}
+{{- end }}
+{{- if and (ne $own.autoscaling.mode "none") (gt (int $own.autoscaling.minReplicas) (int $own.autoscaling.maxReplicas)) }}
+{{- $problems = append $problems (printf "%s.autoscaling.minReplicas is above its maxReplicas" $role) }}
+{{- end }}
+{{- if and $own.ingress $own.ingress.enabled (not $own.ingress.hosts) }}
+{{- $problems = append $problems (printf "%s.ingress.hosts needs a host" $role) }}
+{{- end }}
+{{- end }}
+{{- with $problems }}
+{{- fail (print "\n- " (join "\n- " .)) }}
+{{- end }}

@@ -1,0 +1,22 @@
+{{- if include "hookfleet.migrates" . }}
+{{- $this := dict "root" . "role" "migration" }}
+{{- $values := include "hookfleet.values" $this | fromJson }}
+{{- $container := dict "args" (ternary (list "migrate") (list "migrate" "--no-topics") $values.createTopics) }}
+apiVersion: batch/v1
+kind: Job
+{{ include "hookfleet.metadata" (dict "root" . "role" "migration" "annotations" (dict "helm.sh/hook-weight" "0")) }}
+spec:
+  backoffLimit: 2
+  activeDeadlineSeconds: {{ $values.activeDeadlineSeconds }}
+  template:
+    metadata:
+      labels:
+        {{- include "hookfleet.labels" (dict "root" . "role" "migration" "labels" $values.podLabels) | nindent 8 }}
+      {{- with $values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      restartPolicy: Never
+      {{- include "hookfleet.podSpec" (set $this "container" $container) | nindent 6 }}
+{{- end }}

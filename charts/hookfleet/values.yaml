@@ -1,0 +1,240 @@
+# Kafka and PostgreSQL are external. docs/operations.md walks through an install, and ci/ holds
+# whole examples. A key that values.schema.json does not know is an error.
+
+image:
+  # Where you pushed the image that the Dockerfile builds.
+  repository: hookfleet
+  # Empty means the chart's appVersion.
+  tag: ""
+  # sha256:..., which outranks the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+nameOverride: ""
+fullnameOverride: ""
+# Added to every object.
+commonLabels: {}
+
+fleet:
+  # The sender: producer, dispatcher, scheduler, recorder, api and the migration.
+  # Turn it off to install the inbox alone.
+  enabled: true
+
+kafka:
+  # The bootstrap list, such as [kafka-0.kafka:9092]. The fleet requires it.
+  brokers: []
+  # Begins the name of every topic and consumer group.
+  topicPrefix: hookfleet
+  # For new topics, and the cap on each consumer's autoscaling. Raising it leaves existing topics
+  # as they are: see "Adding partitions" in docs/operations.md.
+  partitions: 12
+  # For new topics. Unset means 3, or one for each broker if there are fewer.
+  replicationFactor: null
+  # A Secret whose keys appear in /etc/hookfleet/kafka/: the certificates, keys and keytabs that
+  # secrets.kafkaConfig names.
+  filesSecret: ""
+
+database:
+  # A Secret whose keys appear in /etc/hookfleet/database/, for sslrootcert, sslcert and sslkey.
+  filesSecret: ""
+
+# Give each as `existingSecret`, the name of a Secret that holds it under `key`, or as a `value`,
+# which Helm keeps in the release. None has a default. Pods read them as files, at start, and each
+# role gets only those that it uses. A changed `value` restarts pods; a changed Secret does not.
+secrets:
+  # A libpq connection string. Required.
+  databaseUrl: {existingSecret: "", key: database-url, value: ""}
+  # Encrypts webhook secrets: `openssl rand -base64 32`. The fleet requires it.
+  secretKey: {existingSecret: "", key: secret-key, value: ""}
+  # The operator's bearer token: `openssl rand -hex 32`. The fleet requires it.
+  adminToken: {existingSecret: "", key: admin-token, value: ""}
+  # librdkafka properties, one name=value a line: TLS, SASL, tuning.
+  kafkaConfig: {existingSecret: "", key: kafka-config, value: ""}
+  # URL of an HTTP proxy for outbound requests.
+  proxy: {existingSecret: "", key: proxy, value: ""}
+  # PEM certificates that endpoints may chain to, beside the public roots.
+  caFile: {existingSecret: "", key: ca-file, value: ""}
+
+# Each is the HOOKFLEET_ setting of the same name; `hookfleet ROLE --help` describes them.
+settings:
+  retryDelays: [10s, 1m, 10m, 1h, 6h]
+  # CIDRs exempt from the ban on non-public addresses. Every customer can aim a webhook at them.
+  allowNetworks: []
+  # Name servers for endpoints, in place of the cluster's.
+  dnsServers: []
+  # Requests that one dispatcher has in flight at most.
+  maxSockets: 4096
+  # The account of events that name none. Empty refuses them.
+  defaultAccount: ""
+  retention: 30d
+  logLevel: info
+
+# Where pods listen: "[::]" on an IPv6 cluster.
+listenHost: 0.0.0.0
+
+# What every role starts from. Any of these keys can be given again under a role: maps are merged,
+# lists are replaced.
+defaults:
+  # Ignored while the role is autoscaled.
+  replicas: 2
+  autoscaling:
+    # none; cpu, a HorizontalPodAutoscaler; or lag, a KEDA ScaledObject on unread records, for the
+    # producer, the dispatcher and the recorder.
+    mode: none
+    minReplicas: 2
+    # For a role that consumes, kafka.partitions caps this.
+    maxReplicas: 12
+    targetCPUUtilization: 70
+    # Unread records for each replica.
+    targetUnreadRecords: 5000
+    # Each change of size rebalances the group, so shrink slowly.
+    behavior:
+      scaleDown:
+        stabilizationWindowSeconds: 600
+  podDisruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  # A starting point. A CPU limit would throttle the event loop and lengthen every attempt.
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  # A drain takes up to 75 s, after 5 s for Services to drop the pod.
+  terminationGracePeriodSeconds: 90
+  # A constraint without a labelSelector gets the role's own.
+  topologySpreadConstraints:
+    - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: ScheduleAnyway}
+    - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+  podLabels: {}
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  # These two meet the restricted Pod Security profile. Where the platform assigns ids, as
+  # OpenShift does, set runAsUser, runAsGroup and fsGroup to null.
+  podSecurityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    fsGroup: 65532
+    seccompProfile: {type: RuntimeDefault}
+  securityContext:
+    allowPrivilegeEscalation: false
+    readOnlyRootFilesystem: true
+    capabilities: {drop: [ALL]}
+
+producer: {}
+
+dispatcher:
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+
+scheduler: {}
+
+recorder: {}
+
+api:
+  service:
+    type: ClusterIP
+    port: 80
+    annotations: {}
+  ingress:
+    enabled: false
+    className: ""
+    annotations: {}
+    hosts: []
+    # The Secret with a certificate for the hosts. Empty leaves TLS to the controller.
+    tlsSecret: ""
+
+# The receiving end: see docs/inbox.md. It needs secrets.databaseUrl and nothing else.
+inbox:
+  enabled: false
+  # The inbox's JSON file, written as YAML. A value may be ${NAME}, from envSecret or extraEnv.
+  config: {}
+  # In place of `config`: a Secret that holds the file under inbox.json.
+  existingConfigSecret: ""
+  # A Secret whose keys become environment variables.
+  envSecret: ""
+  service:
+    type: ClusterIP
+    port: 80
+    annotations: {}
+  # Routes /in/ alone.
+  ingress:
+    enabled: false
+    className: ""
+    annotations: {}
+    hosts: []
+    tlsSecret: ""
+
+# `hookfleet migrate`, as a hook before each install and upgrade. It takes the pod keys of
+# `defaults` too.
+migration:
+  enabled: true
+  # false leaves the topics to whoever manages them; `hookfleet topics --json` lists them.
+  createTopics: true
+  # Fails the install before Helm's own timeout of 5 minutes does.
+  activeDeadlineSeconds: 280
+
+# `helm test` sends one event through the installed fleet, under an account of its own. It takes
+# the pod keys of `defaults` too.
+test:
+  enabled: true
+  account: helm-test
+  # Empty delivers to the test's own pod, through a Service whose one address is added to
+  # settings.allowNetworks. With a proxy, or to exempt nothing, give a URL that answers a POST
+  # with 2xx.
+  url: ""
+  timeoutSeconds: 120
+
+# No role calls the Kubernetes API, so no token is mounted.
+serviceAccount:
+  create: true
+  # Empty means the release's full name if `create`, else the namespace's default.
+  name: ""
+  annotations: {}
+
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers that may reach the API, the inbox and /metrics. Empty admits anyone.
+  apiFrom: []
+  inboxFrom: []
+  metricsFrom: []
+  # Egress rules for Kafka and PostgreSQL. With none, egress is left open. With some, pods reach
+  # only those and DNS; the dispatcher and the inbox also reach public addresses,
+  # settings.allowNetworks and whatever outboundEgress admits, such as a proxy or a handler.
+  backendEgress: []
+  outboundEgress: []
+
+# The first two need the Prometheus Operator. `labels` are for its selectors, or Grafana's.
+monitoring:
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: 15s
+    relabelings: []
+    metricRelabelings: []
+  # The rules in files/alerts/.
+  prometheusRule:
+    enabled: false
+    labels: {}
+  # files/dashboard.json, in a ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
+    annotations: {}
+
+# For autoscaling.mode: lag.
+keda:
+  # The Prometheus that scrapes this release.
+  prometheusUrl: ""
+  # The name of a TriggerAuthentication, and its kinds, such as bearer or tls.
+  authenticationRef: ""
+  authModes: ""
+  # Narrows the query where one Prometheus sees several fleets with the same topic prefix.
+  matchLabels: {}
