@@ -53,7 +53,6 @@ struct arrival {
 static void print_as_json(const struct listener *listener, const struct arrival *arrival)
 {
     g_autoptr(json_object) line = json_object_new_object();
-    struct span body = http_request_body(arrival->request);
     json_set_time(line, "receivedAt", clock_now());
     json_set_text(line, "method", http_request_method(arrival->request));
     json_set_text(line, "path", http_request_path(arrival->request));
@@ -61,12 +60,7 @@ static void print_as_json(const struct listener *listener, const struct arrival 
     json_set_text(line, "signature",
                   listener->verifier ? verdicts[arrival->verdict].name : "unchecked");
     json_set_int(line, "status", arrival->status);
-    if (g_utf8_validate_len(body.data, body.size, NULL)) {
-        json_object_object_add(line, "body", json_string_of(body));
-    } else {
-        g_autofree char *encoded = g_base64_encode((const guchar *)body.data, body.size);
-        json_set_text(line, "bodyBase64", encoded);
-    }
+    json_set_bytes(line, "body", http_request_body(arrival->request));
     print_json(line);
 }
 

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+#define DEFAULT_LIMIT 50
+
 bool option_number(const struct invocation *invocation, const char *name, int64_t least,
                    int64_t most, int64_t *number, GError **error)
 {
@@ -61,6 +63,12 @@ bool option_secret(const struct invocation *invocation, const char *name, char *
     }
     g_strstrip(*secret);
     return true;
+}
+
+bool option_limit(const struct invocation *invocation, int64_t *limit, GError **error)
+{
+    *limit = invocation_option(invocation, "all") ? INT64_MAX : DEFAULT_LIMIT;
+    return option_number(invocation, "limit", 1, G_MAXINT, limit, error);
 }
 
 int usage_fail(const GError *error)

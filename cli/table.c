@@ -108,3 +108,46 @@ void print_block(struct span text)
         text = span_of(text.data + size, text.size - size);
     }
 }
+
+void print_rows(json_object *rows, const struct column *columns, const char *if_none)
+{
+    if (json_object_array_length(rows) == 0) {
+        puts(if_none);
+        return;
+    }
+    g_autoptr(GPtrArray) titles = g_ptr_array_new();
+    for (const struct column *column = columns; column->title; column++)
+        g_ptr_array_add(titles, (char *)column->title);
+    g_ptr_array_add(titles, NULL);
+    g_autoptr(table_t) table = table_new((const char *const *)titles->pdata);
+    for (size_t row = 0; row < json_object_array_length(rows); row++) {
+        json_object *object = json_object_array_get_idx(rows, row);
+        for (const struct column *column = columns; column->title; column++)
+            table_add_json(table, json_object_object_get(object, column->key));
+    }
+    table_print(table);
+}
+
+void print_members(json_object *object)
+{
+    g_autoptr(table_t) table = table_new((const char *[]){"", "", NULL});
+    json_object_object_foreach(object, key, value)
+    {
+        if (!value)
+            continue;
+        table_add(table, key);
+        table_add_json(table, value);
+    }
+    table_print(table);
+}
+
+void json_set_bytes(json_object *object, const char *key, struct span bytes)
+{
+    if (!bytes.data || g_utf8_validate_len(bytes.data, bytes.size, NULL)) {
+        json_object_object_add(object, key, json_string_of(bytes));
+        return;
+    }
+    g_autofree char *other_key = g_strconcat(key, "Base64", NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes.data, bytes.size);
+    json_set_text(object, other_key, encoded);
+}

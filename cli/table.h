@@ -24,3 +24,17 @@ void print_json(json_object *value);
 
 /* Prints users' text of several lines on standard output, indented. */
 void print_block(struct span text);
+
+struct column {
+    const char *title;
+    const char *key;
+};
+
+/* Prints an array of objects as a table, or `if_none`. `columns` ends with a NULL title. */
+void print_rows(json_object *rows, const struct column *columns, const char *if_none);
+
+/* Prints an object's members, one a line, leaving out those that are null. */
+void print_members(json_object *object);
+
+/* Adds `key` if the bytes are absent or UTF-8, else `key`Base64. */
+void json_set_bytes(json_object *object, const char *key, struct span bytes);
