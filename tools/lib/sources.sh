@@ -14,7 +14,7 @@ sources_select() {
         case $file in
         *.c | *.h) c_files+=("$file") ;;
         *.py) python_files+=("$file") ;;
-        *.sh | dev | .ci/run) shell_files+=("$file") ;;
+        *.sh | dev | .ci/run | packaging/debian/*) shell_files+=("$file") ;;
         esac
     done < <(git ls-files -z --cached --others --exclude-standard -- "$@")
     ((${#c_files[@]} + ${#shell_files[@]} + ${#python_files[@]})) || die "found no source files"

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# build.sh PREFIX: fills PREFIX with hookfleet and every library that it loads but libc. This is
+# the Dockerfile's build stage, kept as a script so that it can be tested without an engine.
+# The libraries come from conda-forge because Debian's librdkafka is older than 2.10.1.
+set -euo pipefail
+prefix=$(readlink -m "$1")
+cd "$(dirname "$0")/../.."
+build=$(mktemp -d)
+trap 'rm -rf "$build"' EXIT
+
+# curl and jq are for `helm test` and health checks.
+runtime=('librdkafka>=2.10.1' libcurl openssl libpq protobuf-c libuv c-ares libmicrohttpd json-c
+    yajl libglib ca-certificates curl jq)
+# Headers, and the .pc files that other .pc files name.
+development=(glib zlib expat)
+micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-forge \
+    "${runtime[@]}" "${development[@]}"
+
+PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig \
+    cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+    -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_RPATH="$prefix/lib" \
+    -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib"
+cmake --build "$build"
+
+micromamba remove -q -y -p "$prefix" "${development[@]}"
+rm -rf "${prefix:?}"/{include,man,share/{doc,info,locale,man}}
+find "$prefix" -name '*.a' -delete
+find "$prefix/bin" ! -type d ! -name curl ! -name jq -delete
+cmake --install "$build" --strip
