@@ -112,6 +112,7 @@ defaults:
   priorityClassName: ""
   podAnnotations: {}
   podLabels: {}
+  # A variable here replaces the chart's own of that name.
   extraEnv: []
   extraVolumes: []
   extraVolumeMounts: []
@@ -178,8 +179,8 @@ migration:
   enabled: true
   # false leaves the topics to whoever manages them; `hookfleet topics --json` lists them.
   createTopics: true
-  # Fails the install before Helm's own timeout of 5 minutes does.
-  activeDeadlineSeconds: 280
+  # How long each of its three tries waits for a server that is away. Failed pods keep their logs.
+  wait: 1m
 
 # `helm test` sends one event through the installed fleet, under an account of its own. It takes
 # the pod keys of `defaults` too.

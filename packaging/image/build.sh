@@ -23,7 +23,7 @@ PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkg
 cmake --build "$build"
 
 micromamba remove -q -y -p "$prefix" "${development[@]}"
-rm -rf "${prefix:?}"/{include,man,share/{doc,info,locale,man}}
+rm -rf "${prefix:?}"/{include,man,sbin,share/{doc,gir-1.0,info,locale,man,terminfo}}
 find "$prefix" -name '*.a' -delete
 find "$prefix/bin" ! -type d ! -name curl ! -name jq -delete
 cmake --install "$build" --strip

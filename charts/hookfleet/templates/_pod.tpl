@@ -6,6 +6,16 @@
 {{- $mounts := list }}
 {{- range $volumes }}
 {{- $mounts = append $mounts (dict "name" .name "mountPath" (print "/etc/hookfleet/" .name) "readOnly" true) }}
+{{- end }}
+{{- $replaced := dict }}
+{{- range $values.extraEnv }}
+{{- $_ := set $replaced .name true }}
+{{- end }}
+{{- $env := list }}
+{{- range concat (include "hookfleet.env" . | fromJsonArray) (.env | default list) }}
+{{- if not (hasKey $replaced .name) }}
+{{- $env = append $env . }}
+{{- end }}
 {{- end -}}
 automountServiceAccountToken: false
 enableServiceLinks: {{ include "hookfleet.exemptsTest" . | default false }}
@@ -35,7 +45,7 @@ containers:
     imagePullPolicy: {{ .root.Values.image.pullPolicy }}
     {{- toYaml .container | nindent 4 }}
     env:
-      {{- concat (include "hookfleet.env" . | fromJsonArray) (.env | default list) $values.extraEnv | toYaml | nindent 6 }}
+      {{- concat $env $values.extraEnv | toYaml | nindent 6 }}
     terminationMessagePolicy: FallbackToLogsOnError
     securityContext:
       {{- toYaml $values.securityContext | nindent 6 }}
@@ -53,11 +63,7 @@ volumes:
 
 {{/* What is particular to a role's container. */}}
 {{- define "hookfleet.roleContainer" -}}
-args:
-  - {{ .role }}
-  {{- if eq .role "inbox" }}
-  - --inbox-config=/etc/hookfleet/secrets/inbox.json
-  {{- end }}
+args: [{{ .role }}]
 {{- with and (eq .role "inbox") .root.Values.inbox.envSecret }}
 envFrom:
   - secretRef: {name: {{ quote . }}}

@@ -8,7 +8,7 @@
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention"))
       "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "allowNetworks" "defaultAccount"))
-      "inbox"      (list "databaseUrl" "caFile")
+      "inbox"      (list "databaseUrl" "inboxConfig" "caFile")
       "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor"))
       "test"       (list "adminToken") }}
 {{- append (get $uses .role) "logLevel" | toJson }}

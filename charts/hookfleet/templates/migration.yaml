@@ -1,13 +1,13 @@
 {{- if include "hookfleet.migrates" . }}
 {{- $this := dict "root" . "role" "migration" }}
 {{- $values := include "hookfleet.values" $this | fromJson }}
-{{- $container := dict "args" (ternary (list "migrate") (list "migrate" "--no-topics") $values.createTopics) }}
+{{- $args := list "migrate" (print "--wait=" $values.wait) }}
+{{- $container := dict "args" (ternary $args (append $args "--no-topics") $values.createTopics) }}
 apiVersion: batch/v1
 kind: Job
 {{ include "hookfleet.metadata" (dict "root" . "role" "migration" "annotations" (dict "helm.sh/hook-weight" "0")) }}
 spec:
   backoffLimit: 2
-  activeDeadlineSeconds: {{ $values.activeDeadlineSeconds }}
   template:
     metadata:
       labels:
