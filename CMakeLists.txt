@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(hookfleet VERSION 0.1.0 LANGUAGES C)
 
 option(HOOKFLEET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HOOKFLEET_FUZZ "Build the fuzzers; needs Clang and HOOKFLEET_SANITIZE" OFF)
 option(HOOKFLEET_TESTS "Build the unit tests" ${HOOKFLEET_SANITIZE})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT HOOKFLEET_SANITIZE)
@@ -46,4 +47,5 @@ include(cmake/Install.cmake)
 if(HOOKFLEET_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)
+    add_subdirectory(tests/fuzz)
 endif()

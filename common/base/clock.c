@@ -28,7 +28,9 @@ struct time_text time_format(int64_t instant)
 bool time_parse(const char *text, int64_t *instant, GError **error)
 {
     g_autofree char *upper = g_ascii_strup(text, -1);
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(upper, NULL);
+    g_autoptr(GDateTime) local = g_date_time_new_from_iso8601(upper, NULL);
+    /* This fails if the offset takes the year out of four digits. */
+    g_autoptr(GDateTime) time = local ? g_date_time_to_utc(local) : NULL;
     if (!time)
         return error_set(error, ERROR_INVALID,
                          "must be an RFC 3339 time with an offset, such as 2026-01-31T09:00:00Z");

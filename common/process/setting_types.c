@@ -50,12 +50,21 @@ static bool parse_address(const char *text, void *field, GError **error)
     return listen_address_parse(text, &address, error) && parse_text(text, field, error);
 }
 
+static bool is_broker(const char *text)
+{
+    if (!g_regex_match_simple("^(\\w+://)?([\\w.-]+|\\[[\\w:.%]+\\])(:\\d+)?$", text, G_REGEX_RAW,
+                              0))
+        return false;
+    const char *port = strrchr(text, ':');
+    return !port || strpbrk(port, "/]") ||
+           g_ascii_string_to_unsigned(port + 1, 10, 1, G_MAXUINT16, NULL, NULL);
+}
+
 static bool parse_brokers(const char *text, void *field, GError **error)
 {
     g_auto(GStrv) brokers = g_strsplit(text, ",", -1);
     for (char **broker = brokers; *broker; broker++) {
-        if (!g_regex_match_simple("^(\\w+://)?([\\w.-]+|\\[[\\w:.%]+\\])(:\\d{1,5})?$",
-                                  g_strstrip(*broker), 0, 0))
+        if (!is_broker(g_strstrip(*broker)))
             return error_set(error, ERROR_INVALID, "\"%s\" is not HOST:PORT", *broker);
     }
     *(char **)field = g_strjoinv(",", brokers);
@@ -104,7 +113,7 @@ static bool parse_properties(const char *text, void *field, GError **error)
 
 static bool parse_prefix(const char *text, void *field, GError **error)
 {
-    if (!g_regex_match_simple("^[A-Za-z0-9._-]{1,200}$", text, 0, 0))
+    if (!g_regex_match_simple("^[A-Za-z0-9._-]{1,200}$", text, G_REGEX_RAW, 0))
         return error_set(error, ERROR_INVALID,
                          "use at most 200 letters, digits, dots, hyphens and underscores");
     return parse_text(text, field, error);
@@ -153,8 +162,8 @@ static bool parse_servers(const char *text, void *field, GError **error)
     for (char **server = servers; *server; server++) {
         struct sockaddr_storage address;
         if (!g_hostname_is_ip_address(g_strstrip(*server)) &&
-            !listen_address_parse(*server, &address, error))
-            return false;
+            !(strspn(*server, G_CSET_DIGITS "[") && listen_address_parse(*server, &address, NULL)))
+            return error_set(error, ERROR_INVALID, "\"%s\" is not IP or IP:PORT", *server);
     }
     *(char **)field = g_strjoinv(",", servers);
     return true;

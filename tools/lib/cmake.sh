@@ -5,8 +5,8 @@
 # Paths relative to the checkout let several checkouts share one cache.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1
 
-# cmake_build DIR OPTION...: configures DIR on first use, then builds it.
-cmake_build() {
+# cmake_configure DIR OPTION...: configures DIR on first use.
+cmake_configure() {
     local dir=$1 options=("${@:2}")
     need_build_tools
     if [[ ! -f $dir/build.ninja ]]; then
@@ -16,7 +16,11 @@ cmake_build() {
         cmake -S . -B "$dir" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
             "${options[@]}" >&2
     fi
-    cmake --build "$dir" >&2
+}
+
+cmake_build() {
+    cmake_configure "$@"
+    cmake --build "$1" >&2
 }
 
 build_optimised() {
