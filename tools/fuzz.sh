@@ -16,10 +16,12 @@ fuzz() {
     rm -rf "$work/corpus"
     mkdir -p "$work/corpus"
     while IFS= read -r line; do
-        printf '%b' "$line" >"$work/corpus/seed-$((count += 1))"
+        count=$((count + 1))
+        printf '%b' "$line" >"$work/corpus/seed-$count"
     done <"tests/fuzz/seeds/$1.txt"
     if ! G_SLICE=always-malloc G_DEBUG=fatal-criticals "build-fuzz/tests/fuzz/fuzz_$1" "${limit[@]}" \
-        -max_len=1024 -timeout=30 -artifact_prefix="$work/" "$work/corpus" 2>"$work/log"; then
+        -dict=tests/fuzz/tokens.dict -max_len=1024 -timeout=30 \
+        -artifact_prefix="$work/" "$work/corpus" 2>"$work/log"; then
         tail -n 60 "$work/log" >&2
         die "$1 failed; to repeat it, give build-fuzz/tests/fuzz/fuzz_$1 the file named above"
     fi

@@ -128,17 +128,17 @@ struct networks *networks_parse(const char *text, GError **error)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
     size_t count = g_strv_length(items);
-    g_autofree struct networks *networks =
-        g_malloc(sizeof *networks + count * sizeof *networks->items);
+    struct networks *networks = g_malloc(sizeof *networks + count * sizeof *networks->items);
     networks->count = count;
     for (size_t i = 0; i < count; i++) {
         if (!network_parse(g_strstrip(items[i]), &networks->items[i])) {
             error_report(error, ERROR_INVALID,
                          "\"%s\" is not a network such as 10.0.0.0/8 or fd00::/8", items[i]);
+            networks_free(networks);
             return NULL;
         }
     }
-    return g_steal_pointer(&networks);
+    return networks;
 }
 
 void networks_free(struct networks *networks)

@@ -35,17 +35,17 @@ static bool schedule_add(struct retry_schedule *schedule, const char *name, GErr
 
 struct retry_schedule *retry_schedule_parse(const char *text, GError **error)
 {
-    g_autofree struct retry_schedule *schedule = g_new0(struct retry_schedule, 1);
+    struct retry_schedule schedule = {0};
     g_auto(GStrv) names = g_strsplit(text, ",", -1);
     for (char **name = names; *name; name++) {
-        if (!schedule_add(schedule, g_strstrip(*name), error))
+        if (!schedule_add(&schedule, g_strstrip(*name), error))
             return NULL;
     }
-    if (schedule->wait_count == 0) {
+    if (schedule.wait_count == 0) {
         error_report(error, ERROR_INVALID, "there must be at least one delay");
         return NULL;
     }
-    return g_steal_pointer(&schedule);
+    return g_memdup2(&schedule, sizeof schedule);
 }
 
 int64_t retry_slack(const struct retry_schedule *schedule)

@@ -128,13 +128,15 @@ static bool read_credentials(const char *text, struct url *url, GError **error)
 struct url *url_parse(const char *text, GError **error)
 {
     g_autoptr(CURLU) parsed = curl_url();
-    g_autoptr(url_t) url = g_new0(struct url, 1);
+    struct url *url = g_new0(struct url, 1);
     if (!spelling_check(text, error) || !load(parsed, text, error) ||
         !read_port(parsed, url, error) || !read_host(parsed, url, error) ||
-        !read_credentials(text, url, error))
+        !read_credentials(text, url, error)) {
+        url_free(url);
         return NULL;
+    }
     url->text = part_of(parsed, CURLUPART_URL, 0);
-    return g_steal_pointer(&url);
+    return url;
 }
 
 void url_free(struct url *url)

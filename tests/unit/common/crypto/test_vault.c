@@ -14,7 +14,7 @@ TEST(a_value_opens_only_whole_and_for_its_owner)
     g_autoptr(GBytes) again = vault_seal(vault, OWNER, LITERAL("sesame"));
     assert_false(g_bytes_equal(sealed, again));
     struct span bytes = span_of_bytes(sealed);
-    assert_null(memmem(bytes.data, bytes.size, "sesame", 6));
+    assert_true(bytes.data && !memmem(bytes.data, bytes.size, "sesame", 6));
     g_autoptr(GBytes) plain = vault_open(vault, OWNER, bytes, NULL);
     expect_span(span_of_bytes(plain), "sesame");
 
