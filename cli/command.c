@@ -47,7 +47,7 @@ static void print_help(const struct command *command)
         printf("  --%s%s%s\n      %s\n", own->name, own->placeholder ? " " : "",
                own->placeholder ? own->placeholder : "", own->help);
     puts("\nSettings, each a flag or an environment variable:");
-    settings_print_help(command->settings | USES(LOG_LEVEL), stdout);
+    settings_print_help(command->settings | USES(LOG_LEVEL), command->optional, stdout);
     printf("\nExample:\n  %s\n", command->example);
 }
 
@@ -89,7 +89,8 @@ static int load_and_run(const struct command *command, const char *const flags[S
 
     g_autoptr(GError) error = NULL;
     setting_set used = command->settings & ~(command->needless ? command->needless(invocation) : 0);
-    struct settings *settings = settings_load(used | USES(LOG_LEVEL), flags, &error);
+    struct settings *settings =
+        settings_load(used | USES(LOG_LEVEL), command->optional, flags, &error);
     if (!settings) {
         command_fail("%s", error->message);
         return EXIT_USAGE;

@@ -28,6 +28,7 @@ struct command {
     const char *summary;
     const char *example;
     setting_set settings;
+    setting_set optional; /* those of them that other commands require, and this one does not */
     /* NULL, or gives the settings that the options in hand make needless. */
     setting_set (*needless)(const struct invocation *invocation);
     const struct command_option *options; /* NULL, or ends with an entry whose name is NULL */

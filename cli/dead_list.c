@@ -117,8 +117,11 @@ static void print_listing(const struct listing *listing)
     };
     g_autoptr(json_object) records = json_object_new_array();
     g_sequence_foreach(listing->newest, add_to_array, records);
+    g_autoptr(json_object) page = json_object_new_object();
+    json_object_object_add(page, "data", json_object_get(records));
+    json_set_int(page, "total", listing->matches);
     if (listing->as_json)
-        print_json(records);
+        print_json(page);
     else
         print_rows(records, columns, "No dead records.");
     if (listing->matches > listing->limit)

@@ -59,6 +59,12 @@ static const struct definition definitions[SETTING_COUNT] = {
                            "how long history is kept"},
     [SETTING_INBOX_CONFIG] = {"inbox-config", &setting_file, FIELD(inbox_config), REQUIRED, NULL,
                               "JSON file of the inbox's sources"},
+    [SETTING_API_URL] = {"api-url", &setting_text, FIELD(api_url), 0, "http://127.0.0.1:8080",
+                         "where the API is"},
+    [SETTING_API_KEY] = {"api-key", &setting_text, FIELD(api_key), SECRET, NULL,
+                         "an account's key, in place of the admin token and --account"},
+    [SETTING_ACCOUNT] = {"account", &setting_name, FIELD(account), 0, NULL,
+                         "the account that the admin token acts for"},
     [SETTING_LOG_LEVEL] = {"log-level", &setting_level, FIELD(log_level), 0, "info",
                            "debug, info, warn or error"},
 };
@@ -97,7 +103,7 @@ static char *given_text(const struct definition *definition, const char *variabl
     return path ? text_read_file(path, error) : g_strdup(value ? value : "");
 }
 
-static bool load_one(struct settings *settings, const struct definition *definition,
+static bool load_one(struct settings *settings, const struct definition *definition, bool optional,
                      const char *variable, const char *flag, GError **error)
 {
     g_autofree char *given = given_text(definition, variable, flag, error);
@@ -106,18 +112,19 @@ static bool load_one(struct settings *settings, const struct definition *definit
     const char *text = *g_strstrip(given) ? given : definition->fallback;
     if (text)
         return definition->type->parse(text, (char *)settings + definition->offset, error);
-    if (definition->traits & REQUIRED)
+    if (definition->traits & REQUIRED && !optional)
         return error_set(error, ERROR_INVALID, "is required: %s", definition->help);
     return true;
 }
 
-struct settings *settings_load(setting_set used, const char *const flags[SETTING_COUNT],
-                               GError **error)
+struct settings *settings_load(setting_set used, setting_set optional,
+                               const char *const flags[SETTING_COUNT], GError **error)
 {
     struct settings *settings = g_new0(struct settings, 1);
     for (int i = 0; i < SETTING_COUNT; i++) {
         g_autofree char *variable = variable_name(&definitions[i]);
-        if (used >> i & 1 && !load_one(settings, &definitions[i], variable, flags[i], error)) {
+        if (used >> i & 1 &&
+            !load_one(settings, &definitions[i], optional >> i & 1, variable, flags[i], error)) {
             g_prefix_error(error, "%s (--%s): ", variable, definitions[i].flag);
             settings_free(settings);
             return NULL;
@@ -139,7 +146,7 @@ void settings_free(struct settings *settings)
     g_free(settings);
 }
 
-void settings_print_help(setting_set used, FILE *out)
+void settings_print_help(setting_set used, setting_set optional, FILE *out)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
         const struct definition *definition = &definitions[i];
@@ -150,6 +157,6 @@ void settings_print_help(setting_set used, FILE *out)
                 variable, definition->traits & SECRET ? "[_FILE]" : "", definition->help);
         if (definition->fallback)
             fprintf(out, " (default: %s)", definition->fallback);
-        fputs(definition->traits & REQUIRED ? " (required)\n" : "\n", out);
+        fputs(definition->traits & REQUIRED && !(optional >> i & 1) ? " (required)\n" : "\n", out);
     }
 }

@@ -27,6 +27,9 @@ enum setting {
     SETTING_DEFAULT_ACCOUNT,
     SETTING_RETENTION,
     SETTING_INBOX_CONFIG,
+    SETTING_API_URL,
+    SETTING_API_KEY,
+    SETTING_ACCOUNT,
     SETTING_LOG_LEVEL,
     SETTING_COUNT,
 };
@@ -59,16 +62,19 @@ struct settings {
     char *default_account;
     int64_t retention;
     char *inbox_config;
+    char *api_url;
+    char *api_key;
+    char *account;
     int log_level;
 };
 
 /* The flag's name without its dashes, such as "kafka-brokers". */
 const char *setting_flag(enum setting setting);
 
-/* Loads the settings in `used`. `flags` holds each one's flag value or NULL, and outranks the
- * environment. An error names the setting. */
-struct settings *settings_load(setting_set used, const char *const flags[SETTING_COUNT],
-                               GError **error);
+/* Loads the settings in `used`, and insists on none in `optional`. `flags` holds each one's flag
+ * value or NULL, and outranks the environment. An error names the setting. */
+struct settings *settings_load(setting_set used, setting_set optional,
+                               const char *const flags[SETTING_COUNT], GError **error);
 void settings_free(struct settings *settings);
 
-void settings_print_help(setting_set used, FILE *out);
+void settings_print_help(setting_set used, setting_set optional, FILE *out);
