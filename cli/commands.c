@@ -7,8 +7,54 @@ extern const struct command listen_command;
 extern const struct command dead_list_command;
 extern const struct command dead_replay_command;
 extern const struct command rekey_command;
+extern const struct command accounts_list_command;
+extern const struct command accounts_show_command;
+extern const struct command accounts_create_command;
+extern const struct command accounts_update_command;
+extern const struct command accounts_keys_command;
+extern const struct command accounts_add_key_command;
+extern const struct command accounts_revoke_key_command;
+extern const struct command accounts_link_command;
+extern const struct command webhooks_list_command;
+extern const struct command webhooks_show_command;
+extern const struct command webhooks_create_command;
+extern const struct command webhooks_update_command;
+extern const struct command webhooks_delete_command;
+extern const struct command webhooks_test_command;
+extern const struct command webhooks_rotate_command;
+extern const struct command deliveries_list_command;
+extern const struct command deliveries_show_command;
+extern const struct command deliveries_resend_command;
+extern const struct command deliveries_trace_command;
+extern const struct command recover_command;
 
 const struct command *const commands[] = {
-    &migrate_command,   &topics_command,      &emit_command,  &listen_command,
-    &dead_list_command, &dead_replay_command, &rekey_command, NULL,
+    &migrate_command,
+    &topics_command,
+    &emit_command,
+    &listen_command,
+    &dead_list_command,
+    &dead_replay_command,
+    &rekey_command,
+    &accounts_list_command,
+    &accounts_show_command,
+    &accounts_create_command,
+    &accounts_update_command,
+    &accounts_keys_command,
+    &accounts_add_key_command,
+    &accounts_revoke_key_command,
+    &accounts_link_command,
+    &webhooks_list_command,
+    &webhooks_show_command,
+    &webhooks_create_command,
+    &webhooks_update_command,
+    &webhooks_delete_command,
+    &webhooks_test_command,
+    &webhooks_rotate_command,
+    &deliveries_list_command,
+    &deliveries_show_command,
+    &deliveries_resend_command,
+    &deliveries_trace_command,
+    &recover_command,
+    NULL,
 };

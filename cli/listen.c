@@ -66,14 +66,11 @@ static void print_as_json(const struct listener *listener, const struct arrival 
 
 static void print_as_text(const struct listener *listener, const struct arrival *arrival)
 {
-    g_autofree char *line = g_strdup_printf(
-        "%s  %s %s  id %s  %s  %s %d", time_format(clock_now()).text,
-        http_request_method(arrival->request), http_request_path(arrival->request),
-        arrival->id ? arrival->id : "-",
-        listener->verifier ? verdicts[arrival->verdict].words : "signature not checked",
-        arrival->stalls ? "stalling, then answering" : "answered", arrival->status);
-    g_autofree char *printable = text_printable(span_of_text(line));
-    puts(printable);
+    print_line("%s  %s %s  id %s  %s  %s %d", time_format(clock_now()).text,
+               http_request_method(arrival->request), http_request_path(arrival->request),
+               arrival->id ? arrival->id : "-",
+               listener->verifier ? verdicts[arrival->verdict].words : "signature not checked",
+               arrival->stalls ? "stalling, then answering" : "answered", arrival->status);
     print_block(http_request_body(arrival->request));
 }
 

@@ -96,6 +96,16 @@ void print_json(json_object *value)
     puts(line->str);
 }
 
+void print_line(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *line = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_autofree char *printable = text_printable(span_of_text(line));
+    puts(printable);
+}
+
 void print_block(struct span text)
 {
     while (text.size > 0) {
@@ -111,7 +121,7 @@ void print_block(struct span text)
 
 void print_rows(json_object *rows, const struct column *columns, const char *if_none)
 {
-    if (json_object_array_length(rows) == 0) {
+    if (!json_object_is_type(rows, json_type_array) || json_object_array_length(rows) == 0) {
         puts(if_none);
         return;
     }

@@ -1,0 +1,46 @@
+/* A command's calls to the API. A call that meets the account's limit waits and goes again. */
+#pragma once
+
+#include "common/base/json.h"
+#include "common/process/settings.h"
+
+/* For the definitions of commands that act for an account, and of those for the operator alone. */
+#define ACCOUNT_SETTINGS \
+    .settings = USES(API_URL) | USES(CA_FILE) | USES(ADMIN_TOKEN) | USES(API_KEY) | USES(ACCOUNT), \
+    .optional = USES(ADMIN_TOKEN)
+#define OPERATOR_SETTINGS .settings = USES(API_URL) | USES(CA_FILE) | USES(ADMIN_TOKEN)
+
+typedef struct session session_t;
+
+enum session_scope {
+    SCOPE_OPERATOR, /* the admin token, acting for no account to begin with */
+    SCOPE_ACCOUNT
+};
+
+/* Makes no call yet. Fails if the settings give no way to act in this scope. */
+struct session *session_open(const struct settings *settings, enum session_scope scope,
+                             GError **error);
+void session_free(struct session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(session_t, session_free)
+
+/* Sets the account that later calls act for, or none. */
+void session_act_for(struct session *session, const char *account);
+
+/* Has later calls repeat for this long while the API is away. A POST still takes effect once. */
+void session_set_patience(struct session *session, int64_t wait);
+
+/* Returns the answer, which the caller frees; an empty one is an empty object. `query` holds the
+ * parameters as members; it and `body` may be NULL. A refusal's message is the API's own, and 409
+ * is ERROR_CONFLICT. */
+json_object *session_call(struct session *session, const char *method, const char *path,
+                          json_object *query, json_object *body, GError **error);
+
+/* Follows a list's pages for up to `limit` items. Returns the last page, holding them all. */
+json_object *session_list(struct session *session, const char *path, json_object *query,
+                          int64_t limit, GError **error);
+
+/* Puts each of `values`, escaped, in place of a {} in `pattern`. The caller frees the result. */
+char *path_fill(const char *pattern, char *const *values);
+
+/* A member's text, or NULL if it is absent or null. */
+const char *member_text(json_object *object, const char *key);
