@@ -11,7 +11,7 @@ static void try_setting(enum setting setting, const char *value)
     const char *flags[SETTING_COUNT] = {0};
     flags[setting] = value;
     g_autoptr(GError) error = NULL;
-    struct settings *settings = settings_load(UINT64_C(1) << setting, flags, &error);
+    struct settings *settings = settings_load(UINT64_C(1) << setting, 0, flags, &error);
     if (settings)
         settings_free(settings);
     else

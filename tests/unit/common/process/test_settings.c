@@ -10,7 +10,7 @@ static struct settings *load(enum setting setting, const char *flag, GError **er
 {
     const char *flags[SETTING_COUNT] = {0};
     flags[setting] = flag;
-    return settings_load(UINT64_C(1) << setting, flags, error);
+    return settings_load(UINT64_C(1) << setting, 0, flags, error);
 }
 
 /* The path of a file that lasts until the next call. */
@@ -41,7 +41,7 @@ TEST(defaults_are_those_of_the_manual)
                        USES(RETENTION) | USES(ALLOW_NETWORKS);
     g_setenv("HOOKFLEET_PARTITIONS", "", TRUE);
     g_setenv("HOOKFLEET_LISTEN", "wrong, but not used", TRUE);
-    struct settings *settings = settings_load(used, flags, NULL);
+    struct settings *settings = settings_load(used, 0, flags, NULL);
     assert_string_equal(settings->topic_prefix, "hookfleet");
     assert_int_equal(settings->partitions, 12);
     assert_int_equal(settings->retry_delays->waits[4], 6 * HOUR_MS);
