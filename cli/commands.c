@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+extern const struct command api_command;
 extern const struct command migrate_command;
 extern const struct command topics_command;
 extern const struct command emit_command;
@@ -29,6 +30,7 @@ extern const struct command deliveries_trace_command;
 extern const struct command recover_command;
 
 const struct command *const commands[] = {
+    &api_command,
     &migrate_command,
     &topics_command,
     &emit_command,

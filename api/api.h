@@ -1,0 +1,13 @@
+/* The REST API (docs/api.md, proto/openapi.yaml).
+ *
+ * front.c takes each request to its route in routes/. Those lean on rules/, which has no I/O, and
+ * on store/, which has the SQL that several routes share. */
+#pragma once
+
+#include "common/process/role.h"
+
+#define API_SETTINGS \
+    (USES_KAFKA | USES(DATABASE_URL) | USES(SECRET_KEY) | USES(ADMIN_TOKEN) | USES(LISTEN) | \
+     USES(OPS_LISTEN) | USES(DEFAULT_ACCOUNT))
+
+extern const struct role_type api_role;

@@ -1,0 +1,17 @@
+/* Who is calling, and whether they may. */
+#pragma once
+
+#include "api/call.h"
+
+#define ACCOUNT_HEADER "Hookfleet-Account"
+
+/* These two need no database. */
+bool auth_is_admin(const struct call *call);
+MUST_CHECK bool auth_check_present(const struct call *call, GError **error);
+
+/* Fills in the caller, counts the request against its account's limit, and checks its right to the
+ * route. */
+MUST_CHECK bool auth_admit(struct call *call, GError **error);
+
+/* 404 unless the account exists. */
+MUST_CHECK bool auth_check_account(struct call *call, const char *account, GError **error);

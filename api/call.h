@@ -1,0 +1,79 @@
+/* One request, from its arrival to its answer, and what a route has to work with. */
+#pragma once
+
+#include "api/outbox.h"
+#include "api/rules/input.h"
+#include "common/base/clock.h"
+#include "common/http/server.h"
+
+#include <stdatomic.h>
+
+#define STATEMENT_DEADLINE_MS (5 * SECOND_MS)
+
+/* What all calls share. */
+struct service {
+    const struct settings *settings;
+    struct courier *courier;
+    struct outbox *outbox;
+    atomic_bool has_schema;
+};
+
+enum caller_kind {
+    CALLER_ADMIN,
+    CALLER_KEY,
+    CALLER_LINK
+};
+
+struct caller {
+    enum caller_kind kind;
+    char *account; /* NULL for the admin, unless it acts for one */
+    bool read_only;
+    int64_t expires_at;
+};
+
+#define CALL_MAX_IDS 2
+
+struct call {
+    struct service *service;
+    struct http_request *request;
+    const struct route *route;
+    char *ids[CALL_MAX_IDS]; /* the path's parameters, decoded */
+    int64_t arrived_us;
+    struct caller caller;
+    json_object *body;
+    struct db *db;       /* inside a transaction, which commits if the route succeeds */
+    json_object *answer; /* an empty object, for the route to fill */
+    bool has_queued;     /* the route has written to the outbox */
+};
+
+enum access {
+    ACCESS_PUBLIC,
+    ACCESS_ANY_TOKEN,
+    ACCESS_ACCOUNT, /* an account's key or link, or the admin acting for it */
+    ACCESS_ADMIN,
+};
+
+/* Has one of the two handlers. */
+struct route {
+    const char *method;
+    const char *path;
+    enum access access;
+    int status; /* of success */
+    /* Runs on a worker, with the database. */
+    bool (*handle)(struct call *call, GError **error);
+    /* Runs on the server's thread, without the database, and must not block. If it succeeds, it has
+     * taken on ending the call. */
+    bool (*start)(struct call *call, GError **error);
+};
+
+struct call *call_new(struct service *service, struct http_request *request);
+
+/* Each of these ends the call and frees it. Safe from any thread. */
+void call_succeed(struct call *call);
+void call_fail(struct call *call, const GError *error);
+void call_respond(struct call *call, int status, const char *content_type, struct span body);
+
+void call_add_number_header(struct call *call, const char *name, int64_t number);
+
+/* The Idempotency-Key header; NULL if there is none. */
+MUST_CHECK bool call_idempotency_key(const struct call *call, const char **key, GError **error);

@@ -1,0 +1,85 @@
+#include "api/router.h"
+
+#include "api/routes/routes.h"
+
+#define ACCOUNT "/v1/accounts/{accountId}"
+#define WEBHOOK "/v1/webhooks/{webhookId}"
+#define DELIVERY WEBHOOK "/deliveries/{deliveryId}"
+
+static const struct route routes[] = {
+    {"GET", "/openapi.yaml", ACCESS_PUBLIC, 200, .start = spec_read},
+    {"GET", "/v1/session", ACCESS_ANY_TOKEN, 200, .handle = session_read},
+
+    {"POST", "/v1/events", ACCESS_ADMIN, 202, .start = events_create},
+    {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, .handle = deliveries_trace},
+    {"POST", "/v1/accounts", ACCESS_ADMIN, 201, .handle = accounts_create},
+    {"GET", "/v1/accounts", ACCESS_ADMIN, 200, .handle = accounts_list},
+    {"GET", ACCOUNT, ACCESS_ADMIN, 200, .handle = accounts_read},
+    {"PATCH", ACCOUNT, ACCESS_ADMIN, 200, .handle = accounts_change},
+    {"POST", ACCOUNT "/keys", ACCESS_ADMIN, 201, .handle = keys_create},
+    {"GET", ACCOUNT "/keys", ACCESS_ADMIN, 200, .handle = keys_list},
+    {"DELETE", ACCOUNT "/keys/{keyId}", ACCESS_ADMIN, 204, .handle = keys_revoke},
+    {"POST", ACCOUNT "/console-links", ACCESS_ADMIN, 201, .handle = links_create},
+
+    {"POST", "/v1/webhooks", ACCESS_ACCOUNT, 201, .handle = webhooks_create},
+    {"GET", "/v1/webhooks", ACCESS_ACCOUNT, 200, .handle = webhooks_list},
+    {"GET", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_read},
+    {"PATCH", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_change},
+    {"DELETE", WEBHOOK, ACCESS_ACCOUNT, 204, .handle = webhooks_delete},
+    {"POST", WEBHOOK "/rotate-secret", ACCESS_ACCOUNT, 200, .handle = webhooks_rotate},
+    {"POST", WEBHOOK "/test", ACCESS_ACCOUNT, 201, .handle = sending_test},
+    {"POST", WEBHOOK "/recover", ACCESS_ACCOUNT, 202, .handle = sending_recover},
+    {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, .handle = stats_read},
+    {"GET", WEBHOOK "/deliveries", ACCESS_ACCOUNT, 200, .handle = deliveries_list},
+    {"GET", DELIVERY, ACCESS_ACCOUNT, 200, .handle = deliveries_read},
+    {"POST", DELIVERY "/resend", ACCESS_ACCOUNT, 201, .handle = sending_resend},
+};
+
+/* Notes the segments that stand for {parameters} in `ids`. */
+static bool path_matches(const char *pattern, const char *path, struct span ids[CALL_MAX_IDS])
+{
+    while (*pattern) {
+        if (*pattern == '{') {
+            *ids = span_of(path, strcspn(path, "/"));
+            if (ids->size == 0)
+                return false;
+            path += ids++->size;
+            pattern = strchr(pattern, '}') + 1;
+        } else if (*pattern++ != *path++) {
+            return false;
+        }
+    }
+    return *path == '\0';
+}
+
+static bool decode_ids(struct call *call, const struct span ids[CALL_MAX_IDS], GError **error)
+{
+    for (size_t i = 0; i < CALL_MAX_IDS && ids[i].data; i++) {
+        call->ids[i] = g_uri_unescape_segment(ids[i].data, ids[i].data + ids[i].size, NULL);
+        if (!call->ids[i])
+            return refuse(error, 404, "the path has a bad percent escape");
+    }
+    return true;
+}
+
+bool router_match(struct call *call, GError **error)
+{
+    const char *method = http_request_method(call->request);
+    if (strcmp(method, "HEAD") == 0)
+        method = "GET";
+    g_autoptr(GString) allowed = g_string_new(NULL);
+    for (const struct route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
+        struct span ids[CALL_MAX_IDS] = {{0}};
+        if (!path_matches(route->path, http_request_path(call->request), ids))
+            continue;
+        if (strcmp(route->method, method) == 0) {
+            call->route = route;
+            return decode_ids(call, ids, error);
+        }
+        g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
+    }
+    if (allowed->len == 0)
+        return refuse(error, 404, "there is no such route; /openapi.yaml lists them");
+    http_add_header(call->request, "Allow", allowed->str);
+    return refuse(error, 405, "this route takes %s", allowed->str);
+}

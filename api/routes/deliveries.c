@@ -1,0 +1,152 @@
+#include "api/routes/routes.h"
+
+#include "api/store/history.h"
+#include "api/store/webhooks.h"
+
+static void show_payload(json_object *item, const PGresult *bodies, int row)
+{
+    g_autoptr(GBytes) stored = db_get_bytes(bodies, row, 1);
+    struct span body = span_of_bytes(stored);
+    json_set_text(item, "contentType", db_get_text(bodies, row, 0));
+    if (!body.data || g_utf8_validate_len(body.data, body.size, NULL)) {
+        json_object_object_add(item, "payload", json_string_of(body));
+        return;
+    }
+    g_autofree char *encoded = g_base64_encode((const guchar *)body.data, body.size);
+    json_set_text(item, "payloadBase64", encoded);
+}
+
+static bool read_statuses(const struct call *call, unsigned *statuses, GError **error)
+{
+    struct query_text given;
+    if (!query_text(call, "status", &given, error))
+        return false;
+    *statuses = *given.text ? 0 : IS_ANY;
+    g_auto(GStrv) names = g_strsplit(given.text, ",", -1);
+    for (char **name = names; *name; name++) {
+        if (!history_status_named(*name))
+            return refuse_field(error, "status",
+                                "must be PENDING, DELIVERED, FAILED or SKIPPED, or a comma list");
+        *statuses |= history_status_named(*name);
+    }
+    return true;
+}
+
+static bool read_bounds(const struct call *call, struct search *search, GError **error)
+{
+    struct page page;
+    int64_t since = 0;
+    int64_t until = INT64_MAX;
+    if (!page_read(call, &page, error) || !query_time(call, "since", &since, error) ||
+        !query_time(call, "until", &until, error))
+        return false;
+    search->limit = page.limit;
+    search->after = uuid_floor(since);
+    search->before = until <= uuid_instant(&page.before) ? uuid_floor(until) : page.before;
+    return true;
+}
+
+static bool show_page(struct call *call, struct found *found, bool with_payload, GError **error)
+{
+    g_autoptr(PGresult) bodies = NULL;
+    if (with_payload && !(bodies = history_read_bodies(call->db, found, error)))
+        return false;
+    json_object *items = page_answer(call, found->next);
+    for (int row = 0; row < found->count; row++) {
+        json_object *item = page_add_item(items);
+        history_show(item, found->rows, row);
+        if (bodies)
+            show_payload(item, bodies, row);
+    }
+    return true;
+}
+
+bool deliveries_list(struct call *call, GError **error)
+{
+    struct webhook_state webhook;
+    struct search search = {0};
+    struct query_text type;
+    struct query_text event_id;
+    bool with_payload = false;
+    if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
+        !read_bounds(call, &search, error) || !read_statuses(call, &search.statuses, error) ||
+        !query_text(call, "event", &type, error) ||
+        !query_text(call, "eventId", &event_id, error) ||
+        !query_bool(call, "unresolved", &search.unresolved, error) ||
+        !query_includes(call, "payload", &with_payload, error))
+        return false;
+    search.webhook = webhook.id;
+    search.event_type = *type.text ? type.text : NULL;
+    search.event_id = *event_id.text ? event_id.text : NULL;
+
+    g_auto(found_t) found = {0};
+    return history_show_progress(call, error) && history_search(call->db, &search, &found, error) &&
+           show_page(call, &found, with_payload, error);
+}
+
+static void show_attempt(json_object *item, const PGresult *attempts, int row)
+{
+    int http_status = (int)db_get_int(attempts, row, 3);
+    g_autoptr(GBytes) snippet = db_get_bytes(attempts, row, 6);
+    json_set_int(item, "number", db_get_int(attempts, row, 0));
+    json_set_time(item, "startedAt", db_get_int(attempts, row, 1));
+    json_set_int(item, "durationMs", db_get_int(attempts, row, 2));
+    json_object_object_add(item, "httpStatus",
+                           http_status ? json_object_new_int(http_status) : NULL);
+    json_set_text(item, "error", db_get_text(attempts, row, 4));
+    json_set_text(item, "errorDetail", db_get_text(attempts, row, 5));
+    json_object_object_add(item, "responseSnippet", json_string_of(span_of_bytes(snippet)));
+}
+
+static bool show_attempts(struct call *call, const char *delivery, GError **error)
+{
+    g_autoptr(PGresult) attempts =
+        db_query(call->db, error,
+                 "SELECT number, hookfleet.unix_ms(started_at), duration_ms, http_status, error,"
+                 " error_detail, response_snippet"
+                 " FROM hookfleet.attempts WHERE delivery_id = $1 ORDER BY started_at, number",
+                 db_text(delivery));
+    if (!attempts)
+        return false;
+    json_object *items = json_object_new_array();
+    json_object_object_add(call->answer, "attempts", items);
+    for (int row = 0; row < PQntuples(attempts); row++)
+        show_attempt(page_add_item(items), attempts, row);
+    return true;
+}
+
+bool deliveries_read(struct call *call, GError **error)
+{
+    struct webhook_state webhook;
+    g_auto(found_t) found = {0};
+    if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
+        !history_find(call->db, &webhook.id, call->ids[1], &found, error))
+        return false;
+    g_autoptr(PGresult) body = history_read_bodies(call->db, &found, error);
+    if (!body)
+        return false;
+    history_show(call->answer, found.rows, 0);
+    show_payload(call->answer, body, 0);
+    return show_attempts(call, db_get_text(found.rows, 0, DELIVERY_ID), error);
+}
+
+static void show_with_account(json_object *item, const PGresult *deliveries, int row)
+{
+    history_show(item, deliveries, row);
+    json_set_text(item, "accountId", db_get_text(deliveries, row, DELIVERY_EXTRA));
+}
+
+bool deliveries_trace(struct call *call, GError **error)
+{
+    struct page page;
+    struct query_text event_id;
+    if (!page_read(call, &page, error) || !query_text(call, "eventId", &event_id, error))
+        return false;
+    if (!*event_id.text)
+        return refuse_field(error, "eventId", "is required");
+    if (!history_show_progress(call, error))
+        return false;
+    g_autoptr(PGresult) rows =
+        history_trace(call->db, event_id.text, &page.before, page.limit + 1, error);
+    return rows && page_answer_rows(call, rows, page.limit, show_with_account);
+}

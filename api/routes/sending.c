@@ -1,0 +1,194 @@
+/* The routes that make deliveries. Each holds its webhook's row, so that requests which race see
+ * each other's deliveries. */
+#include "api/routes/routes.h"
+
+#include "api/store/history.h"
+#include "api/store/queue.h"
+
+#include <inttypes.h>
+
+#define RECOVER_BATCH 100
+
+static bool check_enabled(const struct webhook_state *webhook, GError **error)
+{
+    if (webhook->deleted)
+        return refuse(error, 409, "the webhook has been deleted");
+    return webhook->enabled || refuse(error, 409, "the webhook is disabled; enable it first");
+}
+
+static bool show_new(struct call *call, const struct webhook_state *webhook, const struct uuid *id,
+                     GError **error)
+{
+    g_auto(found_t) found = {0};
+    if (!history_find(call->db, &webhook->id, uuid_format(id).text, &found, error))
+        return false;
+    history_show(call->answer, found.rows, 0);
+    return true;
+}
+
+static json_object *test_event(json_object *request, const struct uuid *id, const char *type)
+{
+    g_autofree char *event_id = g_strconcat("test_", uuid_format(id).text, NULL);
+    json_object *event = json_object_new_object();
+    json_set_text(event, "id", event_id);
+    json_set_text(event, "type", type);
+    json_set_text(event, "eventType", type);
+    json_object_object_add(event, "data",
+                           input_has(request, "data")
+                               ? json_object_get(input_member(request, "data"))
+                               : json_tokener_parse("{\"message\": \"This is a test event.\"}"));
+    return event;
+}
+
+bool sending_test(struct call *call, GError **error)
+{
+    struct webhook_state webhook;
+    const char *type = "webhook.test";
+    int64_t now = 0;
+    if (!webhook_find_state(call, LOCKED, &webhook, error) ||
+        !input_allow(call->body, (const char *[]){"type", "data", NULL}, error) ||
+        !input_text(call->body, "type", NAME_MAX_BYTES, &type, error))
+        return false;
+    if (!name_check("type", span_of_text(type), error))
+        return refusal_blame(error, "type");
+    if (!check_enabled(&webhook, error) || !queue_open(call, &now, error))
+        return false;
+
+    struct new_delivery delivery = {
+        .id = uuid_random(now), .event_type = type, .content_type = "application/json"};
+    g_autoptr(json_object) event = test_event(call->body, &delivery.id, type);
+    delivery.event_id = json_object_get_string(input_member(event, "id"));
+    delivery.body = span_of_text(json_text(event));
+    return queue_add(call, &webhook, &delivery, error) &&
+           show_new(call, &webhook, &delivery.id, error);
+}
+
+static bool queue_again(struct call *call, const struct webhook_state *webhook, struct uuid id,
+                        const PGresult *deliveries, const PGresult *bodies, int row, GError **error)
+{
+    struct uuid original = db_get_uuid(deliveries, row, DELIVERY_ID);
+    g_autoptr(GBytes) body = db_get_bytes(bodies, row, 1);
+    struct new_delivery delivery = {.id = id,
+                                    .event_id = db_get_text(deliveries, row, DELIVERY_EVENT_ID),
+                                    .event_type = db_get_text(deliveries, row, DELIVERY_EVENT_TYPE),
+                                    .content_type = db_get_text(bodies, row, 0),
+                                    .body = span_of_bytes(body),
+                                    .resend_of = &original};
+    return queue_add(call, webhook, &delivery, error);
+}
+
+static bool resend(struct call *call, const struct webhook_state *webhook, struct found *original,
+                   GError **error)
+{
+    int64_t now = 0;
+    g_autoptr(PGresult) body = history_read_bodies(call->db, original, error);
+    if (!body || !queue_open(call, &now, error))
+        return false;
+    if (!db_get_text(body, 0, 0))
+        return refuse(error, 503, "the event's body has not been recorded yet; try again shortly");
+    struct uuid id = uuid_random(now);
+    return queue_again(call, webhook, id, original->rows, body, 0, error) &&
+           show_new(call, webhook, &id, error);
+}
+
+bool sending_resend(struct call *call, GError **error)
+{
+    struct webhook_state webhook;
+    g_auto(found_t) original = {0};
+    if (!webhook_find_state(call, LOCKED, &webhook, error) ||
+        !history_find(call->db, &webhook.id, call->ids[1], &original, error))
+        return false;
+    const char *status = db_get_text(original.rows, 0, DELIVERY_STATUS);
+    if (!(history_status_named(status) & IS_RESENDABLE))
+        return refuse(error, 409, "the delivery is %s; only FAILED and SKIPPED ones can be resent",
+                      status);
+
+    struct search search = {.webhook = webhook.id,
+                            .statuses = IS_PENDING,
+                            .event_id = db_get_text(original.rows, 0, DELIVERY_EVENT_ID),
+                            .before = uuid_floor(INT64_MAX),
+                            .limit = 1};
+    g_auto(found_t) pending = {0};
+    if (!check_enabled(&webhook, error) ||
+        !input_allow(call->body, (const char *[]){NULL}, error) ||
+        !history_search(call->db, &search, &pending, error))
+        return false;
+    if (pending.count == 0)
+        return resend(call, &webhook, &original, error);
+    history_show(call->answer, pending.rows, 0);
+    return true;
+}
+
+/* A cursor is the last id examined and the time the recovery began. With that time a recovery
+ * passes over its own resends, so it ends, and sends an event once, even if they fail at once. */
+static bool read_cursor(const char *cursor, struct search *search, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(cursor, ".", 2);
+    return (g_strv_length(parts) == 2 && uuid_parse(parts[0], &search->after) &&
+            g_ascii_string_to_signed(parts[1], 10, 1, G_MAXINT64 - 1, &search->resent_since,
+                                     NULL)) ||
+           refuse_field(error, "cursor", "must be the nextCursor of an earlier answer");
+}
+
+static bool read_recovery(json_object *request, struct search *search, GError **error)
+{
+    int64_t since = 0;
+    int64_t until = INT64_MAX;
+    const char *cursor = NULL;
+    if (!input_allow(request, (const char *[]){"since", "until", "cursor", NULL}, error) ||
+        !input_time(request, "since", &since, error) ||
+        !input_time(request, "until", &until, error) ||
+        !input_text(request, "cursor", NAME_MAX_BYTES, &cursor, error))
+        return false;
+    if (!input_member(request, "since"))
+        return refuse_field(error, "since", "is required");
+    if (until < since)
+        return refuse_field(error, "until", "is before since");
+    search->after = uuid_floor(since);
+    if (cursor && !read_cursor(cursor, search, error))
+        return false;
+    search->before = uuid_floor(MIN(until, search->resent_since + 1));
+    return true;
+}
+
+static bool recover(struct call *call, const struct webhook_state *webhook, struct found *found,
+                    int64_t began, GError **error)
+{
+    int64_t now = 0;
+    g_autoptr(PGresult) bodies = history_read_bodies(call->db, found, error);
+    if (!bodies || !queue_open(call, &now, error))
+        return false;
+    g_autoptr(GHashTable) queued = g_hash_table_new(g_str_hash, g_str_equal);
+    int without_body = 0;
+    for (int row = 0; row < found->count; row++) {
+        char *event_id = (char *)db_get_text(found->rows, row, DELIVERY_EVENT_ID);
+        if (!db_get_text(bodies, row, 0))
+            without_body++;
+        else if (g_hash_table_add(queued, event_id) &&
+                 !queue_again(call, webhook, uuid_random(now), found->rows, bodies, row, error))
+            return false;
+    }
+    g_autofree char *cursor =
+        found->next ? g_strdup_printf("%s.%" PRId64, found->next, began) : NULL;
+    json_set_int(call->answer, "queued", g_hash_table_size(queued));
+    json_set_int(call->answer, "withoutBody", without_body);
+    json_set_text(call->answer, "nextCursor", cursor);
+    return true;
+}
+
+bool sending_recover(struct call *call, GError **error)
+{
+    struct webhook_state webhook;
+    if (!webhook_find_state(call, LOCKED, &webhook, error))
+        return false;
+    struct search search = {.webhook = webhook.id,
+                            .statuses = IS_RESENDABLE,
+                            .unresolved = true,
+                            .resent_since = clock_now(),
+                            .oldest_first = true,
+                            .limit = RECOVER_BATCH};
+    g_auto(found_t) found = {0};
+    return read_recovery(call->body, &search, error) && check_enabled(&webhook, error) &&
+           history_search(call->db, &search, &found, error) &&
+           recover(call, &webhook, &found, search.resent_since, error);
+}

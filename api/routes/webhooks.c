@@ -1,0 +1,73 @@
+#include "api/routes/routes.h"
+
+#include "api/store/webhooks.h"
+
+/* The secret is shown only by the request that sets it. */
+static bool apply_and_save(struct call *call, struct webhook_form *webhook, GError **error)
+{
+    const char *old_secret = webhook->secret;
+    if (!webhook_form_apply(webhook, call->body, error) || !webhook_save(call, webhook, error))
+        return false;
+    webhook_form_show(webhook, clock_now(), call->answer);
+    if (webhook->secret != old_secret)
+        webhook_form_show_secret(webhook, call->answer);
+    return true;
+}
+
+bool webhooks_create(struct call *call, GError **error)
+{
+    g_autoptr(webhook_form_t) webhook = webhook_form_new(uuid_random(clock_now()));
+    return apply_and_save(call, webhook, error);
+}
+
+bool webhooks_change(struct call *call, GError **error)
+{
+    g_autoptr(webhook_form_t) webhook = webhook_load(call, LOCKED, error);
+    return webhook && apply_and_save(call, webhook, error);
+}
+
+bool webhooks_read(struct call *call, GError **error)
+{
+    g_autoptr(webhook_form_t) webhook = webhook_load(call, UNLOCKED, error);
+    if (webhook)
+        webhook_form_show(webhook, clock_now(), call->answer);
+    return webhook != NULL;
+}
+
+bool webhooks_list(struct call *call, GError **error)
+{
+    struct page page;
+    bool with_health = false;
+    if (!page_read(call, &page, error) || !query_includes(call, "health", &with_health, error))
+        return false;
+    g_autoptr(GPtrArray) webhooks = webhook_load_page(call, &page, error);
+    if (!webhooks)
+        return false;
+
+    const struct webhook_form *last =
+        (int)webhooks->len > page.limit ? webhooks->pdata[page.limit - 1] : NULL;
+    json_object *items = page_answer(call, last ? uuid_format(&last->id).text : NULL);
+    for (int i = 0; i < MIN((int)webhooks->len, page.limit); i++)
+        webhook_form_show(webhooks->pdata[i], clock_now(), page_add_item(items));
+    return !with_health || health_add(call, items, error);
+}
+
+bool webhooks_delete(struct call *call, GError **error)
+{
+    return webhook_delete(call, error);
+}
+
+bool webhooks_rotate(struct call *call, GError **error)
+{
+    g_autoptr(webhook_form_t) webhook = webhook_load(call, LOCKED, error);
+    int64_t now = clock_now();
+    if (!webhook || !webhook_form_rotate(webhook, call->body, now, error) ||
+        !webhook_save(call, webhook, error))
+        return false;
+    int64_t end = MAX(webhook->rotation_ends_at, now);
+    webhook_form_show_secret(webhook, call->answer);
+    json_set_time(call->answer, "activeAt",
+                  webhook->signature.scheme == SIGNATURE_HMAC ? end : now);
+    json_set_time(call->answer, "previousExpiresAt", end);
+    return true;
+}

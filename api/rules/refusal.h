@@ -1,0 +1,27 @@
+/* Errors that are answers: what is wrong with a request, and the status that says so. */
+#pragma once
+
+#include "common/base/json.h"
+
+void refusal_report(GError **error, int status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A 400 that names a member or parameter. */
+void refusal_report_field(GError **error, const char *field, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Turns a shared rule's error into a refusal of `field`, or of its first word if that is NULL. */
+void refusal_report_cause(GError **error, const char *field);
+
+/* The same three, yielding false: `return refuse(error, 404, "...")`. */
+#define refuse(...) (refusal_report(__VA_ARGS__), error_failed())
+#define refuse_field(...) (refusal_report_field(__VA_ARGS__), error_failed())
+#define refusal_blame(...) (refusal_report_cause(__VA_ARGS__), error_failed())
+
+/* The status for any error. */
+int refusal_status(const GError *error);
+
+/* Whether the error's own words are meant for the caller, and not for the log. */
+bool refusal_is_public(const GError *error);
+
+/* The RFC 9457 document for any error. The caller frees it. */
+json_object *refusal_document(const GError *error);

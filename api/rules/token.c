@@ -1,0 +1,39 @@
+#include "api/rules/token.h"
+
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+#include <openssl/sha.h>
+
+struct digest digest_of(struct span bytes)
+{
+    struct digest digest;
+    if (!SHA256((const unsigned char *)bytes.data, bytes.size, digest.bytes))
+        g_error("SHA-256 failed");
+    return digest;
+}
+
+char *token_generate(const char *prefix)
+{
+    unsigned char entropy[24];
+    if (RAND_bytes(entropy, sizeof entropy) != 1)
+        g_error("the random number generator failed");
+    GString *token = g_string_new(prefix);
+    for (size_t i = 0; i < sizeof entropy; i++)
+        g_string_append_printf(token, "%02x", entropy[i]);
+    return g_string_free(token, FALSE);
+}
+
+const char *token_of_header(const char *authorization)
+{
+    const size_t scheme = strlen("Bearer ");
+    if (!authorization || g_ascii_strncasecmp(authorization, "Bearer ", scheme) != 0)
+        return NULL;
+    return authorization + scheme + strspn(authorization + scheme, " ");
+}
+
+bool token_equal(const char *a, const char *b)
+{
+    struct digest left = digest_of(span_of_text(a));
+    struct digest right = digest_of(span_of_text(b));
+    return CRYPTO_memcmp(left.bytes, right.bytes, sizeof left.bytes) == 0;
+}

@@ -1,0 +1,23 @@
+/* Bearer tokens. Only their hashes are stored. */
+#pragma once
+
+#include "common/base/span.h"
+
+#define TOKEN_KEY_PREFIX "hfk_"
+#define TOKEN_LINK_PREFIX "hfc_"
+
+struct digest {
+    unsigned char bytes[32];
+};
+
+/* SHA-256. */
+struct digest digest_of(struct span bytes);
+
+/* The prefix and 192 random bits. The caller frees it. */
+char *token_generate(const char *prefix);
+
+/* The token in an Authorization header; NULL if there is no header or it has another scheme. */
+const char *token_of_header(const char *authorization);
+
+/* In constant time. */
+bool token_equal(const char *a, const char *b);

@@ -1,0 +1,186 @@
+#include "api/store/history.h"
+
+#include "common/db/array.h"
+
+/* How many failed or skipped deliveries one search looks at for unresolved ones. */
+#define MOST_EXAMINED 1000
+#define MOST_BODY_BYTES (8 * 1024 * 1024)
+
+#define COLUMNS \
+    "d.id, d.webhook_id, d.body_id, d.event_id, d.event_type, d.status, d.reason," \
+    " d.attempt_count, hookfleet.unix_ms(d.next_attempt_at), d.resend_of"
+
+static const char *const status_names[] = {"PENDING", "SKIPPED", "FAILED", "DELIVERED"};
+
+unsigned history_status_named(const char *name)
+{
+    for (unsigned i = 0; i < G_N_ELEMENTS(status_names); i++) {
+        if (g_ascii_strcasecmp(name, status_names[i]) == 0)
+            return 1U << i;
+    }
+    return 0;
+}
+
+static char *status_array(unsigned statuses)
+{
+    GString *array = g_string_new("{");
+    for (unsigned i = 0; i < G_N_ELEMENTS(status_names); i++) {
+        if (statuses >> i & 1)
+            g_string_append_printf(array, "%s%s", array->len > 1 ? "," : "", status_names[i]);
+    }
+    return g_string_free(g_string_append_c(array, '}'), FALSE);
+}
+
+void found_clear(struct found *found)
+{
+    PQclear(found->rows);
+}
+
+bool history_prefer_indexes(struct db *db, GError **error)
+{
+    return db_script(db, "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off",
+                     error);
+}
+
+/* Where candidates come from: one source for each index. ANY(ARRAY[...]) keeps webhook_id in the
+ * sort order, which the primary key cannot supply: walking that instead would read every webhook's
+ * rows. OFFSET 0 shields an event's few rows from such a plan. */
+static char *source_sql(const struct search *search, const char *direction)
+{
+    if (search->event_id)
+        return g_strdup("(SELECT * FROM hookfleet.deliveries"
+                        "  WHERE event_id = $2 AND webhook_id = $1 OFFSET 0) d");
+    bool by_type = search->event_type && search->statuses == IS_ANY && !search->unresolved;
+    return g_strdup_printf(
+        "%s (SELECT * FROM hookfleet.deliveries WHERE webhook_id = ANY(ARRAY[$1::uuid])"
+        " %s AND ($3::text IS NULL OR event_type = $3) AND id > $5 AND id < $6"
+        " ORDER BY webhook_id %s, id %s LIMIT $7) d",
+        by_type ? "" : "unnest($4::hookfleet.status[]) wanted, LATERAL",
+        by_type ? "" : "AND status = wanted", direction, direction);
+}
+
+/* Of the candidates, yields those that match, and the last if more may lie beyond it. */
+static char *search_sql(const struct search *search)
+{
+    const char *direction = search->oldest_first ? "ASC" : "DESC";
+    g_autofree char *source = source_sql(search, direction);
+    return g_strdup_printf(
+        "SELECT " COLUMNS ", matches, position FROM ("
+        " SELECT *, NOT $8 OR NOT EXISTS ("
+        "  SELECT FROM hookfleet.deliveries other"
+        "  WHERE other.event_id = d.event_id AND other.webhook_id = d.webhook_id"
+        "  AND (other.status::text IN ('PENDING', 'DELIVERED')"
+        "       OR other.resend_of IS NOT NULL AND other.id >= $9) OFFSET 0) AS matches"
+        " FROM ("
+        "  SELECT d.*, row_number() OVER (ORDER BY id %s) AS position FROM %s"
+        "  WHERE ($2::text IS NULL OR event_id = $2) AND ($3::text IS NULL OR event_type = $3)"
+        "  AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
+        "  ORDER BY id %s LIMIT $7) d OFFSET 0"
+        ") d WHERE matches OR position = $7 ORDER BY id %s LIMIT $10",
+        direction, source, direction, direction);
+}
+
+bool history_search(struct db *db, const struct search *search, struct found *found, GError **error)
+{
+    g_autofree char *sql = search_sql(search);
+    g_autofree char *statuses =
+        status_array(search->statuses & (search->unresolved ? IS_RESENDABLE : IS_ANY));
+    struct uuid resent = uuid_floor(search->resent_since ? search->resent_since : INT64_MAX);
+    if (!history_prefer_indexes(db, error))
+        return false;
+    found->rows = db_query(
+        db, error, sql, db_uuid(&search->webhook), db_text(search->event_id),
+        db_text(search->event_type), db_text(statuses), db_uuid(&search->after),
+        db_uuid(&search->before), db_int(search->unresolved ? MOST_EXAMINED : search->limit + 1),
+        db_bool(search->unresolved), db_uuid(&resent), db_int(search->limit + 1));
+    if (!found->rows)
+        return false;
+
+    int rows = PQntuples(found->rows);
+    found->count = MIN(rows, search->limit);
+    found->next = NULL;
+    if (rows > search->limit) {
+        found->next = db_get_text(found->rows, search->limit - 1, DELIVERY_ID);
+    } else if (rows > 0 && db_get_int(found->rows, rows - 1, DELIVERY_EXTRA + 1) == MOST_EXAMINED) {
+        found->next = db_get_text(found->rows, rows - 1, DELIVERY_ID);
+        found->count -= !db_get_bool(found->rows, rows - 1, DELIVERY_EXTRA);
+    }
+    return true;
+}
+
+bool history_find(struct db *db, const struct uuid *webhook, const char *id, struct found *found,
+                  GError **error)
+{
+    struct uuid parsed;
+    found->rows = db_query(db, error,
+                           "SELECT " COLUMNS
+                           " FROM (SELECT * FROM hookfleet.deliveries WHERE id = $1 OFFSET 0) d"
+                           " WHERE webhook_id = $2",
+                           db_uuid(uuid_parse(id, &parsed) ? &parsed : NULL), db_uuid(webhook));
+    if (!found->rows)
+        return false;
+    found->count = PQntuples(found->rows);
+    return found->count || refuse(error, 404, "the webhook has no such delivery");
+}
+
+PGresult *history_trace(struct db *db, const char *event_id, const struct uuid *before, int limit,
+                        GError **error)
+{
+    return db_query(db, error,
+                    "SELECT " COLUMNS ", w.account_id"
+                    " FROM (SELECT * FROM hookfleet.deliveries WHERE event_id = $1 OFFSET 0) d"
+                    " JOIN hookfleet.webhooks w ON w.id = d.webhook_id"
+                    " WHERE d.id < $2 ORDER BY d.id DESC LIMIT $3",
+                    db_text(event_id), db_uuid(before), db_int(limit));
+}
+
+PGresult *history_read_bodies(struct db *db, struct found *found, GError **error)
+{
+    struct db_array ids;
+    db_array_init(&ids, DB_UUID);
+    for (int row = 0; row < found->count; row++) {
+        struct uuid id = db_get_uuid(found->rows, row, DELIVERY_BODY_ID);
+        db_array_add(&ids, span_of(&id, sizeof id));
+    }
+    PGresult *bodies = db_query(
+        db, error,
+        "SELECT content_type, body FROM ("
+        " SELECT *, sum(coalesce(octet_length(body), 0)) OVER (ORDER BY position) AS bytes"
+        " FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (body_id, position)"
+        " LEFT JOIN LATERAL (SELECT * FROM hookfleet.bodies WHERE id = body_id OFFSET 0) b ON true"
+        ") sized WHERE bytes <= $2 ORDER BY position",
+        db_array_param(&ids), db_int(MOST_BODY_BYTES));
+    db_array_clear(&ids);
+    if (bodies && PQntuples(bodies) < found->count) {
+        found->count = PQntuples(bodies);
+        found->next = db_get_text(found->rows, found->count - 1, DELIVERY_ID);
+    }
+    return bodies;
+}
+
+bool history_show_progress(struct call *call, GError **error)
+{
+    g_autoptr(PGresult) progress = db_query(
+        call->db, error, "SELECT hookfleet.unix_ms(min(as_of)) FROM hookfleet.history_progress");
+    if (progress)
+        json_set_time(call->answer, "historyAsOf", db_get_int(progress, 0, 0));
+    return progress != NULL;
+}
+
+void history_show(json_object *item, const PGresult *deliveries, int row)
+{
+    struct uuid id = db_get_uuid(deliveries, row, DELIVERY_ID);
+    const char *status = db_get_text(deliveries, row, DELIVERY_STATUS);
+    bool is_pending = history_status_named(status) == IS_PENDING;
+    json_set_text(item, "id", db_get_text(deliveries, row, DELIVERY_ID));
+    json_set_text(item, "webhookId", db_get_text(deliveries, row, DELIVERY_WEBHOOK_ID));
+    json_set_text(item, "eventId", db_get_text(deliveries, row, DELIVERY_EVENT_ID));
+    json_set_text(item, "event", db_get_text(deliveries, row, DELIVERY_EVENT_TYPE));
+    json_set_text(item, "status", status);
+    json_set_text(item, "reason", db_get_text(deliveries, row, DELIVERY_REASON));
+    json_set_int(item, "attemptCount", db_get_int(deliveries, row, DELIVERY_ATTEMPT_COUNT));
+    json_set_time(item, "nextAttemptAt",
+                  is_pending ? db_get_int(deliveries, row, DELIVERY_NEXT_ATTEMPT_AT) : 0);
+    json_set_text(item, "resendOf", db_get_text(deliveries, row, DELIVERY_RESEND_OF));
+    json_set_time(item, "createdAt", uuid_instant(&id));
+}

@@ -1,0 +1,80 @@
+/* Reads deliveries. Each search walks one index for a bounded distance, so what it costs does not
+ * grow with history. */
+#pragma once
+
+#include "api/call.h"
+
+/* The columns of every result here. */
+enum delivery_column {
+    DELIVERY_ID,
+    DELIVERY_WEBHOOK_ID,
+    DELIVERY_BODY_ID,
+    DELIVERY_EVENT_ID,
+    DELIVERY_EVENT_TYPE,
+    DELIVERY_STATUS,
+    DELIVERY_REASON,
+    DELIVERY_ATTEMPT_COUNT,
+    DELIVERY_NEXT_ATTEMPT_AT,
+    DELIVERY_RESEND_OF,
+    DELIVERY_EXTRA, /* where a function says so */
+};
+
+/* Sets of statuses. */
+enum {
+    IS_PENDING = 1,
+    IS_SKIPPED = 2,
+    IS_FAILED = 4,
+    IS_DELIVERED = 8,
+    IS_RESENDABLE = IS_SKIPPED | IS_FAILED,
+    IS_ANY = 15,
+};
+
+/* 0 for an unknown name. */
+unsigned history_status_named(const char *name);
+
+struct search {
+    struct uuid webhook;
+    unsigned statuses;
+    const char *event_type; /* these two may be NULL */
+    const char *event_id;
+    struct uuid after; /* both bounds are exclusive */
+    struct uuid before;
+    bool unresolved;
+    int64_t resent_since; /* unless 0, a resend since then counts as resolving its event */
+    bool oldest_first;
+    int limit;
+};
+
+struct found {
+    PGresult *rows;
+    int count;        /* of matches, which are the first rows */
+    const char *next; /* NULL at the end; else the id in `rows` to go on from */
+};
+
+void found_clear(struct found *found);
+typedef struct found found_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(found_t, found_clear)
+
+/* Keeps the planner to ordered walks of an index, whatever the statistics of a new day say. */
+MUST_CHECK bool history_prefer_indexes(struct db *db, GError **error);
+
+/* A search for the unresolved may stop short of its limit before the end. */
+MUST_CHECK bool history_search(struct db *db, const struct search *search, struct found *found,
+                               GError **error);
+
+/* One of a webhook's deliveries, by the text of its id; else a 404. */
+MUST_CHECK bool history_find(struct db *db, const struct uuid *webhook, const char *id,
+                             struct found *found, GError **error);
+
+/* An event's deliveries in every account, newest first. DELIVERY_EXTRA is the account. */
+PGresult *history_trace(struct db *db, const char *event_id, const struct uuid *before, int limit,
+                        GError **error);
+
+/* The content type and body of each match, as NULLs where they are not recorded yet. Cuts `found`
+ * short if they pass 8 MiB. */
+PGresult *history_read_bodies(struct db *db, struct found *found, GError **error);
+
+/* Adds `historyAsOf` to the answer. Call it before reading what it vouches for. */
+MUST_CHECK bool history_show_progress(struct call *call, GError **error);
+
+void history_show(json_object *item, const PGresult *deliveries, int row);

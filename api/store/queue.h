@@ -1,0 +1,20 @@
+/* Writes a delivery that the API makes: its body, its row in history and its row in the outbox. */
+#pragma once
+
+#include "api/store/webhooks.h"
+
+struct new_delivery {
+    struct uuid id; /* its time must be one that queue_open() gave */
+    const char *event_id;
+    const char *event_type;
+    const char *content_type;
+    struct span body;
+    const struct uuid *resend_of; /* may be NULL */
+};
+
+/* Gives the time, and makes sure that its day can be written to. */
+MUST_CHECK bool queue_open(struct call *call, int64_t *now, GError **error);
+
+/* The webhook must be locked. */
+MUST_CHECK bool queue_add(struct call *call, const struct webhook_state *webhook,
+                          const struct new_delivery *delivery, GError **error);

@@ -1,0 +1,1080 @@
+openapi: 3.1.0
+info:
+  title: hookfleet
+  version: "1"
+  description: |
+    Manage webhooks, send events, and read and resend deliveries.
+
+    An account's key, or a console link, sees only its own account; anything else is 404. The admin
+    token acts for an account by naming it in `Hookfleet-Account`. Errors are RFC 9457 problems.
+    Lists run newest first: follow `nextCursor` until it is null. A request's JSON is 64 KiB and 32
+    levels deep at most, and an event 1 MiB. A member that a request does not know is refused, and
+    null stands for the default. Answers may gain members.
+servers:
+  - url: /
+security:
+  - bearer: []
+tags:
+  - { name: operator, description: For the admin token only. }
+  - { name: webhooks, description: An account's endpoints. }
+  - { name: deliveries, description: "History, and sending again." }
+  - { name: meta, description: The caller and this document. }
+
+paths:
+  /openapi.yaml:
+    get:
+      operationId: readSpec
+      tags: [meta]
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: The document.
+          content:
+            application/yaml: {}
+  /v1/session:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    get:
+      operationId: readSession
+      tags: [meta]
+      summary: Who this token is
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Session" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/events:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    post:
+      operationId: createEvent
+      tags: [operator]
+      summary: Send an event
+      description: >-
+        The body is a JSON event or, with `ce-` headers, any bytes. It is delivered as it is, except
+        that a JSON event with no id gains one. The same `Idempotency-Key` makes the same id, but
+        the event is sent each time. An event for an unknown account is accepted, and goes to the
+        dead topic. After a 503 the event may still arrive.
+      parameters:
+        - name: ce-id
+          in: header
+          description: The id, percent-encoded. Made here if absent.
+          schema: { type: string, minLength: 1 }
+        - name: ce-type
+          in: header
+          description: The type, percent-encoded. Required with either of the other two.
+          schema: { type: string, minLength: 1 }
+        - name: ce-accountid
+          in: header
+          description: The account, percent-encoded.
+          schema: { type: string, minLength: 1 }
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Event" }
+          "*/*": {}
+      responses:
+        "202":
+          description: Kafka has acknowledged the event.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventAccepted" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/deliveries:
+    get:
+      operationId: traceEvent
+      tags: [operator]
+      summary: Where an event went, across accounts
+      parameters:
+        - name: eventId
+          in: query
+          required: true
+          schema: { $ref: "#/components/schemas/Name" }
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: Its deliveries, each with `accountId`.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DeliveryList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/accounts:
+    post:
+      operationId: createAccount
+      tags: [operator]
+      summary: Create an account
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewAccount" }
+      responses:
+        "201":
+          description: The account and its first key, which is shown only here.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CreatedAccount" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    get:
+      operationId: listAccounts
+      tags: [operator]
+      summary: List accounts
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/AccountList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/accounts/{accountId}:
+    parameters:
+      - { $ref: "#/components/parameters/AccountId" }
+    get:
+      operationId: readAccount
+      tags: [operator]
+      summary: Read an account
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Account" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    patch:
+      operationId: changeAccount
+      tags: [operator]
+      summary: Change an account
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccountChanges" }
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Account" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/accounts/{accountId}/keys:
+    parameters:
+      - { $ref: "#/components/parameters/AccountId" }
+    post:
+      operationId: createKey
+      tags: [operator]
+      summary: Add a key
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewKey" }
+      responses:
+        "201":
+          description: The key, which is shown only here.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CreatedKey" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    get:
+      operationId: listKeys
+      tags: [operator]
+      summary: List keys, revoked ones too
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/KeyList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/accounts/{accountId}/keys/{keyId}:
+    parameters:
+      - { $ref: "#/components/parameters/AccountId" }
+      - { $ref: "#/components/parameters/KeyId" }
+    delete:
+      operationId: revokeKey
+      tags: [operator]
+      summary: Revoke a key
+      responses:
+        "204":
+          description: The key no longer works, on any replica.
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/accounts/{accountId}/console-links:
+    parameters:
+      - { $ref: "#/components/parameters/AccountId" }
+    post:
+      operationId: createConsoleLink
+      tags: [operator]
+      summary: Make a short-lived link to the console
+      description: >-
+        Until it expires, the link's token works as a key of the account.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewConsoleLink" }
+      responses:
+        "201":
+          description: The link.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ConsoleLink" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    post:
+      operationId: createWebhook
+      tags: [webhooks]
+      summary: Create a webhook
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewWebhook" }
+      responses:
+        "201":
+          description: The webhook, with its `secret`.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    get:
+      operationId: listWebhooks
+      tags: [webhooks]
+      summary: List webhooks
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+        - name: include
+          in: query
+          description: Adds `health` to each.
+          schema: { type: string, enum: [health] }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/WebhookList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    get:
+      operationId: readWebhook
+      tags: [webhooks]
+      summary: Read a webhook
+      responses:
+        "200":
+          description: The webhook.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    patch:
+      operationId: changeWebhook
+      tags: [webhooks]
+      summary: Change a webhook
+      description: >-
+        Each member given replaces the old value whole. A new `secret` takes over at once. If a new
+        `signature` cannot use the old secret, one is made. In both cases the answer has `secret`.
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/WebhookChanges" }
+      responses:
+        "200":
+          description: The webhook.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: deleteWebhook
+      tags: [webhooks]
+      summary: Delete a webhook
+      description: >-
+        Its pending deliveries become `SKIPPED`. Its deliveries and stats stay readable.
+      responses:
+        "204":
+          description: Deleted.
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/rotate-secret:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    post:
+      operationId: rotateSecret
+      tags: [webhooks]
+      summary: Rotate the secret
+      description: >-
+        During the overlap `standard` and `ed25519` sign with both secrets, and `hmac` with the old
+        one alone.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewRotation" }
+      responses:
+        "200":
+          description: The new secret.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Rotation" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/test:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    post:
+      operationId: testWebhook
+      tags: [webhooks]
+      summary: Send a test event
+      description: >-
+        Sends `{id, type, eventType, data}` to this webhook alone, whatever it subscribes to. It is
+        signed, retried and recorded like any other. 409 if the webhook is disabled or deleted.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TestEvent" }
+      responses:
+        "201":
+          description: The delivery.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Delivery" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/deliveries:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    get:
+      operationId: listDeliveries
+      tags: [deliveries]
+      summary: List a webhook's deliveries
+      description: >-
+        With `unresolved` or `include`, a page that is not the last may be short, or empty.
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+        - name: status
+          in: query
+          description: One, or a comma list.
+          explode: false
+          schema:
+            type: array
+            minItems: 1
+            maxItems: 4
+            items: { $ref: "#/components/schemas/Status" }
+        - name: event
+          in: query
+          description: An exact event type.
+          schema: { $ref: "#/components/schemas/Name" }
+        - name: eventId
+          in: query
+          schema: { $ref: "#/components/schemas/Name" }
+        - name: since
+          in: query
+          description: The earliest `createdAt`.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: until
+          in: query
+          description: Only deliveries created before this.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: unresolved
+          in: query
+          description: Only those whose event has no delivered or pending delivery.
+          schema: { type: boolean, default: false }
+        - name: include
+          in: query
+          description: Adds the payloads, up to 8 MiB a page.
+          schema: { type: string, enum: [payload] }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DeliveryList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/deliveries/{deliveryId}:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+      - { $ref: "#/components/parameters/DeliveryId" }
+    get:
+      operationId: readDelivery
+      tags: [deliveries]
+      summary: Read a delivery, with its payload and attempts
+      responses:
+        "200":
+          description: The delivery.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DeliveryDetail" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/deliveries/{deliveryId}/resend:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+      - { $ref: "#/components/parameters/DeliveryId" }
+    post:
+      operationId: resendDelivery
+      tags: [deliveries]
+      summary: Send an event again
+      description: >-
+        Makes a new delivery with the same event id and body. 409 unless the named delivery is
+        `FAILED` or `SKIPPED`, and when the webhook is disabled or deleted. 503 if its body has not
+        been recorded yet.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      responses:
+        "201":
+          description: The delivery already pending for this webhook and event, else a new one.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Delivery" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/recover:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    post:
+      operationId: recoverDeliveries
+      tags: [deliveries]
+      summary: Resend the unresolved events of a time range
+      description: >-
+        Resends up to 100 events that have no delivered or pending delivery, oldest first. Repeat
+        the request with `cursor` until `nextCursor` is null. 409 if the webhook is disabled or
+        deleted.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewRecovery" }
+      responses:
+        "202":
+          description: The batch is queued.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Recovery" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/stats:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    get:
+      operationId: readStats
+      tags: [deliveries]
+      summary: Counts by status, and latency, over time
+      description: >-
+        The range is widened to whole buckets, of which there are 200 at most.
+      parameters:
+        - name: since
+          in: query
+          description: By default, 24 hours before `until`.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: until
+          in: query
+          description: By default, now.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: bucketSeconds
+          in: query
+          description: By default, a round width that gives 100 buckets at most.
+          schema: { type: integer, minimum: 1, maximum: 31622400 }
+      responses:
+        "200":
+          description: The figures.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Stats" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: An account's key, a console link's token, or the admin token.
+
+  parameters:
+    AccountId: { name: accountId, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
+    KeyId: { name: keyId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+    WebhookId: { name: webhookId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+    DeliveryId: { name: deliveryId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+    ActingAccount:
+      name: Hookfleet-Account
+      in: header
+      description: The account that the admin token acts for.
+      schema: { $ref: "#/components/schemas/Name" }
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        For 24 hours, the same request with this key changes nothing and gets the first answer, with
+        `Idempotent-Replayed: true`. Refusals are not kept.
+      schema: { $ref: "#/components/schemas/Name" }
+    Limit:
+      name: limit
+      in: query
+      schema: { type: integer, minimum: 1, maximum: 100, default: 50 }
+    Cursor:
+      name: cursor
+      in: query
+      description: The `nextCursor` of the page before.
+      schema: { type: string }
+
+  responses:
+    Invalid:
+      description: The request is wrong. `field` names the member, parameter or header.
+      content: &problem
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Unauthorized:
+      description: The token is missing, unknown, revoked or expired.
+      content: *problem
+    ReadOnly:
+      description: The console link is read-only.
+      content: *problem
+    NotFound:
+      description: It does not exist, or this token cannot see it.
+      content: *problem
+    Conflict:
+      description: The present state does not allow it.
+      content: *problem
+    TooLarge:
+      description: The body is past its limit.
+      content: *problem
+    KeyReused:
+      description: The `Idempotency-Key` was used for a different request.
+      content: *problem
+    RateLimited:
+      description: The account is past its limit of requests a minute.
+      headers:
+        Retry-After: { description: Seconds to wait., required: true, schema: { type: integer } }
+        RateLimit-Limit: { description: Requests a minute., required: true, schema: { type: integer } }
+        RateLimit-Remaining: { description: Those left., required: true, schema: { type: integer } }
+        RateLimit-Reset: { description: Seconds left., required: true, schema: { type: integer } }
+      content: *problem
+    Unavailable:
+      description: Something that the request needs is away. Try again.
+      content: *problem
+
+  schemas:
+    Id: { type: string, format: uuid }
+    Time: { type: string, format: date-time }
+    TimeOrNull: { type: [string, "null"], format: date-time }
+    Name:
+      description: 1 to 255 bytes of UTF-8 with no control character.
+      type: string
+      minLength: 1
+      maxLength: 255
+    Description: { type: [string, "null"], maxLength: 1000 }
+    NextCursor: { type: [string, "null"], description: Null on the last page. }
+    HistoryAsOf:
+      description: History is complete up to this time. Null until a recorder has run.
+      type: [string, "null"]
+      format: date-time
+    Problem:
+      type: object
+      required: [type, title, status, detail]
+      properties:
+        type: { type: string }
+        title: { type: string }
+        status: { type: integer }
+        detail: { type: string, description: "The cause, in plain words." }
+        field: { type: string }
+    Session:
+      type: object
+      required: [kind, accountId, readOnly, expiresAt]
+      properties:
+        kind: { type: string, enum: [admin, key, link] }
+        accountId: { type: [string, "null"], description: Null for the admin acting for nobody. }
+        readOnly: { type: boolean }
+        expiresAt: { $ref: "#/components/schemas/TimeOrNull" }
+
+    Event:
+      description: >-
+        `eventType` or `event` can stand for `type`, and `account_id` or `accountid` for `accountId`.
+        The account defaults to `Hookfleet-Account`, then to the fleet's default account.
+      type: object
+      properties:
+        id: { type: [string, number] }
+        type: { $ref: "#/components/schemas/Name" }
+        accountId: { type: [string, number] }
+      examples: [{ type: invoice.paid, accountId: acme, data: { amount: 1200 } }]
+    EventAccepted:
+      type: object
+      required: [id]
+      properties:
+        id: { type: string }
+
+    RequestsPerMinute: { type: [integer, "null"], minimum: 1, maximum: 10000000, default: 6000 }
+    NewAccount:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id:
+          description: What events give as `accountId`, with no space at either end.
+          anyOf: [{ $ref: "#/components/schemas/Name" }, { type: integer }]
+        requestsPerMinute: { $ref: "#/components/schemas/RequestsPerMinute" }
+    AccountChanges:
+      type: object
+      additionalProperties: false
+      properties:
+        requestsPerMinute: { $ref: "#/components/schemas/RequestsPerMinute" }
+    Account:
+      type: object
+      required: [id, requestsPerMinute, createdAt]
+      properties:
+        id: { $ref: "#/components/schemas/Name" }
+        requestsPerMinute: { type: integer }
+        createdAt: { $ref: "#/components/schemas/Time" }
+    CreatedAccount:
+      allOf: [{ $ref: "#/components/schemas/Account" }]
+      required: [apiKey, apiKeyId]
+      properties:
+        apiKey: { type: string }
+        apiKeyId: { $ref: "#/components/schemas/Id" }
+    AccountList:
+      type: object
+      required: [data, nextCursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Account" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+    NewKey:
+      type: object
+      additionalProperties: false
+      properties:
+        description: { $ref: "#/components/schemas/Description" }
+    Key:
+      type: object
+      required: [id, hint, description, createdAt, revokedAt]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        hint: { type: string, description: The key's last four characters. }
+        description: { $ref: "#/components/schemas/Description" }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        revokedAt: { $ref: "#/components/schemas/TimeOrNull" }
+    CreatedKey:
+      allOf: [{ $ref: "#/components/schemas/Key" }]
+      required: [apiKey]
+      properties:
+        apiKey: { type: string }
+    KeyList:
+      type: object
+      required: [data, nextCursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Key" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+    NewConsoleLink:
+      type: object
+      additionalProperties: false
+      properties:
+        readOnly: { type: [boolean, "null"], default: false }
+        expiresInSeconds: { type: [integer, "null"], minimum: 1, maximum: 86400, default: 3600 }
+    ConsoleLink:
+      type: object
+      required: [url, token, readOnly, expiresAt]
+      properties:
+        url: { type: string, description: "`/console/#token=...`: put the API's origin before it." }
+        token: { type: string }
+        readOnly: { type: boolean }
+        expiresAt: { $ref: "#/components/schemas/Time" }
+
+    WebhookSettings:
+      type: object
+      properties:
+        url:
+          description: >-
+            http or https. Credentials in it are sent as basic authentication, and read back as
+            `***`; sending that same masked URL keeps them.
+          type: string
+          maxLength: 2048
+          examples: ["https://example.com/hooks"]
+        description: { $ref: "#/components/schemas/Description" }
+        events:
+          description: Names, or globs in which `*` crosses dots. Null means every event.
+          type: [array, "null"]
+          minItems: 1
+          maxItems: 256
+          items: { $ref: "#/components/schemas/Name" }
+        enabled:
+          description: A disabled webhook's deliveries are `SKIPPED`.
+          type: [boolean, "null"]
+          default: true
+        paused:
+          description: A paused webhook's deliveries stay `PENDING`, for 72 hours at most.
+          type: [boolean, "null"]
+          default: false
+        activeFrom:
+          description: Events appended before this are not routed to the webhook.
+          type: [string, "null"]
+          format: date-time
+        secret:
+          description: >-
+            Made if absent. To import one: `whsec_...` for `standard`, `whsk_...` for `ed25519`, any
+            text for `hmac`. It is in an answer only when the request set it, and for `ed25519` the
+            answer has the `whpk_` public key in its place.
+          type: [string, "null"]
+        signature:
+          type: [string, "null"]
+          enum: [standard, ed25519, hmac, null]
+          default: standard
+        signedContent:
+          description: For `hmac`. Holds `{body}`, and may hold `{timestamp}` and `{id}`.
+          type: [string, "null"]
+          maxLength: 200
+          default: "{timestamp}.{body}"
+        signatureFormat:
+          description: For `hmac`. Holds `{hex}` or `{base64}`, and may hold `{timestamp}`.
+          type: [string, "null"]
+          maxLength: 200
+          default: "{hex}"
+        signatureHeader:
+          description: For `hmac`.
+          type: [string, "null"]
+          maxLength: 200
+          default: X-Webhook-Signature
+        timestampHeader:
+          description: For `hmac`.
+          type: [string, "null"]
+          maxLength: 200
+          default: X-Webhook-Timestamp
+        headers:
+          description: >-
+            Sent with every attempt: printable ASCII, 8 KiB in all. None may frame the request or
+            replace the signature. Values read back as `***`; sending `***` keeps the stored value.
+          type: [object, "null"]
+          maxProperties: 20
+          additionalProperties: { type: string, minLength: 1 }
+        retryPolicy:
+          type: [string, "null"]
+          enum: [standard, brief, null]
+          default: standard
+        retryDelays:
+          description: >-
+            Replace the policy's waits, 7 days in all; `[]` means one attempt. Each is a duration
+            such as `"90s"`, or a number of seconds. They read back as durations.
+          type: [array, "null"]
+          maxItems: 20
+          items:
+            anyOf:
+              - { type: string, pattern: "^[0-9]+(ms|s|m|h|d)$" }
+              - { type: number, minimum: 0.001, maximum: 604800 }
+        honorRetryAfter: { type: [boolean, "null"], default: false }
+        timeoutSeconds: { type: [integer, "null"], minimum: 1, maximum: 60, default: 15 }
+        maxConcurrency: { type: [integer, "null"], minimum: 1, maximum: 10000, default: 100 }
+        ratePerSecond:
+          description: Null means no limit.
+          type: [number, "null"]
+          minimum: 0.001
+          maximum: 1000000
+    WebhookChanges:
+      allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
+      unevaluatedProperties: false
+    NewWebhook:
+      allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
+      required: [url]
+      unevaluatedProperties: false
+    Webhook:
+      description: Has every setting but `secret`, with defaults filled in.
+      allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
+      required: [id, url, enabled, paused, signature, publicKey, rotationEndsAt, createdAt, updatedAt]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        publicKey: { type: [string, "null"], description: "The `whpk_` key, for `ed25519`." }
+        rotationEndsAt: { $ref: "#/components/schemas/TimeOrNull" }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        updatedAt: { $ref: "#/components/schemas/Time" }
+        health: { $ref: "#/components/schemas/Health" }
+    Health:
+      description: The counts are of the newest 100 deliveries of the last 24 hours.
+      allOf: [{ $ref: "#/components/schemas/Counts" }]
+      required: [state, lastDeliveryAt]
+      properties:
+        state:
+          description: >-
+            Of the last day's deliveries that have been tried: `healthy` if the newest 20 were
+            delivered, `failing` if none of the newest 5 was, `degraded` in between, and `idle` if
+            there are none.
+          type: string
+          enum: [healthy, degraded, failing, idle]
+        lastDeliveryAt: { $ref: "#/components/schemas/TimeOrNull" }
+    WebhookList:
+      type: object
+      required: [data, nextCursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Webhook" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+        historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    NewRotation:
+      type: object
+      additionalProperties: false
+      properties:
+        secret: { type: [string, "null"], description: Made if absent. }
+        overlapSeconds:
+          description: How long the old secret stays in use. Required for `hmac`.
+          type: [integer, "null"]
+          minimum: 0
+          maximum: 2592000
+          default: 86400
+    Rotation:
+      type: object
+      required: [secret, activeAt, previousExpiresAt]
+      properties:
+        secret: { type: string, description: "For `ed25519`, the `whpk_` public key." }
+        activeAt: { type: string, format: date-time, description: When it starts to sign. }
+        previousExpiresAt: { type: string, format: date-time, description: When the old one stops. }
+    TestEvent:
+      type: object
+      additionalProperties: false
+      properties:
+        type: { type: [string, "null"], minLength: 1, maxLength: 255, default: webhook.test }
+        data: { description: Any JSON whose integers fit in 64 bits. }
+
+    Status: { type: string, enum: [PENDING, DELIVERED, FAILED, SKIPPED] }
+    Delivery:
+      type: object
+      required:
+        [id, webhookId, eventId, event, status, reason, attemptCount, nextAttemptAt, resendOf, createdAt]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        webhookId: { $ref: "#/components/schemas/Id" }
+        accountId: { $ref: "#/components/schemas/Name" }
+        eventId: { $ref: "#/components/schemas/Name" }
+        event: { $ref: "#/components/schemas/Name" }
+        status: { $ref: "#/components/schemas/Status" }
+        reason:
+          type: [string, "null"]
+          enum: [exhausted, refused, blocked, expired, lost, disabled, deleted, null]
+        attemptCount: { type: integer }
+        nextAttemptAt: { $ref: "#/components/schemas/TimeOrNull" }
+        resendOf: { type: [string, "null"], format: uuid }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        contentType: { type: [string, "null"] }
+        payload:
+          description: The exact body. Null if it has not been recorded yet.
+          type: [string, "null"]
+        payloadBase64:
+          description: In place of `payload` if the body is not UTF-8, or holds a NUL.
+          type: string
+    DeliveryDetail:
+      allOf: [{ $ref: "#/components/schemas/Delivery" }]
+      required: [contentType, attempts]
+      properties:
+        attempts: { type: array, description: Oldest first., items: { $ref: "#/components/schemas/Attempt" } }
+    Attempt:
+      type: object
+      required: [number, startedAt, durationMs, httpStatus, error, errorDetail, responseSnippet]
+      properties:
+        number: { type: integer }
+        startedAt: { $ref: "#/components/schemas/Time" }
+        durationMs: { type: integer }
+        httpStatus: { type: [integer, "null"] }
+        error: { type: [string, "null"], enum: [timeout, dns, network, tls, blocked, null] }
+        errorDetail: { type: [string, "null"] }
+        responseSnippet: { type: [string, "null"], description: The first 1 KiB of the answer. }
+    DeliveryList:
+      type: object
+      required: [data, nextCursor, historyAsOf]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Delivery" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+        historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    NewRecovery:
+      type: object
+      additionalProperties: false
+      required: [since]
+      properties:
+        since: { $ref: "#/components/schemas/Time" }
+        until: { $ref: "#/components/schemas/TimeOrNull" }
+        cursor: { type: [string, "null"] }
+    Recovery:
+      type: object
+      required: [queued, withoutBody, nextCursor]
+      properties:
+        queued: { type: integer }
+        withoutBody:
+          description: Deliveries passed over because their body has not been recorded yet.
+          type: integer
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+    Counts:
+      type: object
+      required: [delivered, pending, failed, skipped]
+      properties:
+        delivered: { type: integer }
+        pending: { type: integer }
+        failed: { type: integer }
+        skipped: { type: integer }
+    Stats:
+      type: object
+      required: [since, until, bucketSeconds, buckets, totals, truncated, historyAsOf]
+      properties:
+        since: { $ref: "#/components/schemas/Time" }
+        until: { $ref: "#/components/schemas/Time" }
+        bucketSeconds: { type: integer }
+        buckets: { type: array, description: Oldest first., items: { $ref: "#/components/schemas/Bucket" } }
+        totals: { $ref: "#/components/schemas/Counts" }
+        truncated:
+          description: A status had a million deliveries or more, and only the newest were counted.
+          type: boolean
+        historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    Bucket:
+      description: The deliveries created in one stretch of time, by their present status.
+      allOf: [{ $ref: "#/components/schemas/Counts" }]
+      required: [start, latencyMs]
+      properties:
+        start: { $ref: "#/components/schemas/Time" }
+        latencyMs:
+          description: How long the attempts of the bucket's newest 100 deliveries took.
+          type: [object, "null"]
+          required: [p50, p95, max]
+          properties:
+            p50: { type: integer }
+            p95: { type: integer }
+            max: { type: integer }
