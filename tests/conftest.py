@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from support import Authority, Endpoint, Fleet, Kafka, Postgres
+from support import Authority, Endpoint, Fleet, Kafka, NameServer, Postgres
 from tools.services import DEV_DIR, PgBouncer
 
 FleetFactory = Callable[..., Fleet]
@@ -87,11 +87,14 @@ def fleet(make_fleet: FleetFactory) -> Fleet:
 
 @pytest.fixture(scope="module")
 def shared_fleet(
-    make_module_fleet: FleetFactory, authority: Authority, request: pytest.FixtureRequest
+    make_module_fleet: FleetFactory,
+    authority: Authority,
+    names: NameServer,
+    request: pytest.FixtureRequest,
 ) -> Fleet:
-    """Has `serve` running, trusts `authority`, and takes the module's FLEET_SETTINGS."""
-    settings = {"ca_file": authority.ca_file} | getattr(request.module, "FLEET_SETTINGS", {})
-    fleet = make_module_fleet(**settings)
+    """Has `serve` running, trusts `authority`, asks `names`, and takes the module's FLEET_SETTINGS."""
+    settings = {"ca_file": authority.ca_file, "dns_servers": names.address}
+    fleet = make_module_fleet(**settings | getattr(request.module, "FLEET_SETTINGS", {}))
     fleet.start("serve")
     return fleet
 
@@ -99,6 +102,12 @@ def shared_fleet(
 @pytest.fixture(scope="session")
 def authority(tmp_path_factory: pytest.TempPathFactory) -> Authority:
     return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture(scope="module")
+def names() -> Iterator[NameServer]:
+    with NameServer() as server:
+        yield server
 
 
 @pytest.fixture

@@ -4,10 +4,12 @@ from tools.services import Kafka, Postgres, free_port
 
 from .api import Account, Client
 from .certificates import Authority
+from .dns import NameServer
 from .endpoint import Endpoint, Gate, Reply, Request, Route
 from .fleet import Fleet
 from .kafka import Record
 from .process import Process
+from .proxy import Proxy
 from .relay import Relay
 from .waiting import stays, wait_until
 
@@ -19,8 +21,10 @@ __all__ = [
     "Fleet",
     "Gate",
     "Kafka",
+    "NameServer",
     "Postgres",
     "Process",
+    "Proxy",
     "Record",
     "Relay",
     "Reply",
