@@ -60,7 +60,8 @@ static bool has_own_option(const struct command *command, const char *name)
     return false;
 }
 
-/* Every setting's flag is accepted, used or not, so that one list of flags can serve each role. */
+/* Every setting's flag is accepted, used or not, so that one list of flags can serve each role. All
+ * but --account: whoever gives that expects it to narrow what the command does. */
 static GArray *long_options(const struct command *command)
 {
     GArray *options = g_array_new(TRUE, TRUE, sizeof(struct option));
@@ -72,7 +73,8 @@ static GArray *long_options(const struct command *command)
     }
     for (int i = 0; i < SETTING_COUNT; i++) {
         struct option option = {setting_flag(i), required_argument, NULL, FIRST_SETTING + i};
-        if (!has_own_option(command, option.name))
+        if (!has_own_option(command, option.name) &&
+            (i != SETTING_ACCOUNT || command->settings & USES(ACCOUNT)))
             g_array_append_val(options, option);
     }
     return options;
@@ -102,6 +104,12 @@ static int load_and_run(const struct command *command, const char *const flags[S
     return status;
 }
 
+/* getopt_long takes any unique prefix, which would read --all as --allow-networks. */
+static bool is_abbreviated(const char *word, const char *name)
+{
+    return strcspn(word, "=") < strlen("--") + strlen(name);
+}
+
 int command_run(const struct command *command, int argc, char **argv)
 {
     g_autoptr(GArray) known = long_options(command);
@@ -119,6 +127,11 @@ int command_run(const struct command *command, int argc, char **argv)
         if (found < OWN_OPTION)
             return usage_error(command, found == ':' ? "a value must follow" : "unknown option",
                                argv[optind - 1]);
+        const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+        if (is_abbreviated(word, table[index].name))
+            return usage_error(command, "unknown option", word);
+        if (g_hash_table_contains(options, table[index].name))
+            return usage_error(command, "more than one", word);
         if (found == OWN_OPTION)
             g_hash_table_insert(options, (char *)table[index].name, optarg ? optarg : "");
         else

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <librdkafka/rdkafka.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -87,5 +88,8 @@ int main(int argc, char **argv)
         return command_fail("libcurl could not start");
     int status = command_run(chosen, argc - longest, argv + longest);
     curl_global_cleanup();
+    /* A reader that has gone, as `head` does, is no fault. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        return command_fail("the output could not be written");
     return status;
 }

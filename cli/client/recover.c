@@ -64,7 +64,9 @@ static bool recover_webhook(struct recovery *recovery, size_t index, struct prog
     g_autofree char *path = path_fill("/v1/webhooks/{}/recover", &id);
     session_act_for(recovery->session, member_text(webhook, "accountId"));
     json_object_object_del(recovery->period, "cursor");
-    for (int64_t before = recovery->queued;;) {
+    int64_t before = recovery->queued;
+    int64_t without_body = 0;
+    for (;;) {
         g_autofree char *what =
             g_strdup_printf("deliveries queued, at webhook %zu of %zu", index + 1,
                             json_object_array_length(recovery->webhooks));
@@ -78,10 +80,15 @@ static bool recover_webhook(struct recovery *recovery, size_t index, struct prog
         recovery->queued += json_object_get_int64(json_object_object_get(batch, "queued"));
         json_set_int(webhook, "queued", recovery->queued - before);
         const char *cursor = member_text(batch, "nextCursor");
+        without_body += json_object_get_int64(json_object_object_get(batch, "withoutBody"));
         if (!cursor)
-            return true;
+            break;
         json_set_text(recovery->period, "cursor", cursor);
     }
+    return without_body == 0 ||
+           error_set(error, ERROR_INVALID,
+                     "%" PRId64 " could not be resent, since the history lacks their bodies so far",
+                     without_body);
 }
 
 /* With `go_on`, a webhook's refusal is noted and holds up no other. Being disabled is its owner's
