@@ -92,7 +92,7 @@ def shared_fleet(
     names: NameServer,
     request: pytest.FixtureRequest,
 ) -> Fleet:
-    """Has `serve` running, trusts `authority`, asks `names`, and takes the module's FLEET_SETTINGS."""
+    """Runs `serve`, trusts `authority`, asks `names`, and takes the module's FLEET_SETTINGS."""
     settings = {"ca_file": authority.ca_file, "dns_servers": names.address}
     fleet = make_module_fleet(**settings | getattr(request.module, "FLEET_SETTINGS", {}))
     fleet.start("serve")
