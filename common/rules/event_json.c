@@ -128,8 +128,8 @@ static bool is_surrogate(const char *at, const char *end, const char *digits)
            g_ascii_tolower(at[2]) == 'd' && at[3] && strchr(digits, g_ascii_tolower(at[3]));
 }
 
-/* After the first half of a surrogate pair with no second, yajl swallows a character and can run
- * off the string. A lone second half it passes on as bad UTF-8, which only names refuse. So this
+/* yajl reads the first half of a surrogate pair with no second as "?", or joins it to whatever
+ * escape follows. A lone second half it passes on as bad UTF-8, which only names refuse. So this
  * gives a copy with each of the former turned into the latter, or NULL if there is none. */
 static char *without_lone_first_halves(struct span text)
 {
