@@ -65,7 +65,7 @@ static bool read_positions(void *context, GError **error)
 struct dead_reader *dead_reader_open(const struct settings *settings, bool from_start, int64_t wait,
                                      GError **error)
 {
-    g_autoptr(dead_reader_t) reader = g_new0(struct dead_reader, 1);
+    struct dead_reader *reader = g_new0(struct dead_reader, 1);
     reader->topic = topic_name(settings, TOPIC_DEAD);
     reader->wait = wait;
     reader->from_start = from_start;
@@ -76,14 +76,14 @@ struct dead_reader *dead_reader_open(const struct settings *settings, bool from_
     kafka_set(conf, "group.id", group);
     kafka_set(conf, "enable.partition.eof", "true");
     reader->client = kafka_open(RD_KAFKA_CONSUMER, conf, error);
-    if (!reader->client)
-        return NULL;
-    reader->partition_count = await_topic(reader->client, reader->topic, wait, error);
+    if (reader->client)
+        reader->partition_count = await_topic(reader->client, reader->topic, wait, error);
     reader->partitions = g_new0(struct partition, reader->partition_count);
-    if (reader->partition_count == 0 ||
-        !keep_trying("Kafka", read_positions, reader, clock_steady() + wait, error))
-        return NULL;
-    return g_steal_pointer(&reader);
+    if (reader->partition_count > 0 &&
+        keep_trying("Kafka", read_positions, reader, clock_steady() + wait, error))
+        return reader;
+    dead_reader_free(reader);
+    return NULL;
 }
 
 void dead_reader_free(struct dead_reader *reader)

@@ -24,13 +24,7 @@ struct table *table_new(const char *const *titles)
     return table;
 }
 
-void table_free(struct table *table)
-{
-    g_ptr_array_unref(table->cells);
-    g_free(table);
-}
-
-void table_add_span(struct table *table, struct span text)
+static void table_add_span(struct table *table, struct span text)
 {
     g_ptr_array_add(table->cells, text.data ? text_printable(text) : g_strdup("-"));
 }
@@ -45,7 +39,7 @@ void table_add_number(struct table *table, int64_t number)
     g_ptr_array_add(table->cells, g_strdup_printf("%" PRId64, number));
 }
 
-void table_add_json(struct table *table, json_object *value)
+static void table_add_json(struct table *table, json_object *value)
 {
     if (json_object_is_type(value, json_type_string))
         table_add_span(table,
@@ -64,9 +58,9 @@ static int display_width(const char *text)
     return width;
 }
 
-void table_print(const struct table *table)
+void table_print(struct table *table)
 {
-    g_autofree int *widths = g_new0(int, table->columns);
+    int *widths = g_new0(int, table->columns);
     for (guint i = 0; i < table->cells->len; i++) {
         int width = display_width(table->cells->pdata[i]);
         widths[i % table->columns] = MAX(widths[i % table->columns], width);
@@ -79,6 +73,9 @@ void table_print(const struct table *table)
         else
             printf("%s%*s", cell, widths[column] - display_width(cell) + COLUMN_GAP, "");
     }
+    g_free(widths);
+    g_ptr_array_unref(table->cells);
+    g_free(table);
 }
 
 /* json-c escapes the controls below the space, but not DEL or those of Latin-1, such as CSI. */
@@ -129,7 +126,7 @@ void print_rows(json_object *rows, const struct column *columns, const char *if_
     for (const struct column *column = columns; column->title; column++)
         g_ptr_array_add(titles, (char *)column->title);
     g_ptr_array_add(titles, NULL);
-    g_autoptr(table_t) table = table_new((const char *const *)titles->pdata);
+    struct table *table = table_new((const char *const *)titles->pdata);
     for (size_t row = 0; row < json_object_array_length(rows); row++) {
         json_object *object = json_object_array_get_idx(rows, row);
         for (const struct column *column = columns; column->title; column++)
@@ -140,7 +137,7 @@ void print_rows(json_object *rows, const struct column *columns, const char *if_
 
 void print_members(json_object *object)
 {
-    g_autoptr(table_t) table = table_new((const char *[]){"", "", NULL});
+    struct table *table = table_new((const char *[]){"", "", NULL});
     json_object_object_foreach(object, key, value)
     {
         if (!value)

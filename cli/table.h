@@ -3,21 +3,17 @@
 
 #include "common/base/json.h"
 
-typedef struct table table_t;
+struct table;
 
 /* `titles` ends with NULL. A table without titles gives its number of columns as empty ones. */
 struct table *table_new(const char *const *titles);
-void table_free(struct table *table);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(table_t, table_free)
 
 /* Each fills the next cell, left to right. Absent text is shown as a dash. */
 void table_add(struct table *table, const char *text);
-void table_add_span(struct table *table, struct span text);
 void table_add_number(struct table *table, int64_t number);
-void table_add_json(struct table *table, json_object *value);
 
-/* Prints in aligned columns on standard output. */
-void table_print(const struct table *table);
+/* Prints in aligned columns on standard output, and frees the table. */
+void table_print(struct table *table);
 
 /* Prints a document on one line of standard output, with every control character escaped. */
 void print_json(json_object *value);

@@ -45,7 +45,7 @@ static void print_needs_as_json(const struct settings *settings, const struct to
 
 static void print_needs(const struct settings *settings, const struct topic_plan *plan)
 {
-    g_autoptr(table_t) table = table_new((const char *[]){"TOPIC", "PARTITIONS", "REPLICAS", NULL});
+    struct table *table = table_new((const char *[]){"TOPIC", "PARTITIONS", "REPLICAS", NULL});
     g_auto(GStrv) names = topics_needed(settings);
     for (char **name = names; *name; name++) {
         table_add(table, *name);
@@ -84,7 +84,7 @@ static void print_findings(const GPtrArray *findings)
         puts("Every topic is there and set as it should be.");
         return;
     }
-    g_autoptr(table_t) table = table_new((const char *[]){"TOPIC", "LEVEL", "DETAIL", NULL});
+    struct table *table = table_new((const char *[]){"TOPIC", "LEVEL", "DETAIL", NULL});
     for (guint i = 0; i < findings->len; i++) {
         const struct topic_finding *finding = findings->pdata[i];
         table_add(table, finding->topic);

@@ -3,11 +3,13 @@
 source "$(dirname "$0")/lib/common.sh"
 
 ACCOUNT=demo
+SAMPLE="Sample receiver"
 STATE=$HOOKFLEET_DEV_DIR/up
+BIN=${HOOKFLEET_BIN:-build/hookfleet}
 children=()
 
 finish() {
-    trap '' INT TERM
+    trap '' HUP INT TERM
     if ((${#children[@]})); then
         kill "${children[@]}" 2>/dev/null || true
         wait "${children[@]}" || true
@@ -28,16 +30,14 @@ random_base64() {
     head -c 32 /dev/urandom | base64
 }
 
-# api METHOD PATH [BODY]: a call with the admin token, acting for the sample account.
-api() {
-    local options=(-H "Authorization: Bearer $HOOKFLEET_ADMIN_TOKEN") answer
-    [[ $2 == /v1/accounts* ]] || options+=(-H "Hookfleet-Account: $ACCOUNT")
-    (($# < 3)) || options+=(--json "$3")
-    if ! answer=$(curl -sS --noproxy '*' --fail-with-body -m 10 -X "$1" "${options[@]}" "$API$2"); then
-        say "$1 $2 failed: $answer"
-        return 1
-    fi
-    echo "$answer"
+random_secret() {
+    echo "whsec_$(random_base64)"
+}
+
+# In a session of its own, so that it gets one signal from finish() and not Ctrl-C as well.
+start_child() {
+    setsid "$BIN" "$@" 8>&- &
+    children+=($!)
 }
 
 children_run() {
@@ -49,10 +49,10 @@ children_run() {
 
 # await WHAT COMMAND...
 await() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + 90))
     until "${@:2}" >/dev/null 2>&1; do
         if ! children_run || ((SECONDS > deadline)); then
-            tail -n 20 "$STATE/serve.log" >&2
+            tail -n 20 "$STATE"/*.log >&2
             die "gave up waiting for $1"
         fi
         sleep 0.2
@@ -68,72 +68,72 @@ configure() {
     HOOKFLEET_OPS_LISTEN=127.0.0.1:$(services port 9464)
     export HOOKFLEET_ADMIN_TOKEN HOOKFLEET_SECRET_KEY HOOKFLEET_LISTEN HOOKFLEET_OPS_LISTEN
     export HOOKFLEET_ALLOW_NETWORKS=127.0.0.0/8 HOOKFLEET_PARTITIONS=2
-    API=http://$HOOKFLEET_LISTEN
-    RECEIVER_PORT=$(services port 8081)
-    SECRET=whsec_$(remember webhook-secret random_base64)
+    export HOOKFLEET_API_URL=http://$HOOKFLEET_LISTEN HOOKFLEET_ACCOUNT=$ACCOUNT
+    export HOOKFLEET_TOPIC_PREFIX=hookfleet
+    RECEIVER=127.0.0.1:$(services port 8081)
+    remember webhook-secret random_secret >/dev/null
 }
 
 start_fleet() {
-    build/hookfleet migrate
-    build/hookfleet serve 2>"$STATE/serve.log" &
-    children+=($!)
-    build/hookfleet listen --listen "127.0.0.1:$RECEIVER_PORT" --secret "$SECRET" &
-    children+=($!)
+    say "starting the fleet and a receiver"
+    "$BIN" migrate --log-level warn
+    start_child serve 2>"$STATE/serve.log"
+    start_child listen --listen "$RECEIVER" --secret-file "$STATE/webhook-secret" \
+        2>"$STATE/listen.log"
     await "the fleet" curl -fs --noproxy '*' "http://$HOOKFLEET_OPS_LISTEN/readyz"
-    await "the receiver" bash -c ": </dev/tcp/127.0.0.1/$RECEIVER_PORT"
+    await "the receiver" grep -q listening "$STATE/listen.log"
 }
 
 # Keeps the sample webhook of an earlier run, pointed at this run's receiver.
 register_webhook() {
-    local url=http://127.0.0.1:$RECEIVER_PORT/ account
-    account=$(remember account.json api POST /v1/accounts "{\"id\": \"$ACCOUNT\"}")
-    API_KEY=$(jq -r .apiKey <<<"$account")
-    export API_KEY
-    WEBHOOK=$(cat "$STATE/webhook" 2>/dev/null || true)
-    if [[ -n $WEBHOOK ]] && api PATCH "/v1/webhooks/$WEBHOOK" \
-        "{\"url\": \"$url\", \"enabled\": true, \"paused\": false}" >/dev/null; then
+    local url=http://$RECEIVER/ sample=(--secret-file "$STATE/webhook-secret" --json)
+    "$BIN" accounts show "$ACCOUNT" &>/dev/null || "$BIN" accounts create "$ACCOUNT" --json >/dev/null
+    WEBHOOK=$("$BIN" webhooks list --all --json |
+        jq -r --arg sample "$SAMPLE" 'first(.data[] | select(.description == $sample)).id')
+    if [[ -n $WEBHOOK ]]; then
+        "$BIN" webhooks update "$WEBHOOK" --url "$url" --events '' --enabled true --paused false \
+            --signature standard "${sample[@]}" >/dev/null
         sleep 1 # the time that a change takes to reach the dispatcher
     else
-        WEBHOOK=$(api POST /v1/webhooks \
-            "{\"url\": \"$url\", \"secret\": \"$SECRET\", \"description\": \"Sample receiver\"}" |
-            jq -r .id)
-        echo "$WEBHOOK" >"$STATE/webhook"
+        WEBHOOK=$("$BIN" webhooks create "$url" --description "$SAMPLE" "${sample[@]}" | jq -r .id)
     fi
-    say "webhook $WEBHOOK of account '$ACCOUNT' points at $url"
+    say "webhook $WEBHOOK of the account '$ACCOUNT' points at $url"
 }
 
 delivered() {
-    api GET "/v1/webhooks/$WEBHOOK/deliveries?eventId=$1" |
-        jq -e '.data[] | select(.status == "DELIVERED")'
+    "$BIN" deliveries list "$WEBHOOK" --event-id "$1" --status delivered --json | jq -e '.data[0]'
 }
 
 send_sample() {
-    local id
+    local id event
     id=evt_$(date +%s)
-    jq -nc --arg id "$id" --arg account "$ACCOUNT" \
-        '{id: $id, type: "invoice.paid", accountId: $account, data: {amount: 4200}}' \
-        >"$STATE/event.json"
-    say "emitting $(cat "$STATE/event.json")"
-    build/hookfleet emit "$STATE/event.json"
+    event=$(jq -nc --arg id "$id" --arg account "$ACCOUNT" \
+        '{id: $id, type: "invoice.paid", accountId: $account, data: {amount: 4200}}')
+    say "emitting $id; the receiver prints what it gets"
+    "$BIN" emit --json <<<"$event" >/dev/null
     await "the delivery of $id" delivered "$id"
     say "the history has it:"
-    delivered "$id"
+    "$BIN" deliveries list "$WEBHOOK" --limit 5
 }
 
 print_next_steps() {
-    local name
-    for name in HOOKFLEET_{KAFKA_BROKERS,DATABASE_URL,ADMIN_TOKEN,SECRET_KEY} API API_KEY WEBHOOK; do
+    local name link state=${STATE#"$ROOT"/}
+    for name in HOOKFLEET_{KAFKA_BROKERS,DATABASE_URL,ADMIN_TOKEN,SECRET_KEY,API_URL,ACCOUNT} WEBHOOK; do
         printf 'export %s=%q\n' "$name" "${!name}"
     done >"$STATE/env"
+    link=$("$BIN" accounts link "$ACCOUNT" --expires-in-seconds 86400)
     cat <<TEXT
 
-hookfleet is running at $API and logs to ${STATE#"$ROOT"/}/serve.log.
+hookfleet is running at $HOOKFLEET_API_URL and logs to $state/serve.log.
+The console: $link
+
 In another terminal, try:
 
-  source ${STATE#"$ROOT"/}/env
-  echo '{"type": "user.created", "accountId": "$ACCOUNT"}' | build/hookfleet emit
-  curl -H "Authorization: Bearer \$API_KEY" \$API/v1/webhooks/\$WEBHOOK/deliveries
-  build/hookfleet --help
+  source $state/env
+  echo '{"type": "user.created", "accountId": "$ACCOUNT"}' | $BIN emit
+  $BIN deliveries list \$WEBHOOK
+  curl -H "Authorization: Bearer \$HOOKFLEET_ADMIN_TOKEN" \$HOOKFLEET_API_URL/v1/accounts
+  $BIN --help
 
 Deliveries show up below. Ctrl-C stops the fleet; its data stays for the next ./dev up.
 TEXT
@@ -142,9 +142,9 @@ TEXT
 exec 8>"$STATE.lock"
 flock -n 8 || die "./dev up is already running"
 need_packages curl jq
-build_optimised 8>&-
+[[ -n ${HOOKFLEET_BIN:-} ]] || build_optimised 8>&-
 trap finish EXIT
-trap 'exit 0' INT TERM
+trap 'exit 0' HUP INT TERM
 services_acquire
 configure
 start_fleet
@@ -152,5 +152,5 @@ register_webhook
 send_sample
 print_next_steps
 wait -n "${children[@]}" || true
-tail -n 20 "$STATE/serve.log" >&2
+tail -n 20 "$STATE"/*.log >&2
 die "the fleet or the receiver has exited"

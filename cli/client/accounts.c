@@ -27,7 +27,7 @@ const struct command accounts_list_command = {
     .name = "accounts list",
     .summary = "Lists the accounts, newest first.",
     .example = "hookfleet accounts list --all",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = LIST_OPTIONS_ONLY,
     .run = run_list,
 };
@@ -42,7 +42,7 @@ const struct command accounts_show_command = {
     TAKES_ACCOUNT,
     .summary = "Shows an account.",
     .example = "hookfleet accounts show acme",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = JSON_OPTION_ONLY,
     .run = run_show,
 };
@@ -59,7 +59,7 @@ const struct command accounts_create_command = {
     TAKES_ACCOUNT,
     .summary = "Creates an account, under the id that its events carry, and its first key.",
     .example = "hookfleet accounts create acme",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = account_options,
     .run = run_create,
 };
@@ -75,7 +75,7 @@ const struct command accounts_update_command = {
     TAKES_ACCOUNT,
     .summary = "Changes an account's limit of requests.",
     .example = "hookfleet accounts update acme --requests-per-minute 600",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = account_options,
     .run = run_update,
 };
@@ -97,7 +97,7 @@ const struct command accounts_keys_command = {
     TAKES_ACCOUNT,
     .summary = "Lists an account's keys.",
     .example = "hookfleet accounts keys acme",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = LIST_OPTIONS_ONLY,
     .run = run_keys,
 };
@@ -114,7 +114,7 @@ const struct command accounts_add_key_command = {
     TAKES_ACCOUNT,
     .summary = "Gives an account another key.",
     .example = "hookfleet accounts add-key acme --description 'billing service'",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = (const struct command_option[]){{"description", "TEXT", "what the key is for"},
                                                JSON_OPTION,
                                                {0}},
@@ -134,7 +134,7 @@ const struct command accounts_revoke_key_command = {
     .max_operands = 2,
     .summary = "Revokes a key, by the id that `accounts keys` shows.",
     .example = "hookfleet accounts revoke-key acme \"$KEY_ID\"",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = JSON_OPTION_ONLY,
     .run = run_revoke_key,
 };
@@ -161,7 +161,7 @@ const struct command accounts_link_command = {
     TAKES_ACCOUNT,
     .summary = "Prints a short-lived link that opens the console as an account.",
     .example = "hookfleet accounts link acme --read-only",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options =
         (const struct command_option[]){
             {"read-only", NULL, "let it change nothing"},

@@ -35,7 +35,8 @@ const struct command deliveries_list_command = {
     .max_operands = 1,
     .summary = "Lists a webhook's deliveries, newest first.",
     .example = "hookfleet deliveries list \"$WEBHOOK\" --status failed --since 2h --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options =
         (const struct command_option[]){
             {"status", "STATUS", "pending, delivered, failed or skipped"},
@@ -73,7 +74,7 @@ const struct command deliveries_trace_command = {
     .max_operands = 1,
     .summary = "Shows where an event went, across accounts.",
     .example = "hookfleet deliveries trace evt_1042",
-    OPERATOR_SETTINGS,
+    .settings = USES_API,
     .options = LIST_OPTIONS_ONLY,
     .run = run_trace,
 };
@@ -142,7 +143,8 @@ const struct command deliveries_show_command = {
     TAKES_DELIVERY,
     .summary = "Shows a delivery with its attempts and its payload.",
     .example = "hookfleet deliveries show \"$WEBHOOK\" \"$DELIVERY\" --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options =
         (const struct command_option[]){
             {"payload", NULL, "print only the body: byte for byte, unless to a terminal"},
@@ -163,7 +165,8 @@ const struct command deliveries_resend_command = {
     TAKES_DELIVERY,
     .summary = "Sends a failed or skipped delivery's event again, and shows the new delivery.",
     .example = "hookfleet deliveries resend \"$WEBHOOK\" \"$DELIVERY\" --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options = JSON_OPTION_ONLY,
     .run = run_resend,
 };

@@ -195,7 +195,8 @@ const struct command recover_command = {
     .summary = "Resends the events of a period that have no delivered or pending delivery.\n"
                "It is safe to run again.",
     .example = "hookfleet recover --all --since 2026-01-31T09:00:00Z",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options =
         (const struct command_option[]){
             {"all", NULL, "every webhook of the account, or of every account if none is given"},

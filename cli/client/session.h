@@ -4,11 +4,10 @@
 #include "common/base/json.h"
 #include "common/process/settings.h"
 
-/* For the definitions of commands that act for an account, and of those for the operator alone. */
-#define ACCOUNT_SETTINGS \
-    .settings = USES(API_URL) | USES(CA_FILE) | USES(ADMIN_TOKEN) | USES(API_KEY) | USES(ACCOUNT), \
-    .optional = USES(ADMIN_TOKEN)
-#define OPERATOR_SETTINGS .settings = USES(API_URL) | USES(CA_FILE) | USES(ADMIN_TOKEN)
+/* The settings of commands for the operator alone, and of those that act for an account. The latter
+ * make ADMIN_TOKEN optional. */
+#define USES_API (USES(API_URL) | USES(CA_FILE) | USES(ADMIN_TOKEN))
+#define USES_API_AS_ACCOUNT (USES_API | USES(API_KEY) | USES(ACCOUNT))
 
 typedef struct session session_t;
 

@@ -76,7 +76,8 @@ const struct command webhooks_list_command = {
     .name = "webhooks list",
     .summary = "Lists an account's webhooks, newest first.",
     .example = "hookfleet webhooks list --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options = LIST_OPTIONS_ONLY,
     .run = run_list,
 };
@@ -91,7 +92,8 @@ const struct command webhooks_show_command = {
     TAKES_WEBHOOK,
     .summary = "Shows a webhook.",
     .example = "hookfleet webhooks show \"$WEBHOOK\" --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options = JSON_OPTION_ONLY,
     .run = run_show,
 };
@@ -111,7 +113,8 @@ const struct command webhooks_create_command = {
     .summary = "Creates a webhook, and shows its secret.",
     .example =
         "hookfleet webhooks create https://example.com/hooks --events 'invoice.*' --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options = webhook_options + 1,
     .run = run_create,
 };
@@ -127,7 +130,8 @@ const struct command webhooks_update_command = {
     TAKES_WEBHOOK,
     .summary = "Changes a webhook.\nAn empty value, as in --events '', brings the default back.",
     .example = "hookfleet webhooks update \"$WEBHOOK\" --paused true --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options = webhook_options,
     .run = run_update,
 };
@@ -145,7 +149,8 @@ const struct command webhooks_delete_command = {
     TAKES_WEBHOOK,
     .summary = "Deletes a webhook.",
     .example = "hookfleet webhooks delete \"$WEBHOOK\" --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options = JSON_OPTION_ONLY,
     .run = run_delete,
 };
@@ -162,7 +167,8 @@ const struct command webhooks_test_command = {
     TAKES_WEBHOOK,
     .summary = "Sends a real, signed event to one webhook, and shows its delivery.",
     .example = "hookfleet webhooks test \"$WEBHOOK\" --data '{\"amount\": 42}' --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options =
         (const struct command_option[]){
             {"type", "TYPE", "the event's type (default: webhook.test)"},
@@ -187,7 +193,8 @@ const struct command webhooks_rotate_command = {
     .summary = "Gives a webhook a new secret, and shows it.",
     .example =
         "hookfleet webhooks rotate-secret \"$WEBHOOK\" --overlap-seconds 3600 --account acme",
-    ACCOUNT_SETTINGS,
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
     .options =
         (const struct command_option[]){
             SECRET_OPTIONS,
