@@ -62,11 +62,15 @@ static bool sweep_lost(Retention *retention, GError **error)
     " AND id >= hookfleet.id_floor(day::timestamp AT TIME ZONE 'UTC')" \
     " AND id < hookfleet.id_floor((day + 1)::timestamp AT TIME ZONE 'UTC'))"
 
-/* Locking the day's row keeps its writers out (see open_day), so what is read next stays true. */
+/* With history locked, no pending row can slip in between the check and the drop. Every writer
+ * queues while the lock waits for a reader, so it soon gives way, and before PostgreSQL would look
+ * for a deadlock. */
 static bool claim_day(struct db *db, const char *day, bool *claimed, GError **error)
 {
-    if (!db_execute(db, error, "SELECT FROM hookfleet.days WHERE day = $1 FOR UPDATE",
-                    db_text(day)))
+    if (!db_script(db,
+                   "SET LOCAL lock_timeout = '250ms';"
+                   "LOCK ONLY hookfleet.bodies, ONLY hookfleet.deliveries, ONLY hookfleet.attempts",
+                   error))
         return false;
     g_autoptr(PGresult) marked =
         db_query(db, error,
@@ -77,17 +81,15 @@ static bool claim_day(struct db *db, const char *day, bool *claimed, GError **er
     return marked != NULL;
 }
 
-/* `day` is YYYYMMDD. Dropping waits for readers of history while every writer queues behind it, so
- * it soon gives way, and well before PostgreSQL would look for a deadlock. */
+/* `day` is YYYYMMDD. */
 static bool drop_day(struct db *db, const char *day, GError **error)
 {
     g_autofree char *drop = g_strdup_printf("DROP TABLE IF EXISTS hookfleet.bodies_%s,"
                                             " hookfleet.deliveries_%s, hookfleet.attempts_%s",
                                             day, day, day);
     bool claimed = false;
-    if (!db_begin(db, error) || !db_script(db, "SET LOCAL lock_timeout = '250ms'", error) ||
-        !claim_day(db, day, &claimed, error) || (claimed && !db_script(db, drop, error)) ||
-        !db_commit(db, error)) {
+    if (!db_begin(db, error) || !claim_day(db, day, &claimed, error) ||
+        (claimed && !db_script(db, drop, error)) || !db_commit(db, error)) {
         db_rollback(db);
         return false;
     }

@@ -100,18 +100,20 @@ def test_only_what_has_been_silent_too_long_in_a_complete_history_is_lost(fleet)
     ]
 
 
-def test_a_day_waits_for_its_readers_and_writers(fleet):
+def test_a_day_waits_for_a_reader_and_sees_what_a_writer_commits_meanwhile(fleet):
     add(fleet, "old", "DELIVERED", "3 days")
+    waiting = """SELECT 1 FROM pg_stat_activity
+                 WHERE datname = current_database() AND wait_event_type = 'Lock'"""
     with psycopg.connect(fleet.database_url) as other:
         other.execute("SELECT count(*) FROM hookfleet.delivery_history")
         recorder = fleet.start("recorder", retention="1s")
         recorder.wait_log("stays until the next pass")
-        with psycopg.connect(fleet.database_url) as writer:
-            opened = writer.execute("SELECT hookfleet.open_day(now() - interval '3 days')")
-            assert opened.fetchone() == (True,)
-            other.commit()
-            refusals = len(recorder.logs("stays until"))
-            wait_until(lambda: len(recorder.logs("stays until")) > refusals, "another pass")
-            assert states(fleet) == ["old DELIVERED"]
+        other.execute("UPDATE hookfleet.deliveries SET status = 'PENDING'")
+        wait_until(lambda: fleet.sql(waiting), "the drop to wait for its lock")
+    passes = len(recorder.logs("made a pass"))
+    wait_until(lambda: len(recorder.logs("made a pass")) > passes, "the pass to end")
+    assert states(fleet) == ["old PENDING"]
+
+    fleet.sql("UPDATE hookfleet.deliveries SET status = 'FAILED'")
     recorder.wait_log("dropped the history")
     assert states(fleet) == []

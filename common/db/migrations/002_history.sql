@@ -63,8 +63,7 @@ CREATE TABLE hookfleet.days (
     dropped_at timestamptz
 );
 
--- Makes sure of the partitions for an instant's day. False if that day has been dropped; if true,
--- retention leaves the day alone until the caller's transaction ends.
+-- Makes sure of the partitions for an instant's day. False if that day has been dropped.
 CREATE FUNCTION hookfleet.open_day(instant timestamptz) RETURNS boolean
 LANGUAGE plpgsql SET timezone = 'UTC' AS $$
 DECLARE
@@ -87,9 +86,6 @@ BEGIN
                     parent, child, hookfleet.id_floor(wanted), hookfleet.id_floor(wanted + 1));
             END LOOP;
         END IF;
-    END IF;
-    IF wanted < current_date THEN
-        PERFORM FROM hookfleet.days WHERE day = wanted FOR SHARE;
     END IF;
     RETURN (SELECT dropped_at IS NULL FROM hookfleet.days WHERE day = wanted);
 END $$;
