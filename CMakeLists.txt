@@ -29,6 +29,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
 include(cmake/Generate.cmake)
 compile_protos(proto/event.proto proto/records.proto)
 embed_files(fleet_migrations common/db/migrations/*.sql)
+embed_files(inbox_migrations inbox/migrations/*.sql)
 embed_files(api_spec proto/openapi.yaml)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS

@@ -28,6 +28,11 @@ extern const struct command deliveries_show_command;
 extern const struct command deliveries_resend_command;
 extern const struct command deliveries_trace_command;
 extern const struct command recover_command;
+extern const struct command inbox_command;
+extern const struct command inbox_check_command;
+extern const struct command inbox_list_command;
+extern const struct command inbox_replay_command;
+extern const struct command inbox_register_command;
 
 const struct command *const commands[] = {
     &api_command,
@@ -58,5 +63,10 @@ const struct command *const commands[] = {
     &deliveries_resend_command,
     &deliveries_trace_command,
     &recover_command,
+    &inbox_command,
+    &inbox_check_command,
+    &inbox_list_command,
+    &inbox_replay_command,
+    &inbox_register_command,
     NULL,
 };

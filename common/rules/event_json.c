@@ -128,10 +128,7 @@ static bool is_surrogate(const char *at, const char *end, const char *digits)
            g_ascii_tolower(at[2]) == 'd' && at[3] && strchr(digits, g_ascii_tolower(at[3]));
 }
 
-/* yajl reads the first half of a surrogate pair with no second as "?", or joins it to whatever
- * escape follows. A lone second half it passes on as bad UTF-8, which only names refuse. So this
- * gives a copy with each of the former turned into the latter, or NULL if there is none. */
-static char *without_lone_first_halves(struct span text)
+char *json_without_lone_first_halves(struct span text)
 {
     char *copy = NULL;
     const char *end = text.data + text.size;
@@ -162,7 +159,7 @@ static bool syntax_error(const struct scan *scan, yajl_status status, size_t sta
 /* Parses the object that opens at `start`. */
 static bool scan_object(struct scan *scan, struct span body, size_t start, GError **error)
 {
-    g_autofree char *copy = without_lone_first_halves(body);
+    g_autofree char *copy = json_without_lone_first_halves(body);
     const unsigned char *text = (const unsigned char *)(copy ? copy : body.data);
     scan->parser = yajl_alloc(&callbacks, NULL, scan);
     yajl_config(scan->parser, yajl_dont_validate_strings, 1);

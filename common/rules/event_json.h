@@ -1,5 +1,5 @@
 /* Checks that a body is one JSON object, and finds its id, type and account without building a
- * tree. For event.c. */
+ * tree. */
 #pragma once
 
 #include "common/rules/event.h"
@@ -9,3 +9,8 @@ MUST_CHECK bool event_json_read(struct span body, struct event *event, GError **
 
 /* Checks a name and copies it into one of an event's fields. */
 MUST_CHECK bool event_name_copy(const char *what, struct span name, char *field, GError **error);
+
+/* yajl reads the first half of a surrogate pair with no second as "?", or joins it to whatever
+ * escape follows. A lone second half it passes on as bad UTF-8, which only names refuse. So this
+ * gives a copy with each of the former turned into the latter, or NULL if there is none. */
+char *json_without_lone_first_halves(struct span text);

@@ -1,0 +1,128 @@
+/* Works on one event, in one transaction: claim it, step the state machine, call the handler, and
+ * write down what followed. If the handler fails, only the failure is written. If the process or
+ * the connection does, nothing is, and the event is free for the next worker.
+ * migrations/002_queue.sql has the other half. */
+#include "common/base/log.h"
+#include "common/db/array.h"
+#include "inbox/handler.h"
+#include "inbox/outcome.h"
+#include "inbox/rules/arrival.h"
+#include "inbox/rules/state.h"
+
+enum column {
+    ID,
+    TYPE,
+    SUBJECT,
+    ORIGIN,
+    FAILURES,
+    RECEIVED_AT,
+    RAW,
+    STATE
+};
+
+static bool has_state(const struct source *source, const struct notice *notice)
+{
+    return source->state_count && notice->subject;
+}
+
+static bool is_lookup(const struct notice *notice)
+{
+    return strcmp(notice->origin, ORIGIN_LOOKUP) == 0;
+}
+
+static bool attempt(const struct source *source, struct worker *worker, const char *current,
+                    struct notice *notice, struct transition *transition, GError **error)
+{
+    if (has_state(source, notice) &&
+        !state_step(source, current, is_lookup(notice), notice->type, transition, error))
+        return false;
+    if (!notice->subject && state_for(source, false, notice->type))
+        log_warn_sparingly("%s: event %s leads to a state, but has no subject at %s", source->name,
+                           notice->id, source->subject_pointer->text);
+    notice->state = transition->state ? transition->state->name : NULL;
+    notice->advanced = transition->advanced;
+    return handler_call(source->handler, worker, notice, error);
+}
+
+/* A subject is noted even if it enters no state, so that reconciliation asks about it. */
+static bool move_subject(struct db *db, const struct notice *notice, const struct state *entered,
+                         GError **error)
+{
+    struct db_array jobs;
+    db_array_init(&jobs, DB_TEXT);
+    for (size_t i = 0; entered && entered->follow_ups[i]; i++)
+        db_array_add(&jobs, span_of_text(entered->follow_ups[i]));
+    bool moved = db_execute(db, error, "SELECT inbox.move_subject($1, $2, $3, $4, $5)",
+                            db_text(notice->source), db_text(notice->subject),
+                            db_text(entered ? entered->name : NULL),
+                            db_bool(entered && entered->final), db_array_param(&jobs));
+    db_array_clear(&jobs);
+    return moved;
+}
+
+/* A first state that no event leads to is one that no webhook could have brought. */
+static void count_reconciled(struct desk *desk, const struct notice *notice,
+                             const struct state *entered)
+{
+    if (strcmp(notice->origin, ORIGIN_HOOKFLEET) == 0)
+        metric_add(desk->pull.applied, 1);
+    else if (is_lookup(notice) && entered && (entered != desk->source->states || *entered->events))
+        metric_add(desk->lookup.applied, 1);
+}
+
+static bool process(struct desk *desk, struct worker *worker, const PGresult *row, GError **error)
+{
+    const struct source *source = desk->source;
+    const char *current = db_get_text(row, 0, STATE);
+    g_autoptr(GBytes) raw = db_get_bytes(row, 0, RAW);
+    struct notice notice = {
+        .source = source->name,
+        .id = db_get_text(row, 0, ID),
+        .type = db_get_text(row, 0, TYPE),
+        .subject = db_get_text(row, 0, SUBJECT),
+        .origin = db_get_text(row, 0, ORIGIN),
+        .attempt = db_get_int(row, 0, FAILURES) + 1,
+        .received_at = db_get_int(row, 0, RECEIVED_AT),
+        .content_type = "application/json",
+        .body = span_of_bytes(raw),
+    };
+    struct transition transition = {0};
+    g_autoptr(GError) failure = NULL;
+    bool handled = attempt(source, worker, current, &notice, &transition, &failure);
+    const struct state *entered = handled && transition.advanced ? transition.state : NULL;
+    g_auto(outcome_t) outcome = outcome_of(failure, &source->retries, notice.attempt);
+
+    bool writes_subject = has_state(source, &notice) && (entered || !current);
+    if ((writes_subject && !move_subject(worker->db, &notice, entered, error)) ||
+        !db_execute(worker->db, error, "SELECT inbox.finish_event($1, $2, $3, $4)",
+                    db_text(source->name), db_text(notice.id), db_text(outcome.failure),
+                    outcome_wait_param(&outcome)) ||
+        !db_commit(worker->db, error))
+        return false;
+
+    outcome_report(&outcome, &desk->events, worker->crew, source->name, notice.id);
+    if (handled)
+        count_reconciled(desk, &notice, entered);
+    if (entered && *entered->follow_ups)
+        crew_wake(desk->crews[TASK_FOLLOW_UPS], 0);
+    return true;
+}
+
+bool events_step(void *context, struct worker *worker, GError **error)
+{
+    struct desk *desk = context;
+    const struct handler *handler = desk->source->handler;
+    if (!db_begin(worker->db, error))
+        return false;
+    g_autoptr(PGresult) row =
+        db_query(worker->db, error, "SELECT * FROM inbox.begin_event($1, $2, $3)",
+                 db_text(desk->source->name), db_int(handler_statement_limit(handler)),
+                 db_int(handler_idle_limit(handler, 0)));
+    bool found = row && PQntuples(row) > 0;
+    if (found)
+        crew_wake(worker->crew, 0); /* there may be more */
+    if (found && process(desk, worker, row, error))
+        return true;
+    db_rollback(worker->db);
+    return false;
+}

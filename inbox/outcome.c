@@ -1,0 +1,35 @@
+#include "inbox/outcome.h"
+
+#include "common/base/log.h"
+
+struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt)
+{
+    if (!failure)
+        return (struct outcome){0};
+    return (struct outcome){g_utf8_make_valid(failure->message, -1),
+                            retries_wait(retries, attempt)};
+}
+
+void outcome_clear(struct outcome *outcome)
+{
+    g_free(outcome->failure);
+}
+
+struct db_param outcome_wait_param(const struct outcome *outcome)
+{
+    return outcome->wait ? db_int(outcome->wait) : db_null();
+}
+
+void outcome_report(const struct outcome *outcome, const struct queue_metrics *metrics,
+                    struct crew *crew, const char *source, const char *id)
+{
+    metric_add(outcome->failure ? metrics->failed : metrics->processed, 1);
+    /* The reason stays in the row: it can quote what a handler was sent. */
+    if (outcome->wait) {
+        log_warn_sparingly("%s: %s failed and will be retried; `hookfleet inbox list` says why",
+                           source, id);
+        crew_wake(crew, outcome->wait + 1);
+    } else if (outcome->failure) {
+        log_error("%s: %s is dead; `hookfleet inbox list --dead` says why", source, id);
+    }
+}

@@ -1,0 +1,21 @@
+/* How an attempt at an event or a follow-up ended. */
+#pragma once
+
+#include "inbox/desk.h"
+
+typedef struct outcome {
+    char *failure; /* NULL after success; valid UTF-8 */
+    int64_t wait;  /* after a failure, until the next attempt; 0 if it is now dead */
+} outcome_t;
+
+/* `failure` is NULL after success. Attempts count from 1. */
+struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt);
+void outcome_clear(struct outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome_t, outcome_clear)
+
+/* The wait as a parameter, NULL if there is none. */
+struct db_param outcome_wait_param(const struct outcome *outcome);
+
+/* Once it is committed: counts it, logs a failure of `id`, and has the crew back for the retry. */
+void outcome_report(const struct outcome *outcome, const struct queue_metrics *metrics,
+                    struct crew *crew, const char *source, const char *id);

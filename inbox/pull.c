@@ -1,0 +1,130 @@
+/* A round of reconciliation from hookfleet: lists the webhook's unresolved deliveries, and fetches
+ * and stores those whose event is not here. It changes nothing at hookfleet. */
+#include "common/base/json.h"
+#include "common/base/log.h"
+#include "common/db/array.h"
+#include "inbox/desk.h"
+#include "inbox/remote.h"
+#include "inbox/store.h"
+
+/* A body of 1 MiB can take six as a JSON string. */
+#define MAX_ANSWER ((size_t)8 * 1024 * 1024)
+
+struct round {
+    struct desk *desk;
+    struct worker *worker;
+    GPtrArray *missing; /* delivery ids, newest first */
+};
+
+static const char *text_at(json_object *object, const char *key)
+{
+    json_object *value = json_object_object_get(object, key);
+    return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+}
+
+/* GETs what follows the path of the webhook's deliveries. NULL with no error means stopping. */
+static json_object *get(struct round *round, const char *prefix, const char *text, GError **error)
+{
+    const struct pull *pull = round->desk->source->pull;
+    g_autofree char *webhook = g_uri_escape_string(pull->webhook_id, NULL, FALSE);
+    g_autofree char *escaped = g_uri_escape_string(text, NULL, FALSE);
+    g_autofree char *path =
+        g_strconcat("/v1/webhooks/", webhook, "/deliveries", prefix, escaped, NULL);
+    struct remote_call call = {&pull->api, path, MAX_ANSWER, REMOTE_WAIT_FOR_EVER, 0};
+    g_autoptr(http_reply_t) reply = remote_get(round->worker, &call, error);
+    json_object *answer = reply ? json_tokener_parse(reply->body->str) : NULL;
+    if (reply && !answer)
+        error_report(error, ERROR_INVALID, "the hookfleet API did not answer with JSON");
+    return answer;
+}
+
+static bool note_missing(struct round *round, json_object *page, GError **error)
+{
+    json_object *items = json_object_object_get(page, "data");
+    if (!json_object_is_type(items, json_type_array))
+        return error_set(error, ERROR_INVALID, "the hookfleet API did not answer with a list");
+    struct db_array deliveries;
+    struct db_array events;
+    db_array_init(&deliveries, DB_TEXT);
+    db_array_init(&events, DB_TEXT);
+    for (size_t i = 0; i < json_object_array_length(items); i++) {
+        json_object *item = json_object_array_get_idx(items, i);
+        db_array_add(&deliveries, span_of_text(text_at(item, "id")));
+        db_array_add(&events, span_of_text(text_at(item, "eventId")));
+    }
+    g_autoptr(PGresult) rows = db_query(
+        round->worker->db, error,
+        "SELECT delivery FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS d (delivery, id, n)"
+        " WHERE delivery IS NOT NULL AND NOT EXISTS"
+        " (SELECT FROM inbox.webhook_events WHERE source = $1 AND event_id = d.id) ORDER BY n",
+        db_text(round->desk->source->name), db_array_param(&deliveries), db_array_param(&events));
+    db_array_clear(&deliveries);
+    db_array_clear(&events);
+    for (int row = 0; rows && row < PQntuples(rows); row++)
+        g_ptr_array_add(round->missing, g_strdup(db_get_text(rows, row, 0)));
+    return rows != NULL;
+}
+
+static bool list_missing(struct round *round, GError **error)
+{
+    g_autofree char *cursor = g_strdup("");
+    while (cursor) {
+        const char *query =
+            *cursor ? "?unresolved=true&limit=100&cursor=" : "?unresolved=true&limit=100";
+        g_autoptr(json_object) page = get(round, query, cursor, error);
+        if (!page || !note_missing(round, page, error))
+            return false;
+        const char *next = text_at(page, "nextCursor");
+        g_free(cursor);
+        cursor = next && *next ? g_strdup(next) : NULL;
+    }
+    return true;
+}
+
+static GBytes *payload_of(json_object *delivery)
+{
+    const char *text = text_at(delivery, "payload");
+    if (text)
+        return g_bytes_new(text,
+                           json_object_get_string_len(json_object_object_get(delivery, "payload")));
+    const char *encoded = text_at(delivery, "payloadBase64");
+    gsize size = 0;
+    guchar *bytes = encoded ? g_base64_decode(encoded, &size) : NULL;
+    return bytes ? g_bytes_new_take(bytes, size) : NULL;
+}
+
+/* One delivery that cannot be had must not hold up those behind it, round after round. */
+static bool fetch_and_store(struct round *round, const char *id, GError **error)
+{
+    struct desk *desk = round->desk;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(json_object) delivery = get(round, "/", id, &failure);
+    if (!delivery && !failure)
+        return false;
+    g_autoptr(GBytes) payload = payload_of(delivery);
+    if (!payload) {
+        metric_add(desk->pull.failed, 1);
+        log_warn_sparingly("%s: pulling delivery %s: %s", desk->source->name, id,
+                           failure ? failure->message : "hookfleet has no body for it");
+        return true;
+    }
+    struct arrival arrival;
+    arrival_read(&arrival, desk->source, ORIGIN_HOOKFLEET, span_of_bytes(payload),
+                 (struct arrival_labels){.id = text_at(delivery, "eventId")});
+    if (!store_arrival(round->worker->db, &arrival, error))
+        return false;
+    crew_wake(desk->crews[TASK_EVENTS], 0);
+    return true;
+}
+
+bool pull_step(void *context, struct worker *worker, GError **error)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    struct round round = {context, worker, missing};
+    bool going = list_missing(&round, error);
+    for (guint i = missing->len; going && i > 0; i--)
+        going = fetch_and_store(&round, missing->pdata[i - 1], error);
+    if (*error)
+        metric_add(round.desk->pull.failed, 1);
+    return false;
+}
