@@ -99,6 +99,14 @@ def shared_fleet(
     return fleet
 
 
+@pytest.fixture(scope="module")
+def api_fleet(make_module_fleet: FleetFactory) -> Fleet:
+    """Has only `api` running, so nothing is delivered and history stays as a test writes it."""
+    fleet = make_module_fleet()
+    fleet.start("api")
+    return fleet
+
+
 @pytest.fixture(scope="session")
 def authority(tmp_path_factory: pytest.TempPathFactory) -> Authority:
     return Authority(tmp_path_factory.mktemp("authority"))

@@ -28,6 +28,14 @@ static bool read_attribute(const struct call *call, const char *name, char **val
            refuse_field(error, name, "is not percent-encoded text; write a %% as %%25");
 }
 
+/* The parser names a header as Kafka spells it. */
+static void respell_header(GError *error)
+{
+    char *name = strstr(error->message, "ce_");
+    if (name)
+        name[strlen("ce")] = '-';
+}
+
 /* The same key gives the same id, so that receivers can drop the event if a retry doubles it. */
 static char *make_id(const char *account, const char *key)
 {
@@ -93,8 +101,10 @@ bool events_create(struct call *call, GError **error)
         source.ce_account = span_of_text(account);
     }
     struct event event;
-    if (!event_parse(&source, fallback, &event, error))
+    if (!event_parse(&source, fallback, &event, error)) {
+        respell_header(*error);
         return false;
+    }
     g_autofree char *made = make_id(event.account, key);
     if (is_cloud && !id)
         g_strlcpy(event.id, made, sizeof event.id);

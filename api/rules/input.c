@@ -18,16 +18,36 @@ static int on_key(void *context G_GNUC_UNUSED, const unsigned char *key, size_t 
     return memchr(key, '\0', size) == NULL;
 }
 
-/* json-c takes NaN and single quotes, cuts a name at a NUL and rounds huge integers, all silently.
- */
+static int on_open(void *depth)
+{
+    return ++*(int *)depth <= INPUT_MAX_DEPTH;
+}
+
+static int on_close(void *depth)
+{
+    --*(int *)depth;
+    return 1;
+}
+
+/* json-c takes NaN and single quotes, cuts a name at a NUL and clamps huge integers, silently. */
 static bool check_syntax(struct span text, GError **error)
 {
-    static const yajl_callbacks callbacks = {.yajl_integer = on_integer, .yajl_map_key = on_key};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, NULL);
+    static const yajl_callbacks callbacks = {
+        .yajl_integer = on_integer,
+        .yajl_map_key = on_key,
+        .yajl_start_map = on_open,
+        .yajl_end_map = on_close,
+        .yajl_start_array = on_open,
+        .yajl_end_array = on_close,
+    };
+    int depth = 0;
+    yajl_handle parser = yajl_alloc(&callbacks, NULL, &depth);
     yajl_status status = yajl_parse(parser, (const unsigned char *)text.data, text.size);
     if (status == yajl_status_ok)
         status = yajl_complete_parse(parser);
-    if (status == yajl_status_client_canceled) {
+    if (depth > INPUT_MAX_DEPTH) {
+        refusal_report(error, 400, "the body is nested more than %d deep", INPUT_MAX_DEPTH);
+    } else if (status == yajl_status_client_canceled) {
         refusal_report(error, 400, "the name of a member holds a NUL");
     } else if (status != yajl_status_ok) {
         unsigned char *why = yajl_get_error(parser, 0, NULL, 0);
@@ -58,16 +78,13 @@ json_object *input_parse(struct span body, GError **error)
     if (!check_body(body, error))
         return NULL;
 
-    json_tokener *tokener = json_tokener_new_ex(INPUT_MAX_DEPTH);
+    /* json-c counts the innermost value as a level. */
+    json_tokener *tokener = json_tokener_new_ex(INPUT_MAX_DEPTH + 1);
     g_autoptr(json_object) value = json_tokener_parse_ex(tokener, body.data, (int)body.size);
-    bool too_deep = json_tokener_get_error(tokener) == json_tokener_error_depth;
     json_tokener_free(tokener);
     if (json_object_is_type(value, json_type_object))
         return g_steal_pointer(&value);
-    if (too_deep)
-        refusal_report(error, 400, "the body is nested more than %d deep", INPUT_MAX_DEPTH);
-    else
-        refusal_report(error, 400, "the body must be a JSON object");
+    refusal_report(error, 400, "the body must be a JSON object");
     return NULL;
 }
 

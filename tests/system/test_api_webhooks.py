@@ -9,16 +9,9 @@ URL = "http://127.0.0.1:9/hook"
 SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
 
 
-@pytest.fixture(scope="module")
-def api(make_module_fleet):
-    fleet = make_module_fleet()
-    fleet.start("api")
-    return fleet
-
-
 @pytest.fixture
-def account(api):
-    return api.account()
+def account(api_fleet):
+    return api_fleet.account()
 
 
 def change(account, webhook, **fields):
@@ -159,7 +152,7 @@ def test_a_change_of_scheme_keeps_the_secret_only_if_it_can_serve(account):
     assert change(account, webhook, signature="standard")["secret"].startswith("whsec_")
 
 
-def test_credentials_are_in_no_answer_row_or_log(api, account):
+def test_credentials_are_in_no_answer_row_or_log(api_fleet, account):
     body = {
         "url": "http://user:urlpassword@127.0.0.1:9/",
         "headers": {"X-Token": "headervalue"},
@@ -169,8 +162,10 @@ def test_credentials_are_in_no_answer_row_or_log(api, account):
     assert (created["url"], created["headers"]) == ("http://***@127.0.0.1:9/", {"X-Token": "***"})
 
     tables = ("webhooks", "api_keys", "idempotent_answers")
-    rows = [api.sql(f"SELECT * FROM hookfleet.{table}") for table in tables]
-    seen = repr(rows) + json.dumps(account.all_pages("/v1/webhooks")) + api.processes[0].stderr
+    rows = [api_fleet.sql(f"SELECT * FROM hookfleet.{table}") for table in tables]
+    seen = (
+        repr(rows) + json.dumps(account.all_pages("/v1/webhooks")) + api_fleet.processes[0].stderr
+    )
     for secret in "urlpassword", "headervalue", SECRET[6:-1], account.token:
         assert secret not in seen
 
@@ -189,9 +184,9 @@ def test_a_deleted_webhook_is_gone_but_its_history_is_not(account):
     assert account.call("GET", f"{path}/stats")["totals"]["pending"] == 1
 
 
-def test_a_webhook_whose_secrets_are_damaged_can_still_be_listed_and_deleted(api, account):
+def test_a_webhook_whose_secrets_are_damaged_can_still_be_listed_and_deleted(api_fleet, account):
     webhook = account.webhook(URL)
-    api.sql("UPDATE hookfleet.webhooks SET secrets = 'x' WHERE id = %s", [webhook["id"]])
+    api_fleet.sql("UPDATE hookfleet.webhooks SET secrets = 'x' WHERE id = %s", [webhook["id"]])
     assert [w["id"] for w in account.all_pages("/v1/webhooks", include="health")] == [webhook["id"]]
     account.call("PATCH", f"/v1/webhooks/{webhook['id']}", {"paused": True}, expect=500)
     account.call("DELETE", f"/v1/webhooks/{webhook['id']}", expect=204)
