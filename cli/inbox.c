@@ -50,7 +50,7 @@ static int run_check(const struct invocation *invocation)
     g_autoptr(config_t) config = config_load(invocation->settings->inbox_config, &error);
     if (!config)
         return usage_fail(error);
-    g_autoptr(table_t) table = table_new(
+    struct table *table = table_new(
         (const char *[]){"ROUTE", "ID", "TYPE", "SUBJECT", "HANDLER", "STATES", "RECONCILE", NULL});
     for (size_t i = 0; i < config->source_count; i++)
         add_source(table, &config->sources[i]);
