@@ -1,0 +1,43 @@
+/* A partition that a consumer owns, and the tickets of its records. A record counts as finished,
+ * and so can be committed, once every hold on its ticket is released: take a hold for each thing
+ * that must be durable first. For the loop's thread only. */
+#pragma once
+
+#include "common/kafka/ledger.h"
+
+struct partition {
+    char *topic;
+    int number;
+    bool leaving; /* being given up: it yields no more records */
+    bool at_end;  /* every record that it was last known to hold has been read */
+    void *data;   /* the role's */
+
+    /* The rest is the consumer's. */
+    struct ledger ledger;
+    unsigned tickets;  /* that are still held */
+    bool changed;      /* since the last commit was sent */
+    bool paused;
+    int rewinds_left;  /* tries, until the record that a rewind asked for arrives */
+    GSList *abandoned; /* tickets */
+};
+
+/* Reference counted: tickets keep a partition that was lost alive. */
+struct partition *partition_new(const char *topic, int number, struct checkpoint inherited);
+void partition_unref(struct partition *partition);
+
+/* Commits nothing from `offset` on, until the partition is unpinned or rewound. */
+void partition_pin(struct partition *partition, int64_t offset);
+void partition_unpin(struct partition *partition);
+
+struct ticket;
+
+/* Starts with one hold. */
+struct ticket *ticket_new(struct partition *partition, int64_t offset);
+struct partition *ticket_partition(const struct ticket *ticket);
+struct ticket *ticket_hold(struct ticket *ticket);
+
+/* Takes a `struct ticket`; untyped so that it can be a callback. */
+void ticket_release(void *ticket);
+
+/* Releases the only hold and leaves the record to the next owner of a partition that is leaving. */
+void ticket_abandon(struct ticket *ticket);

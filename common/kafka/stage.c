@@ -1,0 +1,96 @@
+#include "common/kafka/stage.h"
+
+#include "common/base/log.h"
+#include "common/kafka/dead.h"
+#include "common/kafka/topics.h"
+#include "common/process/metrics.h"
+
+#include <inttypes.h>
+
+/* What the original may take up in a dead record; the rest is for our headers. */
+#define DEAD_ROOM (KAFKA_MAX_RECORD - 4096)
+#define HEADER_OVERHEAD 10
+
+bool stage_open(struct stage *stage, struct role *role, const struct settings *settings,
+                const struct consumer_options *options, GError **error)
+{
+    *stage = (struct stage){.loop = loop_new()};
+    stage->writer = writer_new(stage->loop, role, settings, options->readable, error);
+    if (stage->writer)
+        stage->consumer = consumer_new(stage->loop, role, settings, options, error);
+    if (!stage->consumer) {
+        stage_close(stage);
+        return false;
+    }
+    g_autofree char *labels = g_strdup_printf("role=\"%s\"", role_name(role));
+    stage->dead_topic = writer_topic(stage->writer, topic_name(settings, TOPIC_DEAD));
+    stage->dead_records = metric_counter("hookfleet_dead_records_total",
+                                         "Unusable records sent to the dead topic.", labels);
+    return true;
+}
+
+void stage_close(struct stage *stage)
+{
+    consumer_free(stage->consumer);
+    writer_free(stage->writer);
+    loop_free(stage->loop);
+}
+
+/* Copies those of the record's headers that fit in `room`, and returns the size of them all. */
+static size_t copy_headers(const struct record *record, rd_kafka_headers_t *copy, size_t *room)
+{
+    rd_kafka_headers_t *headers = NULL;
+    if (rd_kafka_message_headers(record->message, &headers) != 0)
+        return 0;
+    const char *name = NULL;
+    const void *value = NULL;
+    size_t size = 0;
+    size_t total = 0;
+    for (size_t i = 0; rd_kafka_header_get_all(headers, i, &name, &value, &size) == 0; i++) {
+        size_t weight = strlen(name) + size + HEADER_OVERHEAD;
+        total += weight;
+        if (weight <= *room) {
+            rd_kafka_header_add(copy, name, -1, value, (ssize_t)size);
+            *room -= weight;
+        }
+    }
+    return total;
+}
+
+static struct span cut_to_fit(struct span bytes, size_t *room)
+{
+    bytes.size = MIN(bytes.size, *room);
+    *room -= bytes.size;
+    return bytes;
+}
+
+static void add_number(rd_kafka_headers_t *headers, const char *name, int64_t number)
+{
+    char text[24];
+    g_snprintf(text, sizeof text, "%" PRId64, number);
+    rd_kafka_header_add(headers, name, -1, text, -1);
+}
+
+void stage_reject(struct stage *stage, const struct record *record, const char *reason)
+{
+    struct outgoing dead = {.topic = stage->dead_topic,
+                            .headers = rd_kafka_headers_new(8),
+                            .written = {ticket_release, record->ticket}};
+    size_t room = DEAD_ROOM;
+    size_t whole = copy_headers(record, dead.headers, &room) + record->key.size + record->value.size;
+    dead.key = cut_to_fit(record->key, &room);
+    dead.value = cut_to_fit(record->value, &room);
+    if (whole > DEAD_ROOM)
+        add_number(dead.headers, DEAD_CUT_FROM, (int64_t)record->value.size);
+
+    rd_kafka_header_add(dead.headers, DEAD_REASON, -1, reason, -1);
+    rd_kafka_header_add(dead.headers, DEAD_ORIGIN_TOPIC, -1, record->partition->topic, -1);
+    add_number(dead.headers, DEAD_ORIGIN_PARTITION, record->partition->number);
+    add_number(dead.headers, DEAD_ORIGIN_OFFSET, record->offset);
+    add_number(dead.headers, DEAD_ORIGIN_TIMESTAMP, record->appended_at);
+    writer_send(stage->writer, &dead);
+
+    metric_add(stage->dead_records, 1);
+    log_warn_sparingly("%s [%d] at %" PRId64 " goes to the dead topic: %s",
+                       record->partition->topic, record->partition->number, record->offset, reason);
+}

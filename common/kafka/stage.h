@@ -1,0 +1,26 @@
+/* What each role between topics is built on: an event loop, a consumer, a writer, and the way to
+ * the dead topic. For the role's thread only. */
+#pragma once
+
+#include "common/kafka/consumer.h"
+#include "common/kafka/results.h"
+#include "common/kafka/writer.h"
+
+struct stage {
+    uv_loop_t *loop;
+    struct consumer *consumer;
+    struct writer *writer;
+    rd_kafka_topic_t *dead_topic;
+    struct metric *dead_records;
+};
+
+/* `options->readable` is also called when a full writer has room again. After success, call
+ * stage_close(). */
+MUST_CHECK bool stage_open(struct stage *stage, struct role *role, const struct settings *settings,
+                           const struct consumer_options *options, GError **error);
+
+/* Every record must have been cleared, and every other thread that uses the loop stopped. */
+void stage_close(struct stage *stage);
+
+/* Copies an unusable record to the dead topic (dead.h), then releases its ticket. */
+void stage_reject(struct stage *stage, const struct record *record, const char *reason);

@@ -1,0 +1,211 @@
+#include "common/kafka/writer.h"
+
+#include "common/base/log.h"
+#include "common/process/process.h"
+
+#define FULL_BYTES ((size_t)8 * 1024 * 1024)
+#define RECORD_OVERHEAD 256 /* ours and librdkafka's, in memory */
+#define RESEND_MS 1000
+
+/* clang-format off */
+static const char *const tuning[] = {
+    "linger.ms", "1",
+    "message.timeout.ms", "0",
+    "queue.buffering.max.messages", "1000000", /* FULL_BYTES is the real limit */
+    NULL,
+};
+/* clang-format on */
+
+struct writer {
+    struct role *role;
+    rd_kafka_t *client;
+    rd_kafka_queue_t *events;
+    GPtrArray *topics;
+    struct callback relieved;
+    struct alarm *resend;
+    GQueue sent;   /* of parcels */
+    GQueue failed; /* of parcels */
+    size_t bytes;
+    bool complained;
+};
+
+struct parcel {
+    GList link;
+    rd_kafka_topic_t *topic;
+    rd_kafka_headers_t *headers;
+    struct callback written;
+    struct span key;
+    struct span value;
+    uint8_t bytes[];
+};
+
+static size_t parcel_weight(const struct parcel *parcel)
+{
+    return parcel->key.size + parcel->value.size + RECORD_OVERHEAD;
+}
+
+static void parcel_free(struct parcel *parcel)
+{
+    g_clear_pointer(&parcel->headers, rd_kafka_headers_destroy);
+    g_free(parcel);
+}
+
+static void on_failure(struct writer *writer, struct parcel *parcel, rd_kafka_resp_err_t failure)
+{
+    char cause[256];
+    if (rd_kafka_fatal_error(writer->client, cause, sizeof cause))
+        process_abort("Kafka can no longer be written to: %s", cause);
+    if (writer->failed.length == 0) {
+        g_snprintf(cause, sizeof cause, "%s: %s", rd_kafka_topic_name(parcel->topic),
+                   rd_kafka_err2str(failure));
+        role_lacks(writer->role, "Kafka to take a record", cause);
+        writer->complained = true;
+    }
+    g_queue_push_tail_link(&writer->failed, &parcel->link);
+    alarm_within(writer->resend, RESEND_MS);
+}
+
+static void produce(struct writer *writer, struct parcel *parcel)
+{
+    rd_kafka_headers_t *headers = parcel->headers ? rd_kafka_headers_copy(parcel->headers) : NULL;
+    rd_kafka_resp_err_t failure =
+        rd_kafka_producev(writer->client, RD_KAFKA_V_RKT(parcel->topic),
+                          RD_KAFKA_V_KEY(parcel->key.data, parcel->key.size),
+                          RD_KAFKA_V_VALUE((void *)parcel->value.data, parcel->value.size),
+                          RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_OPAQUE(parcel), RD_KAFKA_V_END);
+    if (!failure) {
+        g_queue_push_tail_link(&writer->sent, &parcel->link);
+        return;
+    }
+    g_clear_pointer(&headers, rd_kafka_headers_destroy);
+    on_failure(writer, parcel, failure);
+}
+
+static void resend_failed(void *context)
+{
+    struct writer *writer = context;
+    for (guint left = writer->failed.length; left > 0; left--)
+        produce(writer, g_queue_pop_head_link(&writer->failed)->data);
+}
+
+static void on_report(struct writer *writer, const rd_kafka_message_t *report)
+{
+    struct parcel *parcel = report->_private;
+    g_queue_unlink(&writer->sent, &parcel->link);
+    if (report->err) {
+        on_failure(writer, parcel, report->err);
+        return;
+    }
+    if (writer->complained && writer->failed.length == 0) {
+        writer->complained = false;
+        role_has(writer->role, "Kafka to take a record");
+    }
+    writer->bytes -= parcel_weight(parcel);
+    callback_run(parcel->written);
+    parcel_free(parcel);
+}
+
+static void serve_events(void *context)
+{
+    struct writer *writer = context;
+    bool was_full = writer_is_full(writer);
+    for (;;) {
+        g_autoptr(rd_kafka_event_t) event = rd_kafka_queue_poll(writer->events, 0);
+        if (!event)
+            break;
+        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_DR) {
+            for (const rd_kafka_message_t *report; (report = rd_kafka_event_message_next(event));)
+                on_report(writer, report);
+        } else if (rd_kafka_event_error_is_fatal(event)) {
+            process_abort("Kafka can no longer be written to: %s",
+                          rd_kafka_event_error_string(event));
+        } else {
+            /* The role's consumer reports brokers that cannot be reached. */
+            log_debug("Kafka: %s", rd_kafka_event_error_string(event));
+        }
+        was_full |= writer_is_full(writer);
+    }
+    if (was_full && !writer_is_full(writer))
+        callback_run(writer->relieved);
+}
+
+static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
+{
+    bell_ring(bell);
+}
+
+struct writer *writer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
+                          struct callback relieved, GError **error)
+{
+    rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_PRODUCER, tuning);
+    rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
+    rd_kafka_t *client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
+    if (!client)
+        return NULL;
+    struct writer *writer = g_new(struct writer, 1);
+    *writer = (struct writer){
+        .role = role,
+        .client = client,
+        .events = rd_kafka_queue_get_main(client),
+        .topics = g_ptr_array_new_with_free_func((GDestroyNotify)rd_kafka_topic_destroy),
+        .relieved = relieved,
+        .resend = alarm_new(loop, (struct callback){resend_failed, writer}),
+    };
+    struct bell *bell = bell_new(loop, (struct callback){serve_events, writer});
+    rd_kafka_queue_cb_event_enable(writer->events, ring, bell);
+    bell_ring(bell); /* for what came before the line above */
+    return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    rd_kafka_queue_cb_event_enable(writer->events, NULL, NULL);
+    rd_kafka_queue_destroy(writer->events);
+    g_ptr_array_unref(writer->topics);
+    rd_kafka_destroy(writer->client);
+    while (writer->sent.head)
+        parcel_free(g_queue_pop_head_link(&writer->sent)->data);
+    while (writer->failed.head)
+        parcel_free(g_queue_pop_head_link(&writer->failed)->data);
+    g_free(writer);
+}
+
+rd_kafka_topic_t *writer_topic(struct writer *writer, char *name)
+{
+    rd_kafka_topic_t *topic = rd_kafka_topic_new(writer->client, name, NULL);
+    if (!topic)
+        process_abort("cannot write to %s: %s", name, rd_kafka_err2str(rd_kafka_last_error()));
+    g_ptr_array_add(writer->topics, topic);
+    g_free(name);
+    return topic;
+}
+
+static struct span copy_into(uint8_t *place, struct span bytes)
+{
+    return bytes.data ? span_of(memcpy(place, bytes.data, bytes.size), bytes.size) : bytes;
+}
+
+void writer_send(struct writer *writer, const struct outgoing *outgoing)
+{
+    size_t size = outgoing->message ? protobuf_c_message_get_packed_size(outgoing->message)
+                                    : outgoing->value.size;
+    struct parcel *parcel = g_malloc(sizeof *parcel + outgoing->key.size + size);
+    *parcel = (struct parcel){.link.data = parcel,
+                              .topic = outgoing->topic,
+                              .headers = outgoing->headers,
+                              .written = outgoing->written};
+    uint8_t *value = parcel->bytes + outgoing->key.size;
+    parcel->key = copy_into(parcel->bytes, outgoing->key);
+    parcel->value = outgoing->message
+                        ? span_of(value, protobuf_c_message_pack(outgoing->message, value))
+                        : copy_into(value, outgoing->value);
+    writer->bytes += parcel_weight(parcel);
+    produce(writer, parcel);
+}
+
+bool writer_is_full(const struct writer *writer)
+{
+    return writer->bytes >= FULL_BYTES;
+}
