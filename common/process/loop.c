@@ -92,10 +92,16 @@ static void on_poll(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC
     callback_run(((struct watch *)poll)->callback);
 }
 
-void loop_watch(uv_loop_t *loop, int fd, struct callback callback)
+struct watch *loop_watch(uv_loop_t *loop, int fd, struct callback callback)
 {
     struct watch *watch = g_new(struct watch, 1);
     watch->callback = callback;
     must(uv_poll_init(loop, &watch->poll, fd));
     must(uv_poll_start(&watch->poll, UV_READABLE, on_poll));
+    return watch;
+}
+
+void watch_stop(struct watch *watch)
+{
+    uv_close((uv_handle_t *)watch, (uv_close_cb)g_free);
 }

@@ -32,5 +32,7 @@ struct bell;
 struct bell *bell_new(uv_loop_t *loop, struct callback callback);
 void bell_ring(struct bell *bell);
 
-/* Runs the callback on every turn on which `fd` is readable. Close `fd` after the loop is freed. */
-void loop_watch(uv_loop_t *loop, int fd, struct callback callback);
+/* Runs the callback on every turn on which `fd` is readable. Stop it before closing `fd`. */
+struct watch;
+struct watch *loop_watch(uv_loop_t *loop, int fd, struct callback callback);
+void watch_stop(struct watch *watch);

@@ -61,6 +61,15 @@ size_t retry_next_hop(const struct retry_schedule *schedule, int64_t remaining)
     return hop;
 }
 
+int64_t retry_hop_end(const struct retry_schedule *schedule, int64_t appended_at, int64_t delay,
+                      int64_t due_at)
+{
+    int64_t end = appended_at + delay;
+    if (due_at > end && due_at - end <= retry_slack(schedule))
+        end = due_at;
+    return end + 1; /* both times were rounded down */
+}
+
 static bool is_retried(enum retry_policy policy, int http_status)
 {
     if (http_status == 0 || http_status >= 500)

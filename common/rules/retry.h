@@ -34,6 +34,11 @@ size_t retry_next_hop(const struct retry_schedule *schedule, int64_t remaining);
  */
 int64_t retry_slack(const struct retry_schedule *schedule);
 
+/* When a record may leave a retry topic: just after the topic's delay, or after its due time if
+ * that is within the slack. */
+int64_t retry_hop_end(const struct retry_schedule *schedule, int64_t appended_at, int64_t delay,
+                      int64_t due_at);
+
 enum retry_policy {
     RETRY_STANDARD,
     RETRY_BRIEF

@@ -1,0 +1,260 @@
+#include "dispatcher/exchange.h"
+
+#include "common/rules/names.h"
+
+#include <unistd.h>
+
+/* An answer is read to its end so that the connection can be used again, but only this far. */
+#define MAX_RESPONSE_BYTES ((size_t)64 * 1024)
+#define MAX_REQUEST_HEADERS 8 /* that differ from one request to the next */
+#define PROXY_WANTS_LOGIN 407
+
+struct exchange {
+    struct outbound *outbound;
+    void *owner;
+    CURL *easy;
+    const struct endpoint *endpoint;
+
+    GString *lines; /* the request's own headers, each ended by a NUL */
+    struct curl_slist headers[MAX_REQUEST_HEADERS];
+    char route[INET6_ADDRSTRLEN + 8];
+    struct curl_slist routes;
+    bool to_v4;
+
+    unsigned sends;
+    int socket_errno;
+    size_t received;
+    GString *body;
+    char detail[CURL_ERROR_SIZE];
+};
+
+static size_t on_header(char *data G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size_t size, void *self)
+{
+    struct exchange *exchange = self;
+    exchange->received += size;
+    return exchange->received <= MAX_RESPONSE_BYTES ? size : 0;
+}
+
+static size_t on_body(char *data, size_t one, size_t size, void *self)
+{
+    struct exchange *exchange = self;
+    /* A credential that starts within the snippet must be seen whole to be masked. */
+    size_t wanted = SNIPPET_BYTES + exchange->endpoint->longest_credential;
+    g_string_append_len(exchange->body, data, (gssize)MIN(size, wanted - exchange->body->len));
+    return on_header(data, one, size, self);
+}
+
+/* When a reused connection dies unanswered, libcurl sends the request again without saying so. The
+ * endpoint may have acted on the first, so the second must be an attempt of its own. */
+static int on_send(void *self, char *remote G_GNUC_UNUSED, char *local G_GNUC_UNUSED,
+                   int remote_port G_GNUC_UNUSED, int local_port G_GNUC_UNUSED)
+{
+    return ++((struct exchange *)self)->sends == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+static curl_socket_t on_open(void *self, curlsocktype purpose G_GNUC_UNUSED,
+                             struct curl_sockaddr *to)
+{
+    struct exchange *exchange = self;
+    struct outbound *outbound = exchange->outbound;
+    /* The resolver has applied the guard already; this holds whatever libcurl makes of the URL. */
+    struct ip_address address;
+    if (!outbound->proxy &&
+        !(ip_from_socket(&to->addr, &address) && ip_is_allowed(&address, outbound->exempt)))
+        return CURL_SOCKET_BAD;
+    if (exchange->sends > 0) {
+        exchange->sends++; /* see on_send() */
+        return CURL_SOCKET_BAD;
+    }
+    int fd = socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+    exchange->socket_errno = fd < 0 ? errno : 0;
+    outbound->sockets += fd >= 0;
+    return fd;
+}
+
+static int on_close(void *outbound, curl_socket_t fd)
+{
+    ((struct outbound *)outbound)->sockets--;
+    return close(fd);
+}
+
+static CURL *easy_new(struct exchange *exchange)
+{
+    const struct outbound *outbound = exchange->outbound;
+    CURL *easy = curl_easy_init();
+    if (!easy)
+        g_error("libcurl could not make a handle");
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, exchange->owner);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->detail);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    /* HTTP/2 in libcurl 7.88 can report an aborted stream as a success. */
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "hookfleet/" HOOKFLEET_VERSION);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, 4096L);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, 16384L);
+    /* The empty texts keep the environment's proxy variables out. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, outbound->proxy ? outbound->proxy : "");
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, (long)(outbound->proxy != NULL));
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* never wait for a lookup of the proxy */
+    trust_apply(outbound->roots, easy);
+
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_send);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_open);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, outbound);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, &exchange->routes);
+    return easy;
+}
+
+struct exchange *exchange_new(struct outbound *outbound, void *owner)
+{
+    struct exchange *exchange = g_new(struct exchange, 1);
+    *exchange = (struct exchange){.outbound = outbound,
+                                  .owner = owner,
+                                  .lines = g_string_new(NULL),
+                                  .routes.data = exchange->route,
+                                  .body = g_string_new(NULL)};
+    return exchange;
+}
+
+void exchange_free(struct exchange *exchange)
+{
+    curl_easy_cleanup(exchange->easy);
+    g_string_free(exchange->lines, TRUE);
+    g_string_free(exchange->body, TRUE);
+    g_free(exchange);
+}
+
+static void add_line(void *lines, const char *line)
+{
+    g_string_append_len(lines, line, (gssize)strlen(line) + 1);
+}
+
+static void link_headers(struct exchange *exchange)
+{
+    char *end = exchange->lines->str + exchange->lines->len;
+    struct curl_slist *node = exchange->headers;
+    for (char *line = exchange->lines->str; line < end; node++) {
+        g_assert(node < exchange->headers + MAX_REQUEST_HEADERS);
+        node->data = line;
+        line += strlen(line) + 1;
+        node->next = line < end ? node + 1 : exchange->endpoint->headers;
+    }
+}
+
+void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint,
+                      const delivery_t *delivery, int64_t now)
+{
+    /* libcurl's count of silent repeats would carry over to the next transfer. */
+    if (exchange->sends > 1)
+        g_clear_pointer(&exchange->easy, curl_easy_cleanup);
+    if (!exchange->easy)
+        exchange->easy = easy_new(exchange);
+    exchange->endpoint = endpoint;
+
+    struct span body = span_of_binary(delivery->body);
+    g_string_assign(exchange->lines, "Content-Type: ");
+    add_line(exchange->lines, delivery->content_type);
+    signer_sign(endpoint->signer, delivery->event_id, now, body, add_line, exchange->lines);
+    link_headers(exchange);
+    curl_easy_setopt(exchange->easy, CURLOPT_URL, endpoint->url->text);
+    curl_easy_setopt(exchange->easy, CURLOPT_POSTFIELDSIZE, (long)body.size);
+    curl_easy_setopt(exchange->easy, CURLOPT_POSTFIELDS, body.data);
+}
+
+CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, int64_t timeout,
+                   int64_t connect_timeout)
+{
+    exchange->to_v4 = ip_is_v4(address);
+    char *end = g_stpcpy(exchange->route, exchange->to_v4 ? "::" : "::[");
+    g_stpcpy(g_stpcpy(end, ip_format(address).text), exchange->to_v4 ? ":" : "]:");
+    exchange->sends = 0;
+    exchange->socket_errno = 0;
+    exchange->received = 0;
+    g_string_truncate(exchange->body, 0);
+
+    const struct outbound *outbound = exchange->outbound;
+    curl_easy_setopt(exchange->easy, CURLOPT_TIMEOUT_MS, (long)MAX(timeout, 1));
+    curl_easy_setopt(exchange->easy, CURLOPT_CONNECTTIMEOUT_MS, (long)connect_timeout);
+    curl_easy_setopt(exchange->easy, CURLOPT_FORBID_REUSE,
+                     (long)(outbound->sockets > outbound->max_sockets));
+    return exchange->easy;
+}
+
+static long info(const struct exchange *exchange, CURLINFO what)
+{
+    long number = 0;
+    curl_easy_getinfo(exchange->easy, what, &number);
+    return number;
+}
+
+static bool is_tls_failure(CURLcode code)
+{
+    return code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PEER_FAILED_VERIFICATION ||
+           code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CIPHER ||
+           code == CURLE_SSL_ISSUER_ERROR || code == CURLE_SSL_CLIENTCERT;
+}
+
+static bool is_our_fault(const struct exchange *exchange, CURLcode code)
+{
+    if (exchange->sends > 0)
+        return false;
+    if (code == CURLE_OUT_OF_MEMORY ||
+        (exchange->socket_errno && exchange->socket_errno != EAFNOSUPPORT))
+        return true;
+    if (!exchange->outbound->proxy) /* out of local ports */
+        return code == CURLE_COULDNT_CONNECT && exchange->to_v4 &&
+               info(exchange, CURLINFO_OS_ERRNO) == EADDRNOTAVAIL;
+
+    long answer = info(exchange, CURLINFO_HTTP_CONNECTCODE);
+    /* A proxy that was asked and keeps silent may itself be waiting for the endpoint. */
+    bool was_asked = code == CURLE_OPERATION_TIMEDOUT && info(exchange, CURLINFO_REQUEST_SIZE) > 0;
+    return answer == PROXY_WANTS_LOGIN || (answer == 0 && !was_asked);
+}
+
+bool exchange_missed(const struct exchange *exchange, CURLcode code)
+{
+    return exchange->sends == 0 && !is_tls_failure(code) && !is_our_fault(exchange, code);
+}
+
+static void explain_failure(struct exchange *exchange, CURLcode code, struct response *response)
+{
+    response->error = response->timed_out    ? ATTEMPT_ERROR(TIMEOUT)
+                      : is_tls_failure(code) ? ATTEMPT_ERROR(TLS)
+                                             : ATTEMPT_ERROR(NETWORK);
+    response->our_fault = is_our_fault(exchange, code);
+    if (exchange->sends > 1)
+        response->detail = "the connection was closed before an answer came";
+    else if (exchange->socket_errno)
+        response->detail = g_strerror(exchange->socket_errno);
+    else if (code == CURLE_OK || exchange->received > MAX_RESPONSE_BYTES)
+        response->detail = "the answer had no final status line";
+    else
+        response->detail = *exchange->detail ? exchange->detail : curl_easy_strerror(code);
+}
+
+struct response exchange_response(struct exchange *exchange, CURLcode code)
+{
+    struct response response = {.detail = "", .timed_out = code == CURLE_OPERATION_TIMEDOUT};
+    long status = exchange->sends == 1 ? info(exchange, CURLINFO_RESPONSE_CODE) : 0;
+    if (status < 200) {
+        explain_failure(exchange, code, &response);
+        return response;
+    }
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(exchange->easy, CURLINFO_RETRY_AFTER, &seconds);
+    endpoint_mask(exchange->endpoint, exchange->body);
+    response.http_status = (int)status;
+    response.retry_after = CLAMP(seconds, 0, INT32_MAX) * SECOND_MS;
+    response.snippet = span_of(exchange->body->str, MIN(exchange->body->len, SNIPPET_BYTES));
+    return response;
+}

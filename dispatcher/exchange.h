@@ -1,0 +1,49 @@
+/* One signed POST as a libcurl transfer: what is sent, what is kept of the answer, and what its end
+ * means. An exchange is used again and again, since setting one up costs more than a request. */
+#pragma once
+
+#include "common/rules/address.h"
+#include "common/rules/delivery.h"
+#include "dispatcher/endpoint.h"
+#include "dispatcher/trust.h"
+
+#define SNIPPET_BYTES 1024
+
+struct response {
+    int http_status; /* 0 if no final status line arrived */
+    Hookfleet__V1__AttemptError error;
+    const char *detail; /* of the error; never NULL */
+    struct span snippet;
+    int64_t retry_after;
+    bool timed_out; /* even if a status had arrived */
+    bool our_fault; /* the endpoint was not tried, so no attempt is spent */
+};
+
+/* What every exchange shares. */
+struct outbound {
+    X509_STORE *roots;
+    const char *proxy; /* or NULL */
+    const struct networks *exempt;
+    int sockets; /* open, whether in use or idle */
+    int max_sockets;
+};
+
+struct exchange;
+
+/* `owner` becomes the transfer's CURLOPT_PRIVATE. */
+struct exchange *exchange_new(struct outbound *outbound, void *owner);
+void exchange_free(struct exchange *exchange);
+
+/* Signs the request. Both arguments must last until the response has been read. */
+void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint,
+                      const delivery_t *delivery, int64_t now);
+
+/* Returns a transfer that will connect to `address` and nowhere else. */
+CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, int64_t timeout,
+                   int64_t connect_timeout);
+
+/* After a transfer: whether the address was not reached, so that another may be tried. */
+bool exchange_missed(const struct exchange *exchange, CURLcode code);
+
+/* After a transfer. The response borrows from the exchange. */
+struct response exchange_response(struct exchange *exchange, CURLcode code);

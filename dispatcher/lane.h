@@ -1,0 +1,99 @@
+/* A lane: the deliveries of one webhook, and what the dispatcher has learnt of its endpoint. No
+ * I/O; times are on a steady clock. */
+#pragma once
+
+#include "common/base/clock.h"
+
+/* A delivery in a lane. Its owner fills in the first group. */
+struct job {
+    size_t weight;    /* bytes of memory */
+    bool has_slot;    /* it was deferred with a turn set aside */
+    int64_t held_for; /* since it was first deferred; 0 if it has not been */
+
+    GList link;
+    struct lane *lane;
+    int64_t since; /* its arrival, and then its start */
+};
+
+struct lane_limits {
+    int max_concurrency;
+    double rate;  /* a second; 0 means no limit */
+    bool paused;  /* nothing starts, and nothing is kept */
+    bool unsure;  /* nothing starts, but that is about to change */
+};
+
+enum lane_outcome {
+    LANE_SUCCEEDED,
+    LANE_FAILED,
+    LANE_OVERLOADED, /* a timeout, or an answer that asks for less */
+    LANE_NOT_TRIED,  /* a fault on our side: the job is deferred */
+};
+
+enum lane_record {
+    LANE_UNPROVEN,
+    LANE_SOUND,
+    LANE_SLOW,    /* it succeeds, but holds sockets for long */
+    LANE_FAILING, /* it fails slowly. Quick failures cost nobody else anything */
+};
+
+/* What deferral.h remembers of a lane. */
+struct congestion {
+    int64_t since;
+    int64_t until;     /* when all that has been deferred should be back */
+    int64_t slots;     /* jobs that are away with a turn set aside */
+    int64_t slots_end; /* when those should be back */
+    double return_at;  /* of the last job deferred without one, were they paced evenly */
+};
+
+/* Where lanes.h keeps a lane. */
+struct lane_place {
+    GQueue *line; /* that `turn` is in, if any */
+    GList turn;
+    GSequenceIter *paced;
+    GList busy; /* `data` is NULL unless it has jobs, waiting or started */
+    bool suspect;
+    bool starved; /* of sockets, when it last could have started a job */
+};
+
+struct lane {
+    struct lane_limits limits;
+    GQueue waiting;
+    size_t waiting_bytes;
+    int active;
+    size_t active_bytes;
+
+    enum lane_record record;
+    int window; /* concurrency that the endpoint has shown it can take */
+    double latency;
+    double next_start;   /* under the rate limit */
+    int64_t woke_at;     /* from idleness or failure; its pace is unknown just after */
+    int64_t progress_at; /* when a job last finished, or it began to wait for one to */
+
+    struct congestion congestion;
+    struct lane_place place;
+};
+
+void lane_init(struct lane *lane);
+
+/* Whether it holds and remembers nothing that matters, so that it can be forgotten. */
+bool lane_is_spent(const struct lane *lane, int64_t now);
+
+bool lane_has_room(const struct lane *lane);
+
+/* How long the rate limit still holds it back. */
+int64_t lane_pace_wait(const struct lane *lane, int64_t now);
+
+void lane_note_start(struct lane *lane, int64_t now);
+void lane_note_outcome(struct lane *lane, enum lane_outcome outcome, int64_t duration, int64_t now);
+
+/* Whether its sockets may be held for long, so that they count against the failing lanes' share. */
+bool lane_is_suspect(const struct lane *lane, int64_t now);
+
+/* Jobs a millisecond that it can be expected to finish; above 0. */
+double lane_capacity(const struct lane *lane, int64_t now);
+
+/* Whether the rate limit is what sets its capacity, which then holds for as long as one likes. */
+bool lane_is_steady(const struct lane *lane, int64_t now);
+
+/* How long a job would wait with `ahead` others before it. */
+double lane_wait_behind(const struct lane *lane, int64_t ahead, int64_t now);

@@ -1,0 +1,37 @@
+/* Finds the addresses that a host name may be reached at, with c-ares, so that a slow name server
+ * never blocks the loop. Answers pass the outbound guard and are cached for their TTL. An answer
+ * that has just expired is used while it is refreshed. */
+#pragma once
+
+#include "common/process/loop.h"
+#include "common/process/settings.h"
+#include "common/rules/address.h"
+
+#define RESOLUTION_MAX_ADDRESSES 8
+
+struct resolution {
+    size_t count; /* of allowed addresses, best first */
+    struct ip_address addresses[RESOLUTION_MAX_ADDRESSES];
+    bool blocked;        /* there were addresses, but none is allowed */
+    const char *failure; /* if there were none, why */
+};
+
+/* The caller fills in `done`, and keeps this in place until it is called or cancelled. */
+struct lookup {
+    void (*done)(struct lookup *lookup, const struct resolution *resolution);
+    GList link;
+    GQueue *line;
+};
+
+struct resolver;
+struct resolver *resolver_new(uv_loop_t *loop, const struct settings *settings, GError **error);
+
+/* Cancel every lookup first. */
+void resolver_free(struct resolver *resolver);
+
+/* `host` may be an address. `done` may be called before this returns. */
+void resolver_find(struct resolver *resolver, const char *host, struct lookup *lookup);
+void resolver_cancel(struct lookup *lookup);
+
+/* Notes that an address could not be reached, so that the host's others are tried first. */
+void resolver_demote(struct resolver *resolver, const char *host, const struct ip_address *address);

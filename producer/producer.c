@@ -1,0 +1,276 @@
+/* Events are read in batches. A batch is routed once the directory has been read after it was
+ * fetched, so it meets every webhook confirmed before its events were emitted. If that read fails
+ * or is slow, batches are routed from memory, and outage.h makes up for it afterwards. */
+#include "producer/producer.h"
+
+#include "common/db/directory.h"
+#include "common/kafka/topics.h"
+#include "common/process/metrics.h"
+#include "producer/fanout.h"
+#include "producer/outage.h"
+
+#define BATCH_RECORDS 1024
+#define BATCH_BYTES ((size_t)2 * 1024 * 1024)
+#define PATIENCE_MS 1000 /* with the directory */
+#define REWIND_POLL_MS 10
+
+struct producer {
+    const struct settings *settings;
+    struct stage stage;
+    struct directory *directory;
+    struct router *router;
+    struct fanout *fanout;
+    struct alarm *alarm;
+    struct metric *events;
+    GPtrArray *matches;
+
+    GArray *batch; /* of records */
+    uint64_t question; /* that the batch waits on; 0 if there is none */
+    int64_t wait_until;
+    bool from_memory;
+};
+
+static bool parse_record(const struct producer *producer, const struct record *record,
+                         struct event *event, GError **error)
+{
+    struct event_source source = {.value = record->value};
+    rd_kafka_headers_t *headers = NULL;
+    const char *name = NULL;
+    const void *value = NULL;
+    size_t size = 0;
+    if (rd_kafka_message_headers(record->message, &headers) == 0) {
+        for (size_t i = 0; rd_kafka_header_get_all(headers, i, &name, &value, &size) == 0; i++)
+            event_source_add_header(&source, name, span_of(value, size));
+    }
+    return event_parse(&source, producer->settings->default_account, event, error);
+}
+
+static void end_outage(struct partition *partition)
+{
+    g_clear_pointer(&partition->data, outage_free);
+}
+
+/* The outage that this record is being read again for, if any. */
+static struct outage *replay_of(const struct record *record)
+{
+    struct outage *outage = record->partition->data;
+    if (!outage || outage->state != OUTAGE_REPLAYING)
+        return NULL;
+    if (record->offset < outage->replay_end)
+        return outage;
+    end_outage(record->partition);
+    return NULL;
+}
+
+static void note_outage(const struct record *record, const char *account, struct routes *routes)
+{
+    struct partition *partition = record->partition;
+    if (!partition->data) {
+        partition->data = outage_new(record->offset);
+        partition_pin(partition, record->offset);
+    }
+    outage_note(partition->data, record->offset, account, routes);
+}
+
+static void route_event(struct producer *producer, const struct record *record, struct event *event,
+                        const struct outage *replay)
+{
+    struct routes *routes = router_routes(producer->router, event->account);
+    if (producer->from_memory && !replay) {
+        note_outage(record, event->account, routes);
+    } else if (!routes) {
+        g_autofree char *reason = g_strdup_printf("the account \"%s\" is unknown", event->account);
+        stage_reject(&producer->stage, record, reason);
+        return;
+    }
+    GPtrArray *webhooks = producer->matches;
+    g_ptr_array_set_size(webhooks, 0);
+    if (routes)
+        routes_match(routes, event->type, record->appended_at, webhooks);
+    if (replay)
+        outage_keep_missed(replay, event->account, event->type, record->appended_at, webhooks);
+    if (webhooks->len > 0)
+        fanout_add(producer->fanout, record, event, webhooks);
+    else
+        ticket_release(record->ticket);
+}
+
+static void route_record(struct producer *producer, const struct record *record)
+{
+    if (record->partition->leaving) {
+        ticket_abandon(record->ticket);
+        return;
+    }
+    const struct outage *replay = replay_of(record);
+    struct event event;
+    g_autoptr(GError) error = NULL;
+    if ((!replay || record->offset < replay->end) &&
+        parse_record(producer, record, &event, &error)) {
+        route_event(producer, record, &event, replay);
+        event_clear(&event);
+    } else if (replay) {
+        ticket_release(record->ticket);
+    } else {
+        stage_reject(&producer->stage, record, error->message);
+    }
+    if (!replay)
+        metric_add(producer->events, 1);
+}
+
+static bool has_outage(const struct partition *partition, enum outage_state state)
+{
+    return partition->data && ((const struct outage *)partition->data)->state == state;
+}
+
+static bool any_outage(const struct producer *producer, enum outage_state state)
+{
+    const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
+    for (guint i = 0; i < partitions->len; i++) {
+        if (has_outage(partitions->pdata[i], state))
+            return true;
+    }
+    return false;
+}
+
+/* Call it only when the directory has been read since the outages' last records were fetched. */
+static void close_outages(struct producer *producer)
+{
+    const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
+    for (guint i = 0; i < partitions->len; i++) {
+        struct partition *partition = partitions->pdata[i];
+        if (!has_outage(partition, OUTAGE_OPEN))
+            continue;
+        if (outage_was_harmless(partition->data, producer->router)) {
+            end_outage(partition);
+            partition_unpin(partition);
+        } else {
+            ((struct outage *)partition->data)->state = OUTAGE_TO_REPLAY;
+        }
+    }
+}
+
+/* False while a partition still waits to be rewound. */
+static bool start_replays(struct producer *producer)
+{
+    const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
+    for (guint i = 0; i < partitions->len; i++) {
+        struct partition *partition = partitions->pdata[i];
+        if (!has_outage(partition, OUTAGE_TO_REPLAY))
+            continue;
+        if (partition->tickets > 0) {
+            alarm_within(producer->alarm, REWIND_POLL_MS);
+            return false;
+        }
+        struct outage *outage = partition->data;
+        outage->state = OUTAGE_REPLAYING;
+        outage->replay_end = partition->ledger.next;
+        consumer_rewind(producer->stage.consumer, partition, outage->first);
+    }
+    return true;
+}
+
+/* False if the batch must wait longer. */
+static bool route_batch(struct producer *producer)
+{
+    if (producer->question && directory_has_answered(producer->directory, producer->question)) {
+        producer->from_memory = false;
+        close_outages(producer);
+    } else if (producer->question) {
+        int64_t patience = producer->wait_until - clock_steady();
+        if (directory_is_reachable(producer->directory) && patience > 0) {
+            alarm_within(producer->alarm, patience);
+            return false;
+        }
+        producer->from_memory = true;
+    }
+    producer->question = 0;
+    for (guint i = 0; i < producer->batch->len; i++) {
+        struct record *record = &g_array_index(producer->batch, struct record, i);
+        route_record(producer, record);
+        record_clear(record);
+    }
+    g_array_set_size(producer->batch, 0);
+    return true;
+}
+
+static void fill_batch(struct producer *producer)
+{
+    struct record record;
+    for (size_t bytes = 0; producer->batch->len < BATCH_RECORDS && bytes < BATCH_BYTES &&
+                           consumer_next(producer->stage.consumer, &record);
+         bytes += record.value.size)
+        g_array_append_val(producer->batch, record);
+
+    if (producer->from_memory && producer->batch->len > 0) {
+        consumer_wake(producer->stage.consumer);
+    } else if (!producer->from_memory &&
+               (producer->batch->len > 0 || any_outage(producer, OUTAGE_OPEN))) {
+        producer->question = directory_ask(producer->directory);
+        producer->wait_until = clock_steady() + PATIENCE_MS;
+        alarm_within(producer->alarm, PATIENCE_MS);
+    }
+}
+
+static void advance(void *context)
+{
+    struct producer *producer = context;
+    bool routed = route_batch(producer);
+    fanout_advance(producer->fanout);
+    if (routed && start_replays(producer) && !fanout_is_full(producer->fanout))
+        fill_batch(producer);
+}
+
+static void on_directory_read(void *context)
+{
+    struct producer *producer = context;
+    if (directory_is_reachable(producer->directory)) {
+        consumer_join(producer->stage.consumer);
+        /* A batch in hand that has no question may have been fetched after this read began. */
+        if (!producer->question)
+            route_batch(producer);
+        producer->from_memory = false;
+    }
+    advance(producer);
+}
+
+static void on_leaving(void *context, struct partition *partition)
+{
+    end_outage(partition); /* its pin stays, so the next owner routes the stretch again */
+    consumer_wake(((struct producer *)context)->stage.consumer);
+}
+
+static bool run(struct role *role, const struct settings *settings, GError **error)
+{
+    struct producer producer = {.settings = settings};
+    g_autofree char *topic = topic_name(settings, TOPIC_EVENTS);
+    struct consumer_options options = {.subscription = topic,
+                                       .readable = {advance, &producer},
+                                       .leaving = on_leaving,
+                                       .context = &producer};
+    if (!stage_open(&producer.stage, role, settings, &options, error))
+        return false;
+    uv_loop_t *loop = producer.stage.loop;
+    producer.directory =
+        directory_new(loop, role, settings, (struct callback){on_directory_read, &producer});
+    producer.router = router_new(directory_catalog(producer.directory));
+    producer.fanout = fanout_new(&producer.stage, settings);
+    producer.alarm = alarm_new(loop, options.readable);
+    producer.events =
+        metric_counter("hookfleet_events_total", "Records read from the events topic.", NULL);
+    producer.matches = g_ptr_array_new();
+    producer.batch = g_array_new(FALSE, FALSE, sizeof(struct record));
+
+    consumer_run(producer.stage.consumer);
+
+    producer.question = 0;
+    route_batch(&producer); /* abandons what is left of partitions that were lost */
+    g_array_unref(producer.batch);
+    g_ptr_array_unref(producer.matches);
+    fanout_free(producer.fanout);
+    router_free(producer.router);
+    directory_free(producer.directory);
+    stage_close(&producer.stage);
+    return true;
+}
+
+const struct role_type producer_role = {"producer", run};

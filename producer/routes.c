@@ -1,0 +1,130 @@
+#include "producer/routes.h"
+
+#include "common/rules/event.h"
+
+struct routes {
+    uint64_t revision;
+    GPtrArray *webhooks;
+    GHashTable *by_type; /* type -> the webhooks that name it and have no glob */
+    GPtrArray *others;
+};
+
+struct router {
+    const struct catalog *catalog;
+    GHashTable *accounts; /* id -> routes */
+};
+
+static bool names_only(const struct webhook *webhook)
+{
+    for (char **pattern = webhook->events; pattern && *pattern; pattern++) {
+        if (strchr(*pattern, '*'))
+            return false;
+    }
+    return webhook->events != NULL;
+}
+
+static void index_by_type(struct routes *routes, struct webhook *webhook)
+{
+    for (char **type = webhook->events; *type; type++) {
+        GPtrArray *list = g_hash_table_lookup(routes->by_type, *type);
+        if (!list)
+            g_hash_table_insert(routes->by_type, *type, list = g_ptr_array_sized_new(1));
+        if (list->len == 0 || list->pdata[list->len - 1] != webhook) /* it may name a type twice */
+            g_ptr_array_add(list, webhook);
+    }
+}
+
+static struct routes *routes_new(const struct account *account)
+{
+    struct routes *routes = g_rc_box_new(struct routes);
+    *routes = (struct routes){
+        .revision = account->revision,
+        .webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref),
+        .by_type =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .others = g_ptr_array_new(),
+    };
+    GHashTableIter each;
+    void *webhook = NULL;
+    for (g_hash_table_iter_init(&each, account->webhooks);
+         g_hash_table_iter_next(&each, NULL, &webhook);) {
+        g_ptr_array_add(routes->webhooks, webhook_ref(webhook));
+        if (names_only(webhook))
+            index_by_type(routes, webhook);
+        else
+            g_ptr_array_add(routes->others, webhook);
+    }
+    return routes;
+}
+
+struct routes *routes_ref(struct routes *routes)
+{
+    return g_rc_box_acquire(routes);
+}
+
+static void routes_clear(void *box)
+{
+    struct routes *routes = box;
+    g_hash_table_unref(routes->by_type);
+    g_ptr_array_unref(routes->others);
+    g_ptr_array_unref(routes->webhooks);
+}
+
+void routes_unref(struct routes *routes)
+{
+    if (routes)
+        g_rc_box_release_full(routes, routes_clear);
+}
+
+static bool subscribes(const struct webhook *webhook, const char *type)
+{
+    for (char **pattern = webhook->events; pattern && *pattern; pattern++) {
+        if (event_type_matches(*pattern, type))
+            return true;
+    }
+    return !webhook->events;
+}
+
+void routes_match(const struct routes *routes, const char *type, int64_t appended_at,
+                  GPtrArray *webhooks)
+{
+    const GPtrArray *named = g_hash_table_lookup(routes->by_type, type);
+    for (guint i = 0; named && i < named->len; i++) {
+        struct webhook *webhook = named->pdata[i];
+        if (appended_at >= webhook->active_from)
+            g_ptr_array_add(webhooks, webhook);
+    }
+    for (guint i = 0; i < routes->others->len; i++) {
+        struct webhook *webhook = routes->others->pdata[i];
+        if (appended_at >= webhook->active_from && subscribes(webhook, type))
+            g_ptr_array_add(webhooks, webhook);
+    }
+}
+
+struct router *router_new(const struct catalog *catalog)
+{
+    struct router *router = g_new(struct router, 1);
+    router->catalog = catalog;
+    router->accounts =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)routes_unref);
+    return router;
+}
+
+void router_free(struct router *router)
+{
+    g_hash_table_unref(router->accounts);
+    g_free(router);
+}
+
+struct routes *router_routes(struct router *router, const char *account_id)
+{
+    const struct account *account = catalog_account(router->catalog, account_id);
+    if (!account)
+        return NULL;
+    struct routes *routes = g_hash_table_lookup(router->accounts, account_id);
+    if (!routes || routes->revision != account->revision) {
+        routes = routes_new(account);
+        g_hash_table_insert(router->accounts, g_strdup(account_id), routes);
+    }
+    return routes;
+}

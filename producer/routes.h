@@ -1,0 +1,21 @@
+/* Which webhooks an event goes to. No I/O. */
+#pragma once
+
+#include "common/rules/catalog.h"
+
+/* One account's subscriptions at one moment. Reference counted, and never changed. */
+struct routes;
+struct routes *routes_ref(struct routes *routes);
+void routes_unref(struct routes *routes); /* takes NULL too */
+
+/* Adds to `webhooks` each one that takes such an event, borrowed from `routes`. */
+void routes_match(const struct routes *routes, const char *type, int64_t appended_at,
+                  GPtrArray *webhooks);
+
+/* Makes an account's routes when they are first needed, and again when it has changed. */
+struct router;
+struct router *router_new(const struct catalog *catalog);
+void router_free(struct router *router);
+
+/* NULL for an unknown account. Borrowed until the catalog changes. */
+struct routes *router_routes(struct router *router, const char *account_id);

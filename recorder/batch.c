@@ -1,0 +1,138 @@
+#include "recorder/batch.h"
+
+#include "common/base/text.h"
+#include "common/rules/names.h"
+
+#define ID_BYTES sizeof(struct uuid)
+#define YEAR_9999 INT64_C(253370764800000)
+
+static void record_free(void *record)
+{
+    hookfleet__v1__result_batch__free_unpacked(record, NULL);
+}
+
+void batch_init(struct batch *batch)
+{
+    *batch = (struct batch){g_ptr_array_new_with_free_func(record_free), g_ptr_array_new(),
+                            g_ptr_array_new(), 0};
+}
+
+void batch_clear(struct batch *batch)
+{
+    g_ptr_array_unref(batch->results);
+    g_ptr_array_unref(batch->bodies);
+    g_ptr_array_unref(batch->records);
+}
+
+static bool is_time(int64_t instant)
+{
+    return instant >= 0 && instant < YEAR_9999;
+}
+
+static bool is_id(ProtobufCBinaryData bytes)
+{
+    struct uuid id;
+    return uuid_from_bytes(span_of_binary(bytes), &id) && is_time(uuid_instant(&id));
+}
+
+static bool is_text(const char *text, size_t limit)
+{
+    size_t size = strlen(text);
+    return size <= limit && g_utf8_validate_len(text, size, NULL);
+}
+
+static bool is_attempt(const Hookfleet__V1__Attempt *attempt)
+{
+    return attempt->started_at > 0 && is_time(attempt->started_at) &&
+           attempt->duration_ms <= INT32_MAX && attempt->http_status <= INT32_MAX &&
+           (unsigned)attempt->error <= ATTEMPT_ERROR(BLOCKED) &&
+           is_text(attempt->error_detail, SIZE_MAX);
+}
+
+static bool is_result(const result_t *result)
+{
+    return is_id(result->delivery_id) && result->webhook_id.len == ID_BYTES &&
+           result->body_id.len == ID_BYTES &&
+           (result->resend_of.len == 0 || result->resend_of.len == ID_BYTES) &&
+           is_text(result->event_id, NAME_MAX_BYTES) &&
+           is_text(result->event_type, NAME_MAX_BYTES) &&
+           (unsigned)result->status <= STATUS(DELIVERED) &&
+           (unsigned)result->reason <= REASON(DELETED) && result->attempt_count <= INT32_MAX &&
+           is_time(result->next_attempt_at) && (!result->attempt || is_attempt(result->attempt));
+}
+
+static bool is_sound(const Hookfleet__V1__ResultBatch *record)
+{
+    for (size_t i = 0; i < record->n_bodies; i++) {
+        if (!is_id(record->bodies[i]->id) ||
+            !is_text(record->bodies[i]->content_type, NAME_MAX_BYTES))
+            return false;
+    }
+    for (size_t i = 0; i < record->n_results; i++) {
+        if (!is_result(record->results[i]))
+            return false;
+    }
+    return true;
+}
+
+bool batch_add(struct batch *batch, struct span value, GError **error)
+{
+    Hookfleet__V1__ResultBatch *record =
+        hookfleet__v1__result_batch__unpack(NULL, value.size, (const uint8_t *)value.data);
+    if (!record || !is_sound(record)) {
+        record_free(record);
+        return error_set(error, ERROR_INVALID, "it is not a record of results");
+    }
+    g_ptr_array_add(batch->records, record);
+    for (size_t i = 0; i < record->n_bodies; i++)
+        g_ptr_array_add(batch->bodies, record->bodies[i]);
+    for (size_t i = 0; i < record->n_results; i++)
+        g_ptr_array_add(batch->results, record->results[i]);
+    batch->bytes += value.size;
+    return true;
+}
+
+static int body_compare(const void *left, const void *right)
+{
+    return memcmp((*(body_t *const *)left)->id.data, (*(body_t *const *)right)->id.data, ID_BYTES);
+}
+
+static int result_compare(const void *left, const void *right)
+{
+    return memcmp((*(result_t *const *)left)->delivery_id.data,
+                  (*(result_t *const *)right)->delivery_id.data, ID_BYTES);
+}
+
+void batch_sort(struct batch *batch)
+{
+    g_ptr_array_sort(batch->bodies, body_compare);
+    g_ptr_array_sort(batch->results, result_compare);
+}
+
+static void merge(result_t *into, const result_t *other)
+{
+    if (other->status > into->status ||
+        (other->status == into->status && other->reason > into->reason)) {
+        into->status = other->status;
+        into->reason = other->reason;
+    }
+    if (other->attempt_count > into->attempt_count ||
+        (other->attempt_count == into->attempt_count &&
+         other->next_attempt_at > into->next_attempt_at)) {
+        into->attempt_count = other->attempt_count;
+        into->next_attempt_at = other->next_attempt_at;
+    }
+}
+
+result_t batch_next_delivery(const struct batch *batch, guint *index)
+{
+    void **first = &batch->results->pdata[*index];
+    result_t merged = *(result_t *)*first;
+    while (++*index < batch->results->len &&
+           result_compare(first, &batch->results->pdata[*index]) == 0)
+        merge(&merged, batch->results->pdata[*index]);
+    if (merged.status != STATUS(PENDING))
+        merged.next_attempt_at = 0;
+    merged.attempt = NULL;
+    return merged;
+}

@@ -1,0 +1,226 @@
+#include "recorder/store.h"
+
+#include "common/base/clock.h"
+#include "common/db/array.h"
+#include "common/db/schema.h"
+
+#define STATEMENT_MS MINUTE_MS
+#define MAX_COLUMNS 10
+
+struct store {
+    struct db *db;
+    bool checked;
+    GHashTable *days; /* days since 1970 -> whether it is open */
+};
+
+/* One statement's rows, a column to an array. */
+struct table {
+    const char *sql;
+    enum db_element types[MAX_COLUMNS]; /* ends early with 0 */
+    void (*fill)(struct db_array *columns, const struct store *store, const void *source);
+};
+
+static void *day_of(ProtobufCBinaryData id)
+{
+    return GINT_TO_POINTER(uuid_instant((const struct uuid *)id.data) / DAY_MS);
+}
+
+static bool is_kept(const struct store *store, ProtobufCBinaryData id)
+{
+    return g_hash_table_lookup(store->days, day_of(id)) != NULL;
+}
+
+static struct span or_null(struct span bytes)
+{
+    return bytes.size > 0 ? bytes : span_of(NULL, 0);
+}
+
+static void fill_bodies(struct db_array *columns, const struct store *store, const void *source)
+{
+    const GPtrArray *bodies = ((const struct batch *)source)->bodies;
+    for (guint i = 0; i < bodies->len; i++) {
+        const body_t *body = bodies->pdata[i];
+        if (!is_kept(store, body->id))
+            continue;
+        db_array_add(&columns[0], span_of_binary(body->id));
+        db_array_add(&columns[1], span_of_text(body->content_type));
+        db_array_add(&columns[2], span_of_binary(body->bytes));
+    }
+}
+
+static const struct table bodies = {
+    "INSERT INTO hookfleet.bodies (id, content_type, body)"
+    " SELECT unnest($1::uuid[]), unnest($2::text[]), unnest($3::bytea[]) ON CONFLICT DO NOTHING",
+    {DB_UUID, DB_TEXT, DB_BYTEA},
+    fill_bodies,
+};
+
+static void fill_deliveries(struct db_array *columns, const struct store *store, const void *source)
+{
+    const struct batch *batch = source;
+    for (guint i = 0; i < batch->results->len;) {
+        result_t row = batch_next_delivery(batch, &i);
+        if (!is_kept(store, row.delivery_id))
+            continue;
+        db_array_add(&columns[0], span_of_binary(row.delivery_id));
+        db_array_add(&columns[1], span_of_binary(row.webhook_id));
+        db_array_add(&columns[2], span_of_binary(row.body_id));
+        db_array_add(&columns[3], or_null(span_of_binary(row.resend_of)));
+        db_array_add_time(&columns[4], row.next_attempt_at);
+        db_array_add_int(&columns[5], row.status);
+        db_array_add_int(&columns[6], row.reason);
+        db_array_add_int(&columns[7], row.attempt_count);
+        db_array_add(&columns[8], span_of_text(row.event_id));
+        db_array_add(&columns[9], span_of_text(row.event_type));
+    }
+}
+
+/* Enumerations come as protobuf's numbers. An index of 0 gives NULL. */
+static const struct table deliveries = {
+    "INSERT INTO hookfleet.deliveries AS old (id, webhook_id, body_id, resend_of, next_attempt_at,"
+    " status, reason, attempt_count, event_id, event_type)"
+    " SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::uuid[]),"
+    " unnest($5::timestamptz[]),"
+    " ('{PENDING,SKIPPED,FAILED,DELIVERED}'::hookfleet.status[])[unnest($6::int8[]) + 1],"
+    " ('{lost,expired,exhausted,blocked,refused,disabled,deleted}'::hookfleet.reason[])"
+    "  [unnest($7::int8[])],"
+    " unnest($8::int8[]), unnest($9::text[]), unnest($10::text[])"
+    " ON CONFLICT (id) DO UPDATE SET"
+    " status = greatest(old.status, excluded.status),"
+    " reason = CASE WHEN excluded.status > old.status THEN excluded.reason"
+    "  WHEN excluded.status < old.status THEN old.reason"
+    "  ELSE greatest(old.reason, excluded.reason) END,"
+    " attempt_count = greatest(old.attempt_count, excluded.attempt_count),"
+    " next_attempt_at = CASE WHEN greatest(old.status, excluded.status) > 'PENDING' THEN NULL"
+    "  WHEN excluded.attempt_count > old.attempt_count THEN excluded.next_attempt_at"
+    "  ELSE greatest(old.next_attempt_at, excluded.next_attempt_at) END"
+    " WHERE excluded.status > old.status OR excluded.attempt_count > old.attempt_count"
+    "  OR excluded.status = old.status AND (excluded.reason > old.reason"
+    "   OR excluded.attempt_count = old.attempt_count"
+    "   AND excluded.next_attempt_at > coalesce(old.next_attempt_at, '-infinity'))",
+    {DB_UUID, DB_UUID, DB_UUID, DB_UUID, DB_TIMESTAMPTZ, DB_INT8, DB_INT8, DB_INT8, DB_TEXT,
+     DB_TEXT},
+    fill_deliveries,
+};
+
+static void fill_attempts(struct db_array *columns, const struct store *store, const void *source)
+{
+    const GPtrArray *results = ((const struct batch *)source)->results;
+    for (guint i = 0; i < results->len; i++) {
+        const result_t *result = results->pdata[i];
+        const Hookfleet__V1__Attempt *attempt = result->attempt;
+        if (!attempt || !is_kept(store, result->delivery_id))
+            continue;
+        db_array_add(&columns[0], span_of_binary(result->delivery_id));
+        db_array_add_time(&columns[1], attempt->started_at);
+        db_array_add_int(&columns[2], result->attempt_count);
+        db_array_add_int(&columns[3], attempt->duration_ms);
+        db_array_add_int(&columns[4], attempt->http_status);
+        db_array_add_int(&columns[5], attempt->error);
+        db_array_add(&columns[6], or_null(span_of_text(attempt->error_detail)));
+        db_array_add(&columns[7], or_null(span_of_binary(attempt->response_snippet)));
+    }
+}
+
+static const struct table attempts = {
+    "INSERT INTO hookfleet.attempts (delivery_id, started_at, number, duration_ms, http_status,"
+    " error, error_detail, response_snippet)"
+    " SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::int8[]), unnest($4::int8[]),"
+    " nullif(unnest($5::int8[]), 0),"
+    " ('{timeout,dns,network,tls,blocked}'::hookfleet.attempt_error[])[unnest($6::int8[])],"
+    " unnest($7::text[]), unnest($8::bytea[]) ON CONFLICT DO NOTHING",
+    {DB_UUID, DB_TIMESTAMPTZ, DB_INT8, DB_INT8, DB_INT8, DB_INT8, DB_TEXT, DB_BYTEA},
+    fill_attempts,
+};
+
+static void fill_progress(struct db_array *columns, const struct store *store G_GNUC_UNUSED,
+                          const void *source)
+{
+    const GArray *progress = source;
+    for (guint i = 0; i < progress->len; i++) {
+        db_array_add_int(&columns[0], g_array_index(progress, struct progress, i).partition);
+        db_array_add_time(&columns[1], g_array_index(progress, struct progress, i).as_of);
+    }
+}
+
+static const struct table history_progress = {
+    "INSERT INTO hookfleet.history_progress AS old (results_partition, as_of)"
+    " SELECT unnest($1::int8[]), unnest($2::timestamptz[])"
+    " ON CONFLICT (results_partition) DO UPDATE SET as_of = greatest(old.as_of, excluded.as_of)",
+    {DB_INT8, DB_TIMESTAMPTZ},
+    fill_progress,
+};
+
+static bool write_table(struct store *store, const struct table *table, const void *source,
+                        GError **error)
+{
+    struct db_array columns[MAX_COLUMNS] = {0};
+    struct db_param params[MAX_COLUMNS];
+    size_t count = 0;
+    for (; count < MAX_COLUMNS && table->types[count]; count++)
+        db_array_init(&columns[count], table->types[count]);
+    table->fill(columns, store, source);
+    for (size_t i = 0; i < count; i++)
+        params[i] = db_array_param(&columns[i]);
+    bool written =
+        columns[0].count == 0 || db_execute_params(store->db, table->sql, params, count, error);
+    for (size_t i = 0; i < count; i++)
+        db_array_clear(&columns[i]);
+    return written;
+}
+
+static bool open_day(struct store *store, ProtobufCBinaryData id, GError **error)
+{
+    if (g_hash_table_contains(store->days, day_of(id)))
+        return true;
+    g_autoptr(PGresult) open =
+        db_query(store->db, error, "SELECT hookfleet.open_day(hookfleet.id_time($1))",
+                 db_binary(span_of_binary(id)));
+    if (open)
+        g_hash_table_insert(store->days, day_of(id), GINT_TO_POINTER(db_get_bool(open, 0, 0)));
+    return open != NULL;
+}
+
+static bool open_days(struct store *store, const struct batch *batch, GError **error)
+{
+    for (guint i = 0; i < batch->bodies->len; i++) {
+        if (!open_day(store, ((const body_t *)batch->bodies->pdata[i])->id, error))
+            return false;
+    }
+    for (guint i = 0; i < batch->results->len; i++) {
+        if (!open_day(store, ((const result_t *)batch->results->pdata[i])->delivery_id, error))
+            return false;
+    }
+    return true;
+}
+
+bool store_write(struct store *store, struct batch *batch, const GArray *progress, GError **error)
+{
+    batch_sort(batch);
+    store->checked = store->checked || schema_check(store->db, &fleet_schema, error);
+    if (store->checked && open_days(store, batch, error) && db_begin(store->db, error) &&
+        write_table(store, &bodies, batch, error) &&
+        write_table(store, &deliveries, batch, error) &&
+        write_table(store, &attempts, batch, error) &&
+        write_table(store, &history_progress, progress, error) && db_commit(store->db, error))
+        return true;
+    db_rollback(store->db);
+    store->checked = false;
+    g_hash_table_remove_all(store->days); /* one of them may just have been dropped */
+    return false;
+}
+
+struct store *store_new(const char *database_url)
+{
+    struct store *store = g_new0(struct store, 1);
+    store->db = db_new(database_url, STATEMENT_MS);
+    store->days = g_hash_table_new(NULL, NULL);
+    return store;
+}
+
+void store_free(struct store *store)
+{
+    g_hash_table_unref(store->days);
+    db_free(store->db);
+    g_free(store);
+}
