@@ -1,5 +1,10 @@
 #include "cli/command.h"
 
+extern const struct command serve_command;
+extern const struct command producer_command;
+extern const struct command dispatcher_command;
+extern const struct command scheduler_command;
+extern const struct command recorder_command;
 extern const struct command api_command;
 extern const struct command migrate_command;
 extern const struct command topics_command;
@@ -35,6 +40,11 @@ extern const struct command inbox_replay_command;
 extern const struct command inbox_register_command;
 
 const struct command *const commands[] = {
+    &serve_command,
+    &producer_command,
+    &dispatcher_command,
+    &scheduler_command,
+    &recorder_command,
     &api_command,
     &migrate_command,
     &topics_command,

@@ -96,15 +96,15 @@ struct deferral deferral_book(struct lane *lane, const struct job *job, bool may
     /* A first deferral is spread out, over several hops if need be; later ones keep that spacing in
      * a single hop. */
     int64_t spread = MAX((int64_t)congestion->return_at - now, 0);
-    int64_t reach = horizon(schedule, HORIZON_PER_AGE * MAX(now - congestion->since, job->held_for),
-                            job->held_for ? spread : 0,
-                            lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
+    int64_t reach =
+        horizon(schedule, HORIZON_PER_AGE * MAX(now - congestion->since, job->held_for),
+                job->held_for ? spread : 0, lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
     double to_slot = lane_wait_behind(lane, lane->waiting.length + congestion->slots, now) -
                      (double)lead(schedule);
 
     struct deferral deferral = {.has_slot = may_have_slot && to_slot <= (double)reach};
-    deferral.wait = deferral.has_slot ? MAX((int64_t)to_slot, 1)
-                                      : MAX(reach, job->held_for ? 0 : spread);
+    deferral.wait =
+        deferral.has_slot ? MAX((int64_t)to_slot, 1) : MAX(reach, job->held_for ? 0 : spread);
     int64_t back_by = now + deferral.wait + 2 * lead(schedule);
     congestion->until = MAX(congestion->until, back_by);
     if (deferral.has_slot) {

@@ -265,8 +265,8 @@ static void open_parts(struct dispatcher *dispatcher, struct role *role,
     dispatcher->suspect_in_flight =
         metric_gauge("hookfleet_suspect_requests_in_flight",
                      "Attempts under way to endpoints that are slow, failing or unproven.", NULL);
-    dispatcher->waiting_bytes = metric_gauge(
-        "hookfleet_lane_waiting_bytes", "Memory held by deliveries that wait in lanes.", NULL);
+    dispatcher->waiting_bytes = metric_gauge("hookfleet_lane_waiting_bytes",
+                                             "Memory held by deliveries that wait in lanes.", NULL);
     metric_set(metric_gauge("hookfleet_max_sockets", "The MAX_SOCKETS setting.", NULL),
                settings->max_sockets);
 }

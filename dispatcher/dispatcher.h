@@ -3,4 +3,8 @@
 
 #include "common/process/role.h"
 
+#define DISPATCHER_SETTINGS \
+    (USES_KAFKA | USES(OPS_LISTEN) | USES(DATABASE_URL) | USES(SECRET_KEY) | \
+     USES(ALLOW_NETWORKS) | USES(CA_FILE) | USES(PROXY) | USES(DNS_SERVERS) | USES(MAX_SOCKETS))
+
 extern const struct role_type dispatcher_role;

@@ -42,8 +42,8 @@ static bool prepare(struct endpoint *endpoint, const webhook_secrets *secrets, G
         return false;
     }
     const char *previous = *secrets->previous_secret ? secrets->previous_secret : NULL;
-    endpoint->signer =
-        signer_new(&webhook->signature, secrets->secret, previous, webhook->rotation_ends_at, error);
+    endpoint->signer = signer_new(&webhook->signature, secrets->secret, previous,
+                                  webhook->rotation_ends_at, error);
 
     endpoint->headers = curl_slist_append(NULL, "Expect:");
     for (size_t i = 0; i < secrets->n_headers; i++)

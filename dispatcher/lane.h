@@ -17,9 +17,9 @@ struct job {
 
 struct lane_limits {
     int max_concurrency;
-    double rate;  /* a second; 0 means no limit */
-    bool paused;  /* nothing starts, and nothing is kept */
-    bool unsure;  /* nothing starts, but that is about to change */
+    double rate; /* a second; 0 means no limit */
+    bool paused; /* nothing starts, and nothing is kept */
+    bool unsure; /* nothing starts, but that is about to change */
 };
 
 enum lane_outcome {

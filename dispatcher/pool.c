@@ -149,7 +149,8 @@ static void open_shard(struct shard *shard)
 unsigned pool_add(struct pool *pool, CURL *easy, const char *host)
 {
     unsigned place = g_str_hash(host) % SHARD_COUNT;
-    for (int tries = 0; tries < SHARD_COUNT && pool->shards[place].transfers >= SHARD_CROWD; tries++)
+    for (int tries = 0; tries < SHARD_COUNT && pool->shards[place].transfers >= SHARD_CROWD;
+         tries++)
         place = (place + 1) % SHARD_COUNT;
     struct shard *shard = &pool->shards[place];
     if (!shard->multi)
@@ -178,7 +179,8 @@ struct pool *pool_new(uv_loop_t *loop, void (*ended)(void *transfer, CURLcode co
 {
     struct pool *pool = g_new0(struct pool, 1);
     pool->ended = ended;
-    pool->poller = (struct poller){.ready = on_socket_ready, .done = on_round_done, .context = pool};
+    pool->poller =
+        (struct poller){.ready = on_socket_ready, .done = on_round_done, .context = pool};
     poller_open(&pool->poller, loop);
     pool->tick = alarm_new(loop, (struct callback){on_tick, pool});
     for (size_t i = 0; i < SHARD_COUNT; i++)

@@ -197,7 +197,8 @@ struct resolver *resolver_new(uv_loop_t *loop, const struct settings *settings, 
         return NULL;
     }
     resolver->exempt = settings->allow_networks;
-    resolver->poller = (struct poller){.ready = on_socket_ready, .done = on_tick, .context = resolver};
+    resolver->poller =
+        (struct poller){.ready = on_socket_ready, .done = on_tick, .context = resolver};
     poller_open(&resolver->poller, loop);
     resolver->tick = alarm_new(loop, (struct callback){on_tick, resolver});
     resolver->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

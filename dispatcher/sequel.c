@@ -5,8 +5,8 @@
 #include "common/rules/names.h"
 
 /* The first six are in the order of AttemptError. */
-static const char *const outcome_names[] = {"2xx", "timeout", "dns", "network", "tls",
-                                            "blocked", "3xx", "4xx", "5xx"};
+static const char *const outcome_names[] = {"2xx",     "timeout", "dns", "network", "tls",
+                                            "blocked", "3xx",     "4xx", "5xx"};
 #define OUTCOME_3XX 6
 
 static const char *const status_names[] = {NULL, "SKIPPED", "FAILED", "DELIVERED"};
@@ -48,10 +48,9 @@ struct sequel *sequel_new(struct stage *stage, const struct settings *settings)
                 "cause", cause_names, DEFERRAL_CAUSES, sequel->deferrals);
     sequel->duration =
         metric_histogram("hookfleet_attempt_duration_seconds", "Time that attempts took.", NULL);
-    sequel->first_delay =
-        metric_histogram("hookfleet_first_attempt_delay_seconds",
-                         "Time from an event's append to a first attempt that was not deferred.",
-                         NULL);
+    sequel->first_delay = metric_histogram(
+        "hookfleet_first_attempt_delay_seconds",
+        "Time from an event's append to a first attempt that was not deferred.", NULL);
     return sequel;
 }
 

@@ -6,8 +6,8 @@
 #include "producer/routes.h"
 
 enum outage_state {
-    OUTAGE_OPEN,       /* still growing */
-    OUTAGE_TO_REPLAY,  /* the partition is to be rewound, once its records in hand are finished */
+    OUTAGE_OPEN,      /* still growing */
+    OUTAGE_TO_REPLAY, /* the partition is to be rewound, once its records in hand are finished */
     OUTAGE_REPLAYING,
 };
 

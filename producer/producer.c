@@ -24,7 +24,7 @@ struct producer {
     struct metric *events;
     GPtrArray *matches;
 
-    GArray *batch; /* of records */
+    GArray *batch;     /* of records */
     uint64_t question; /* that the batch waits on; 0 if there is none */
     int64_t wait_until;
     bool from_memory;

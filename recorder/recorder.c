@@ -1,6 +1,6 @@
 /* One load of results is gathered while the one before is written, off the loop. Waiting a moment
- * lets a delivery's PENDING and DELIVERED results meet, so that its row is written once. A load that
- * fails is written again until it succeeds; meanwhile the next fills up and reading stops. */
+ * lets a delivery's PENDING and DELIVERED results meet, so that its row is written once. A load
+ * that fails is written again until it succeeds; meanwhile the next fills up and reading stops. */
 #include "recorder/recorder.h"
 
 #include "common/base/clock.h"

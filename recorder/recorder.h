@@ -3,4 +3,6 @@
 
 #include "common/process/role.h"
 
+#define RECORDER_SETTINGS (USES_KAFKA | USES(OPS_LISTEN) | USES(DATABASE_URL) | USES(RETENTION))
+
 extern const struct role_type recorder_role;

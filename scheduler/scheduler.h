@@ -3,4 +3,6 @@
 
 #include "common/process/role.h"
 
+#define SCHEDULER_SETTINGS (USES_KAFKA | USES(OPS_LISTEN))
+
 extern const struct role_type scheduler_role;

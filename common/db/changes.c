@@ -16,9 +16,8 @@ static const char webhooks_sql[] =
     " AND (deleted_at IS NULL OR deleted_at > now() - interval '14 days')"
     " ORDER BY version LIMIT $2";
 
-static const char accounts_sql[] =
-    "SELECT version, id FROM hookfleet.accounts WHERE version > $1"
-    " ORDER BY version LIMIT $2";
+static const char accounts_sql[] = "SELECT version, id FROM hookfleet.accounts WHERE version > $1"
+                                   " ORDER BY version LIMIT $2";
 
 static void read_waits(const char *list, struct retry_rules *rules)
 {
@@ -77,8 +76,7 @@ static bool read_pages(struct db *db, const char *sql, int64_t after,
                        struct catalog_update *update, GError **error)
 {
     for (;;) {
-        g_autoptr(PGresult) rows =
-            db_query(db, error, sql, db_int(after), db_int(PAGE_ROWS));
+        g_autoptr(PGresult) rows = db_query(db, error, sql, db_int(after), db_int(PAGE_ROWS));
         if (!rows)
             return false;
         for (int row = 0; row < PQntuples(rows); row++)

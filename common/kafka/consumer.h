@@ -1,9 +1,9 @@
 /* The consumer loop that every role shares. It joins the role's group, hands out records with
  * tickets (partition.h), and commits what is finished four times a second.
  *
- * A partition is given up in three steps, on a rebalance and at shutdown alike: the role is told and
- * settles its tickets; the last commit is made and acknowledged; the partition is handed back. If
- * the group has already moved on without us, only the first step is taken, and the next owner
+ * A partition is given up in three steps, on a rebalance and at shutdown alike: the role is told
+ * and settles its tickets; the last commit is made and acknowledged; the partition is handed back.
+ * If the group has already moved on without us, only the first step is taken, and the next owner
  * repeats what was not committed.
  *
  * To slow down, a role stops calling consumer_next(): fetching stops once a bounded queue is full.

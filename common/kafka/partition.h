@@ -14,8 +14,8 @@ struct partition {
 
     /* The rest is the consumer's. */
     struct ledger ledger;
-    unsigned tickets;  /* that are still held */
-    bool changed;      /* since the last commit was sent */
+    unsigned tickets; /* that are still held */
+    bool changed;     /* since the last commit was sent */
     bool paused;
     int rewinds_left;  /* tries, until the record that a rewind asked for arrives */
     GSList *abandoned; /* tickets */

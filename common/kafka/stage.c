@@ -77,7 +77,8 @@ void stage_reject(struct stage *stage, const struct record *record, const char *
                             .headers = rd_kafka_headers_new(8),
                             .written = {ticket_release, record->ticket}};
     size_t room = DEAD_ROOM;
-    size_t whole = copy_headers(record, dead.headers, &room) + record->key.size + record->value.size;
+    size_t whole =
+        copy_headers(record, dead.headers, &room) + record->key.size + record->value.size;
     dead.key = cut_to_fit(record->key, &room);
     dead.value = cut_to_fit(record->value, &room);
     if (whole > DEAD_ROOM)

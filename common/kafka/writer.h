@@ -3,6 +3,7 @@
  * process exits with nothing that depends on the record committed. For the loop's thread only. */
 #pragma once
 
+#include "common/base/span.h"
 #include "common/kafka/client.h"
 #include "common/process/loop.h"
 #include "common/process/role.h"
@@ -14,10 +15,10 @@ struct writer;
 struct outgoing {
     rd_kafka_topic_t *topic;
     struct span key;
-    struct span value;               /* or else: */
+    struct span value; /* or else: */
     const ProtobufCMessage *message;
-    rd_kafka_headers_t *headers;     /* NULL, or taken */
-    struct callback written;         /* once Kafka has acknowledged it */
+    rd_kafka_headers_t *headers; /* NULL, or taken */
+    struct callback written;     /* once Kafka has acknowledged it */
 };
 
 /* `relieved` is called when a writer that was full no longer is. */
