@@ -33,7 +33,7 @@ create_webhook() {
     secret=whsec_$(head -c 32 /dev/urandom | base64)
     if [[ -z $RECEIVER_URL ]]; then
         [[ $RECEIVER_HOST != *:* ]] || RECEIVER_HOST=[$RECEIVER_HOST]
-        RECEIVER_URL=http://$RECEIVER_HOST:$RECEIVER_PORT/
+        RECEIVER_URL=http://$RECEIVER_HOST:${RECEIVER_PORT:?}/
         hookfleet listen --listen "$HOOKFLEET_LISTEN" --secret "$secret" &
         receiver=$!
     fi

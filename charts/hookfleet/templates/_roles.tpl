@@ -1,4 +1,4 @@
-{{/* What each kind of pod is given. A system test holds this against `hookfleet ROLE --help`. */}}
+{{/* What each kind of pod is given. `./dev chart` holds this against `hookfleet ROLE --help`. */}}
 {{- define "hookfleet.uses" -}}
 {{- $kafka := list "kafkaBrokers" "kafkaConfig" "topicPrefix" "retryDelays" }}
 {{- $outbound := list "allowNetworks" "caFile" "proxy" "dnsServers" }}
@@ -7,8 +7,8 @@
       "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention"))
-      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "allowNetworks" "defaultAccount"))
-      "inbox"      (list "databaseUrl" "inboxConfig" "caFile")
+      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount"))
+      "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")
       "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor"))
       "test"       (list "adminToken") }}
 {{- append (get $uses .role) "logLevel" | toJson }}

@@ -32,7 +32,7 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- end }}
 
 {{- define "hookfleet.exemptsTest" -}}
-{{ if and (include "hookfleet.testReceives" .root) (has .role (list "dispatcher" "api" "test")) }}true{{ end }}
+{{ if and (include "hookfleet.testReceives" .root) (has .role (list "dispatcher" "test")) }}true{{ end }}
 {{- end }}
 
 {{/* Begins the variables in which the kubelet gives the address of the test's Service. */}}
