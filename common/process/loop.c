@@ -32,7 +32,8 @@ uv_loop_t *loop_new(void)
 
 static void close_handle(uv_handle_t *handle, void *unused G_GNUC_UNUSED)
 {
-    uv_close(handle, (uv_close_cb)g_free);
+    if (!uv_is_closing(handle))
+        uv_close(handle, (uv_close_cb)g_free);
 }
 
 void loop_free(uv_loop_t *loop)
