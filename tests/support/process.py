@@ -75,6 +75,12 @@ class Process:
         what = f"{self.name} to log {containing!r} {fields or ''}"
         return wait_until(lambda: self.logs(containing, **fields), what)[0]
 
+    def metric(self, name: str, **labels: str) -> float:
+        """The sum of the series that have this name and these labels."""
+        series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", self.ops.get("/metrics").text, re.M)
+        wanted = [f'{label}="{value}"' for label, value in labels.items()]
+        return sum(float(value) for had, value in series if all(x in had for x in wanted))
+
     def wait_ready(self, timeout: float = TIMEOUT) -> None:
         __tracebackhide__ = True
         answer = "no answer"
