@@ -1,5 +1,7 @@
 #include "dispatcher/deferral.h"
 
+#include <math.h>
+
 /* Time for a lane to show its pace before it is judged. */
 #define GRACE_MS 500
 
@@ -11,10 +13,15 @@
 
 #define HORIZON_PER_AGE 3
 
-/* Jobs without a slot come back no faster than this, so that a large backlog passes its neighbours
- * as a trickle. A large job counts as several. */
-#define RETURNS_PER_MS 4.0
-#define RETURN_UNIT_BYTES 4096.0
+/* Each job that is deferred without a slot pushes the horizon out by this much, so that looking at
+ * a backlog again takes a small part of the dispatcher's time. A large job counts as several. */
+#define LOOK_MS 1.0
+#define LOOK_UNIT_BYTES 4096.0
+
+/* Jobs that run ahead of this pace by LUMP_MS are a lump. */
+#define LUMP_PER_MS 8.0
+#define LUMP_MS 100
+#define GOLDEN_RATIO 0.6180339887498949
 
 /* A wait ends on a whole hop, so a job is asked back this long before its slot, and a lane keeps
  * this much work. */
@@ -40,7 +47,8 @@ static bool is_in_grace(const struct lane *lane, int64_t now)
 
 bool deferral_keeps_last(const struct lane *lane, bool is_new, const struct surroundings *around)
 {
-    if (lane->limits.paused)
+    bool is_stuck = lane->place.starved && around->suspects_still_for > GRACE_MS;
+    if (lane->limits.paused || (is_stuck && around->over_share))
         return false;
     if (is_in_grace(lane, around->now))
         return true;
@@ -76,12 +84,27 @@ static int64_t horizon(const struct retry_schedule *schedule, int64_t by_age, in
     return schedule->hops[hop].delay;
 }
 
-static void pace_return(struct lane *lane, const struct job *job, int64_t now)
+static double advance(double cursor, double step, int64_t now)
 {
-    double rate = MAX(RETURNS_PER_MS / MAX((double)job->weight / RETURN_UNIT_BYTES, 1),
-                      lane->limits.paused ? 0 : 2 * lane_capacity(lane, now));
-    lane->congestion.return_at =
-        MIN(MAX(lane->congestion.return_at, (double)now) + 1 / rate, (double)now + HORIZON_MAX_MS);
+    return MIN(MAX(cursor, (double)now) + step, (double)now + HORIZON_MAX_MS);
+}
+
+/* The wait of a job that gets no slot. A backlog that has lasted a whole horizon and still comes
+ * back in a lump is scattered over the next, at the cost of several hops for each job. It keeps
+ * that spacing from then on, and passes its neighbours as a trickle. */
+static int64_t wait_without_slot(struct lane *lane, const struct job *job, int64_t reach,
+                                 int64_t now)
+{
+    struct congestion *congestion = &lane->congestion;
+    double units = MAX((double)job->weight / LOOK_UNIT_BYTES, 1);
+    double to_feed_lane = lane->limits.paused ? INFINITY : 0.5 / lane_capacity(lane, now);
+    congestion->size_at = advance(congestion->size_at, MIN(units * LOOK_MS, to_feed_lane), now);
+    congestion->lump_at = advance(congestion->lump_at, units / LUMP_PER_MS, now);
+    if (reach != HORIZON_MAX_MS || job->held_for < reach ||
+        congestion->lump_at < (double)(now + LUMP_MS))
+        return reach;
+    congestion->scatter = fmod(congestion->scatter + GOLDEN_RATIO, 1);
+    return MAX((int64_t)(congestion->scatter * (double)reach), 1);
 }
 
 struct deferral deferral_book(struct lane *lane, const struct job *job, bool may_have_slot,
@@ -92,26 +115,22 @@ struct deferral deferral_book(struct lane *lane, const struct job *job, bool may
     int64_t now = around->now;
     if (now > congestion->until)
         congestion->since = now;
-
-    /* A first deferral is spread out, over several hops if need be; later ones keep that spacing in
-     * a single hop. */
-    int64_t spread = MAX((int64_t)congestion->return_at - now, 0);
-    int64_t reach =
-        horizon(schedule, HORIZON_PER_AGE * MAX(now - congestion->since, job->held_for),
-                job->held_for ? spread : 0, lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
-    double to_slot = lane_wait_behind(lane, lane->waiting.length + congestion->slots, now) -
-                     (double)lead(schedule);
+    int64_t reach = horizon(schedule, HORIZON_PER_AGE * MAX(now - congestion->since, job->held_for),
+                            (int64_t)congestion->size_at - now,
+                            lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
+    /* A longer queue is still being shed. */
+    double kept = MIN(lane->waiting.length, (double)lead(schedule) * lane_capacity(lane, now));
+    double to_slot =
+        lane_wait_behind(lane, (int64_t)kept + congestion->slots, now) - (double)lead(schedule);
 
     struct deferral deferral = {.has_slot = may_have_slot && to_slot <= (double)reach};
     deferral.wait =
-        deferral.has_slot ? MAX((int64_t)to_slot, 1) : MAX(reach, job->held_for ? 0 : spread);
+        deferral.has_slot ? MAX((int64_t)to_slot, 1) : wait_without_slot(lane, job, reach, now);
     int64_t back_by = now + deferral.wait + 2 * lead(schedule);
     congestion->until = MAX(congestion->until, back_by);
     if (deferral.has_slot) {
         congestion->slots++;
         congestion->slots_end = MAX(congestion->slots_end, back_by);
-    } else {
-        pace_return(lane, job, now);
     }
     return deferral;
 }

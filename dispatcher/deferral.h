@@ -16,8 +16,9 @@
 /* How things stand outside the lane. */
 struct surroundings {
     const struct retry_schedule *schedule;
-    bool over_share; /* memory is short, and this lane holds more than its part */
-    bool saturated;  /* the process spends much of its time on requests */
+    bool over_share;            /* memory is short, and this lane holds more than its part */
+    bool saturated;             /* the process spends much of its time on requests */
+    int64_t suspects_still_for; /* since a suspect lane last started a job */
     int64_t now;
 };
 

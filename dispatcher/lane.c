@@ -6,6 +6,7 @@
 #define SMOOTHING 0.125
 #define SLOW_FAILURE_MS SECOND_MS
 #define SLOW_SUCCESS_MS (5 * SECOND_MS)
+#define MOVING_MS 50
 #define STALL_MS SECOND_MS
 #define STALL_LATENCIES 3
 #define FORGET_MS (15 * MINUTE_MS)
@@ -75,7 +76,7 @@ void lane_note_outcome(struct lane *lane, enum lane_outcome outcome, int64_t dur
     if (recovered)
         lane->woke_at = lane->congestion.since = now;
     lane->record = record;
-    lane->progress_at = now;
+    lane->progress_at = lane->finished_at = now;
 
     /* A window grows only while it is in use: one that was never tried would prove nothing. */
     bool in_use = 2 * lane->active >= lane->window || (lane->waiting.head && pace(lane) == 0);
@@ -83,6 +84,12 @@ void lane_note_outcome(struct lane *lane, enum lane_outcome outcome, int64_t dur
         lane->window = MAX(concurrency(lane) / 2, 1);
     else if (record != LANE_FAILING && (in_use || lane->window < FIRST_WINDOW))
         lane->window = MIN(lane->window + 1, MAX(lane->limits.max_concurrency, FIRST_WINDOW));
+}
+
+bool lane_is_moving(const struct lane *lane, int64_t now)
+{
+    return lane->record == LANE_SOUND &&
+           (double)(now - lane->finished_at) <= MOVING_MS + 2 * lane->latency;
 }
 
 bool lane_is_suspect(const struct lane *lane, int64_t now)

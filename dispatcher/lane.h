@@ -42,7 +42,9 @@ struct congestion {
     int64_t until;     /* when all that has been deferred should be back */
     int64_t slots;     /* jobs that are away with a turn set aside */
     int64_t slots_end; /* when those should be back */
-    double return_at;  /* of the last job deferred without one, were they paced evenly */
+    double size_at;    /* this far ahead of now is the horizon that the backlog's size calls for */
+    double lump_at;    /* likewise, by how much deferrals have outrun a gentle pace */
+    double scatter;
 };
 
 /* Where lanes.h keeps a lane. */
@@ -68,6 +70,7 @@ struct lane {
     double next_start;   /* under the rate limit */
     int64_t woke_at;     /* from idleness or failure; its pace is unknown just after */
     int64_t progress_at; /* when a job last finished, or it began to wait for one to */
+    int64_t finished_at;
 
     struct congestion congestion;
     struct lane_place place;
@@ -85,6 +88,9 @@ int64_t lane_pace_wait(const struct lane *lane, int64_t now);
 
 void lane_note_start(struct lane *lane, int64_t now);
 void lane_note_outcome(struct lane *lane, enum lane_outcome outcome, int64_t duration, int64_t now);
+
+/* Whether a job finished just now, as its pace goes. */
+bool lane_is_moving(const struct lane *lane, int64_t now);
 
 /* Whether its sockets may be held for long, so that they count against the failing lanes' share. */
 bool lane_is_suspect(const struct lane *lane, int64_t now);

@@ -11,6 +11,7 @@ struct lanes {
     GQueue starved;   /* suspects that wait for room in their share */
     GSequence *paced; /* wait for their rate limit, soonest first */
     bool saturated;
+    int64_t suspect_started_at;
 };
 
 struct lanes *lanes_new(const struct lanes_options *options)
@@ -42,10 +43,18 @@ static bool suspects_have_room(const struct lanes *lanes)
            lanes->load.suspect_bytes < lanes->options.max_active_bytes / 2;
 }
 
-static bool is_within_share(const struct lanes *lanes, const struct lane *lane)
+static int reserve(const struct lanes *lanes)
 {
+    return lanes->options.max_sockets / 4;
+}
+
+/* Many sound lanes can begin to hang at once. The reserve keeps them from taking every socket
+ * before they are found out. */
+static bool is_within_share(const struct lanes *lanes, const struct lane *lane, int64_t now)
+{
+    int spare = free_sockets(lanes) - (lane_is_moving(lane, now) ? 0 : reserve(lanes));
     return lane->active == 0 ||
-           (lane->active < free_sockets(lanes) &&
+           (lane->active < spare &&
             lane->active_bytes + lanes->load.active_bytes < lanes->options.max_active_bytes);
 }
 
@@ -54,7 +63,7 @@ static bool may_have_trial(const struct lanes *lanes, const struct lane *lane)
 {
     return lane->record == LANE_UNPROVEN && lane->active == 0 &&
            ((const struct job *)lane->waiting.head->data)->weight <= TRIAL_BYTES &&
-           free_sockets(lanes) > lanes->options.max_sockets / 4;
+           free_sockets(lanes) > reserve(lanes);
 }
 
 /* Adds a lane's sockets to the totals, or with a sign of -1 takes them out. */
@@ -110,7 +119,7 @@ static void join_line(struct lane *lane, GQueue *line)
 static void place(struct lanes *lanes, struct lane *lane, int64_t now)
 {
     g_clear_pointer(&lane->place.paced, g_sequence_remove);
-    bool can_go = lane->waiting.head && lane_has_room(lane) && is_within_share(lanes, lane);
+    bool can_go = lane->waiting.head && lane_has_room(lane) && is_within_share(lanes, lane, now);
     bool is_paced = can_go && lane_pace_wait(lane, now) > 0;
     lane->place.starved = can_go && !is_paced && lane->place.suspect &&
                           !may_have_trial(lanes, lane) &&
@@ -137,6 +146,7 @@ static struct surroundings surroundings_of(const struct lanes *lanes, const stru
         .over_share = lanes->load.waiting_bytes > budget &&
                       lane->waiting_bytes * (size_t)lanes->load.waiting_lanes > budget,
         .saturated = lanes->saturated,
+        .suspects_still_for = now - lanes->suspect_started_at,
         .now = now,
     };
 }
@@ -233,6 +243,8 @@ bool lanes_start(struct lanes *lanes, int quota, int64_t now)
         job->since = now;
         lane_note_start(lane, now);
         change_active(lanes, lane, 1, job->weight, now);
+        if (lane->place.suspect)
+            lanes->suspect_started_at = now;
         join_line(lane, NULL);
         place(lanes, lane, now);
         lanes->options.start(lanes->options.context, job);

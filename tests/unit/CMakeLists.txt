@@ -9,3 +9,5 @@ foreach(source ${tests})
     target_link_libraries(${name} PRIVATE hookfleet_core PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+target_sources(dispatcher_test_simulation PRIVATE dispatcher/world.c)

@@ -1,0 +1,107 @@
+#include "producer/outage.h"
+#include "tests/unit/unit.h"
+
+#define NOW (10 * DAY_MS)
+
+/* Webhooks are known by a letter. `events` is a comma list, or NULL for all. */
+static struct webhook *make(char letter, int64_t version, const char *events)
+{
+    struct webhook *webhook = webhook_new();
+    webhook->id.bytes[0] = (uint8_t)letter;
+    webhook->version = version;
+    webhook->account = g_strdup("acme");
+    webhook->events = events ? g_strsplit(events, ",", -1) : NULL;
+    return webhook;
+}
+
+static void apply(struct catalog *catalog, bool is_whole, struct webhook *webhook)
+{
+    g_autoptr(GPtrArray) accounts = g_ptr_array_new();
+    g_autoptr(GPtrArray) webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref);
+    if (webhook)
+        g_ptr_array_add(webhooks, webhook);
+    catalog_apply(catalog, &(struct catalog_update){is_whole, accounts, webhooks});
+}
+
+static int by_letter(const void *left, const void *right)
+{
+    return *(const char *)left - *(const char *)right;
+}
+
+static void assert_routed(struct router *router, const struct outage *replay, const char *type,
+                          const char *expected)
+{
+    g_autoptr(GPtrArray) webhooks = g_ptr_array_new();
+    routes_match(router_routes(router, "acme"), type, NOW, webhooks);
+    if (replay)
+        outage_keep_missed(replay, "acme", type, NOW, webhooks);
+    char letters[16] = "";
+    for (guint i = 0; i < webhooks->len; i++)
+        letters[i] = (char)((struct webhook *)webhooks->pdata[i])->id.bytes[0];
+    qsort(letters, webhooks->len, 1, by_letter);
+    assert_string_equal(letters, expected);
+}
+
+TEST(an_event_goes_once_to_each_webhook_that_takes_it)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    apply(catalog, false, make('a', 1, NULL));
+    apply(catalog, false, make('b', 2, "order.paid,order.paid"));
+    apply(catalog, false, make('c', 3, "order.*,order.paid"));
+    apply(catalog, false, make('d', 4, ""));
+    struct webhook *later = make('e', 5, NULL);
+    later->active_from = NOW + 1;
+    apply(catalog, false, later);
+    assert_routed(router, NULL, "order.paid", "abc");
+    assert_routed(router, NULL, "order.line.added", "ac");
+
+    struct webhook *deleted = make('a', 6, NULL);
+    deleted->deleted = true;
+    apply(catalog, false, deleted);
+    assert_routed(router, NULL, "order.paid", "bc");
+
+    apply(catalog, true, make('b', 2, "order.paid"));
+    assert_routed(router, NULL, "order.paid", "b");
+    apply(catalog, true, NULL);
+    assert_null(router_routes(router, "acme"));
+    router_free(router);
+    catalog_free(catalog);
+}
+
+TEST(a_replay_reaches_only_the_webhooks_that_were_missed)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    apply(catalog, false, make('a', 1, "x"));
+    struct outage *outage = outage_new(7);
+    outage_note(outage, 7, "acme", router_routes(router, "acme"));
+    apply(catalog, true, make('a', 1, "x"));
+    assert_true(outage_was_harmless(outage, router));
+
+    apply(catalog, false, make('a', 2, "x,y"));
+    apply(catalog, false, make('b', 3, NULL));
+    struct webhook *made_afterwards = make('c', 4, NULL);
+    made_afterwards->created_at = NOW + HOUR_MS;
+    apply(catalog, false, made_afterwards);
+    assert_false(outage_was_harmless(outage, router));
+    assert_routed(router, outage, "x", "b");
+    assert_routed(router, outage, "y", "ab");
+    outage_free(outage);
+
+    outage = outage_new(7);
+    outage_note(outage, 7, "unknown", NULL);
+    assert_false(outage_was_harmless(outage, router));
+    outage_free(outage);
+    router_free(router);
+    catalog_free(catalog);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_event_goes_once_to_each_webhook_that_takes_it),
+        cmocka_unit_test(a_replay_reaches_only_the_webhooks_that_were_missed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
