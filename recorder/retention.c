@@ -33,8 +33,6 @@ static const char sweep_sql[] =
     "  SELECT id FROM hookfleet.deliveries d"
     "  WHERE status = 'PENDING' AND id < (SELECT hookfleet.id_floor(instant) FROM cutoff)"
     "    AND coalesce(next_attempt_at, '-infinity') < (SELECT instant FROM cutoff)"
-    "    AND NOT EXISTS (SELECT FROM hookfleet.webhooks w"
-    "                    WHERE w.id = d.webhook_id AND w.paused AND w.deleted_at IS NULL)"
     "  LIMIT $2 FOR UPDATE SKIP LOCKED)"
     " UPDATE hookfleet.deliveries SET status = 'FAILED', reason = 'lost', next_attempt_at = NULL"
     " WHERE status = 'PENDING' AND id = ANY (ARRAY(SELECT id FROM silent))";

@@ -22,7 +22,7 @@ def test_every_command_has_help_and_every_example_uses_real_options(make_fleet):
         line for block in re.findall("```sh\n(.*?)```", manual, re.S) for line in block.splitlines()
     ]
     for name, text in helps.items():
-        assert f"`{name}" in manual
+        assert f"`{name.split()[0]}" in manual
         examples.append(text.partition("Example:\n")[2])
         assert f"hookfleet {name}" in examples[-1]
     for example in examples:

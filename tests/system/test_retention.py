@@ -9,18 +9,13 @@ ADD_DELIVERIES = """
 WITH made AS (
     INSERT INTO hookfleet.deliveries
         (id, webhook_id, body_id, next_attempt_at, status, event_id, event_type)
-    SELECT id, coalesce(%(webhook)s, id), id, now() - %(due)s::interval, %(status)s, %(name)s, 'a'
+    SELECT id, id, id, now() - %(due)s::interval, %(status)s, %(name)s, 'a'
     FROM generate_series(1, %(count)s) n, LATERAL (
         SELECT (left(hookfleet.id_floor(now() - %(age)s::interval)::text, 14)
                 || right(gen_random_uuid()::text, 22))::uuid AS id WHERE n > 0) ids
     RETURNING id),
 bodies AS (INSERT INTO hookfleet.bodies SELECT id, 'text/plain', 'body' FROM made)
 INSERT INTO hookfleet.attempts SELECT id, now(), 1, 5 FROM made
-"""
-ADD_PAUSED_WEBHOOK = """
-WITH account AS (INSERT INTO hookfleet.accounts (id) VALUES ('acme') RETURNING id)
-INSERT INTO hookfleet.webhooks (id, account_id, url, secrets, paused)
-SELECT gen_random_uuid(), id, 'https://example.com/', '', true FROM account RETURNING id
 """
 
 
@@ -29,11 +24,11 @@ def fleet(make_fleet):
     return make_fleet(retry_delays="1s", log_level="debug")
 
 
-def add(fleet, name, status, age, due=None, count=1, webhook=None):
+def add(fleet, name, status, age, due=None, count=1):
     """Adds deliveries that were made `age` ago, and whose next attempt was due `due` ago."""
     fleet.sql("SELECT hookfleet.open_day(now() - %s::interval)", [age])
     values = {"name": name, "status": status, "age": age, "due": due, "count": count}
-    fleet.sql(ADD_DELIVERIES, values | {"webhook": webhook})
+    fleet.sql(ADD_DELIVERIES, values)
 
 
 def history_is_complete_until(fleet, ago):
@@ -75,12 +70,10 @@ def test_whole_days_past_retention_go_unless_they_hold_a_pending_delivery(fleet)
 
 
 def test_only_what_has_been_silent_too_long_in_a_complete_history_is_lost(fleet):
-    (paused,) = fleet.sql(ADD_PAUSED_WEBHOOK)
     add(fleet, "never tried", "PENDING", "10 days 1 hour", count=5001)
     add(fleet, "overdue", "PENDING", "20 days", due="10 days 1 hour")
     add(fleet, "long schedule", "PENDING", "16 days", due="9 days 23 hours")
     add(fleet, "young", "PENDING", "9 days 23 hours")
-    add(fleet, "paused", "PENDING", "20 days", webhook=paused["id"])
     add(fleet, "done", "DELIVERED", "20 days")
     before = states(fleet)
 
@@ -95,7 +88,6 @@ def test_only_what_has_been_silent_too_long_in_a_complete_history_is_lost(fleet)
         "long schedule PENDING",
         "never tried FAILED lost",
         "overdue FAILED lost",
-        "paused PENDING",
         "young PENDING",
     ]
 
