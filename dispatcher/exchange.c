@@ -240,6 +240,14 @@ static void explain_failure(struct exchange *exchange, CURLcode code, struct res
         response->detail = "the answer had no final status line";
     else
         response->detail = *exchange->detail ? exchange->detail : curl_easy_strerror(code);
+
+    /* libcurl names the proxy only by its address, which reads like an endpoint's. */
+    if (response->our_fault && exchange->outbound->proxy) {
+        g_autofree char *cause = g_strdup(response->detail);
+        g_snprintf(exchange->detail, sizeof exchange->detail, "no tunnel through the proxy: %s",
+                   cause);
+        response->detail = exchange->detail;
+    }
 }
 
 struct response exchange_response(struct exchange *exchange, CURLcode code)
