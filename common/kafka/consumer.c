@@ -42,6 +42,7 @@ struct consumer {
     struct alarm *step;
     struct metric *lost;
     bool joined;
+    bool was_assigned;
     int64_t close_by; /* 0 until closing */
 };
 
@@ -85,6 +86,8 @@ static void serve_events(void *context)
             return;
         if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE) {
             role_has(consumer->role, "its topic");
+            consumer->was_assigned |=
+                rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
             group_on_rebalance(consumer->group, event);
             advance(consumer);
         } else if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_OFFSET_COMMIT) {
@@ -165,6 +168,14 @@ struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct s
     return consumer;
 }
 
+/* Destroying a client that could not close would hang, and up to 2.2 librdkafka aborts on one that
+ * is still waiting for its first assignment. The process is about to end anyway. */
+static bool can_destroy(const struct consumer *consumer)
+{
+    return (!consumer->close_by || rd_kafka_consumer_closed(consumer->client)) &&
+           (!consumer->joined || consumer->was_assigned);
+}
+
 void consumer_free(struct consumer *consumer)
 {
     if (!consumer)
@@ -175,8 +186,7 @@ void consumer_free(struct consumer *consumer)
     rd_kafka_queue_cb_event_enable(consumer->events, NULL, NULL);
     rd_kafka_queue_destroy(consumer->records);
     rd_kafka_queue_destroy(consumer->events);
-    /* Destroying a client that could not close would hang, and the process is about to end. */
-    if (!consumer->close_by || rd_kafka_consumer_closed(consumer->client))
+    if (can_destroy(consumer))
         rd_kafka_destroy(consumer->client);
     g_free((char *)consumer->options.subscription);
     g_free(consumer);
