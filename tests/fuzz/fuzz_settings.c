@@ -24,8 +24,8 @@ FUZZ
     g_assert_cmpint(write(file, bytes.data, bytes.size), ==, bytes.size);
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", file);
     for (int i = 0; i < SETTING_COUNT; i++) {
-        /* librdkafka would load the library that this property names. */
-        if (i == SETTING_KAFKA_CONFIG && strstr(text, "plugin"))
+        /* librdkafka is slow to ask, and would load the library that a plugin property names. */
+        if (i == SETTING_KAFKA_CONFIG && (!strchr(text, '=') || strstr(text, "plugin")))
             continue;
         try_setting(i, i == SETTING_KAFKA_CONFIG || i == SETTING_CA_FILE ? path : text);
     }

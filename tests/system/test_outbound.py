@@ -5,6 +5,7 @@ whole table is a unit test."""
 
 import base64
 from contextlib import contextmanager
+from datetime import datetime
 
 import pytest
 
@@ -41,8 +42,8 @@ def allowed(endpoint):
         yield server
 
 
-def assert_blocked(account, webhook, **filters):
-    delivery = account.wait_delivery(webhook, "FAILED", **filters)
+def assert_blocked(account, webhook):
+    delivery = account.wait_delivery(webhook, "FAILED")
     assert delivery["reason"] == "blocked", webhook["url"]
     assert [attempt["error"] for attempt in delivery["attempts"]] == ["blocked"]
 
@@ -60,46 +61,58 @@ def test_by_default_no_spelling_or_name_reaches_loopback(fleet, names, endpoint)
     assert endpoint.connections == 0
 
 
+def outcome(account, webhook, event_id):
+    def ended():
+        found = account.deliveries(webhook, eventId=event_id)
+        return [delivery for delivery in found if delivery["status"] != "PENDING"]
+
+    return account.delivery(webhook, wait_until(ended, "an outcome")[0])
+
+
 def test_the_address_that_is_connected_to_is_the_one_judged(fleet, names, endpoint, allowed):
     names.set("mixed.test", "127.0.0.1", ALLOWED)
     names.set("moving.test", ALLOWED)
-    names.ignore("silent.test")
     account, other = fleet.account(), fleet.account()
-    allowed.route(Reply(headers={"Connection": "close"}), path="/moving")
-    moving = account.webhook(f"http://moving.test:{allowed.port}/moving")
+    route = allowed.route(Reply(headers={"Connection": "close"}))
+    moving = account.webhook(route.url.replace(ALLOWED, "moving.test"))
     mixed = other.webhook(f"http://mixed.test:{allowed.port}/")
     redirecting = other.webhook(allowed.route(Reply(307, {"Location": endpoint.url()})).url)
-    unanswered = other.webhook(f"http://silent.test:{allowed.port}/", timeoutSeconds=2, **ONCE)
 
     with Proxy(endpoint, allowed) as proxy:
         variables = dict.fromkeys(["http_proxy", "ALL_PROXY"], f"http://127.0.0.1:{proxy.port}")
         with dispatcher(fleet, env=variables):
+            assert outcome(account, moving, fleet.event(account))["status"] == "DELIVERED"
+            names.set("moving.test", "127.0.0.1")
             fleet.event(other)
-            wait_until(lambda: "silent.test" in names.questions, "the lookup that hangs")
-            account.wait_delivery(moving, eventId=fleet.event(account))
             other.wait_delivery(mixed)
             assert other.wait_delivery(redirecting, "FAILED")["reason"] == "refused"
-            (attempt,) = other.wait_delivery(unanswered, "FAILED")["attempts"]
-            assert attempt["error"] in ("dns", "timeout")
-
-            def is_refused():
-                event_id = fleet.event(account)
-                (delivery,) = wait_until(
-                    lambda: [
-                        d
-                        for d in account.deliveries(moving, eventId=event_id)
-                        if d["status"] != "PENDING"
-                    ],
-                    "an outcome",
-                )
-                return delivery["reason"] == "blocked"
-
-            names.set("moving.test", "127.0.0.1")
-            wait_until(is_refused, "the new address to be seen and refused")
+            wait_until(
+                lambda: outcome(account, moving, fleet.event(account))["reason"] == "blocked",
+                "the new address to be seen and refused",
+            )
     assert endpoint.connections == proxy.connections == 0
-    assert (
-        allowed.route(path="/moving").requests[0].headers["host"] == f"moving.test:{allowed.port}"
-    )
+    assert route.requests[0].headers["host"] == f"moving.test:{allowed.port}"
+
+
+def test_a_name_server_that_never_answers_holds_up_no_other_name(fleet, names, allowed):
+    names.ignore("silent.test")
+    names.set("prompt.test", ALLOWED)
+    account, other = fleet.account(), fleet.account()
+    hanging = [
+        other.webhook(f"http://{n}.silent.test:{allowed.port}/", timeoutSeconds=4, **ONCE)
+        for n in range(3)
+    ]
+    account.webhook(f"http://prompt.test:{allowed.port}/prompt")
+    with dispatcher(fleet):
+        fleet.event(other)
+        wait_until(lambda: "0.silent.test" in names.questions, "the lookup that hangs")
+        fleet.event(account)
+        (request,) = allowed.route(path="/prompt").wait()
+        for webhook in hanging:
+            (attempt,) = other.wait_delivery(webhook, "FAILED")["attempts"]
+            started = datetime.fromisoformat(attempt["startedAt"]).timestamp()
+            assert attempt["error"] == "dns"
+            assert request.time < started + attempt["durationMs"] / 1000
 
 
 def test_a_private_authority_is_trusted_only_through_ca_file(fleet, names, authority):
@@ -163,3 +176,24 @@ def test_a_proxy_tunnels_to_the_judged_address_and_its_faults_cost_no_attempt(
         assert "proxy-authorization" not in request.headers
     assert endpoint.connections == 0
     assert "sesame" not in process.stderr
+
+
+def test_what_fails_beyond_an_https_proxy_is_the_endpoints_fault(fleet, authority, allowed):
+    account = fleet.account()
+    with (
+        Endpoint(host=ALLOWED) as unreachable,
+        Endpoint(authority.server_context(ALLOWED, expired=True), host=ALLOWED) as expired,
+        Proxy(allowed, expired, tls=authority.server_context()) as proxy,
+        dispatcher(fleet, proxy=f"https://127.0.0.1:{proxy.port}", ca_file=authority.ca_file),
+    ):
+        expected = {
+            allowed.url(): (200, None),
+            allowed.route(Reply(drop=True)).url: (None, "network"),
+            unreachable.url(): (None, "network"),
+            expired.url(): (None, "tls"),
+        }
+        webhooks = {url: account.webhook(url, **ONCE) for url in expected}
+        event_id = fleet.event(account)
+        for url, webhook in webhooks.items():
+            (attempt,) = outcome(account, webhook, event_id)["attempts"]
+            assert (attempt["httpStatus"], attempt["error"]) == expected[url], url
