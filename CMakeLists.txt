@@ -45,6 +45,7 @@ target_link_libraries(hookfleet_core PUBLIC PkgConfig::LIBS Threads::Threads m)
 add_executable(hookfleet cli/main.c)
 target_link_libraries(hookfleet PRIVATE hookfleet_core)
 include(cmake/Install.cmake)
+add_subdirectory(tests/bench)
 
 if(HOOKFLEET_TESTS)
     enable_testing()

@@ -13,9 +13,10 @@ _NAME_IN_QUESTION = 0xC000 | _HEADER.size
 
 
 class NameServer:
-    """Knows the names given to set(), and denies all others. Answers may not be cached."""
+    """Knows the names given to set(), and denies all others."""
 
-    def __init__(self) -> None:
+    def __init__(self, ttl: int = 0) -> None:
+        self._ttl = ttl
         self.questions: list[str] = []
         self._names: dict[str, list[ipaddress.IPv4Address | ipaddress.IPv6Address]] = {}
         self._ignored: set[str] = set()
@@ -58,7 +59,8 @@ class NameServer:
             return
         kind = int.from_bytes(query[at + 1 : at + 3])
         records = [
-            struct.pack("!3HIH", _NAME_IN_QUESTION, kind, 1, 0, len(found.packed)) + found.packed
+            struct.pack("!3HIH", _NAME_IN_QUESTION, kind, 1, self._ttl, len(found.packed))
+            + found.packed
             for found in self._names.get(name, [])
             if _RECORD_TYPES[found.version] == kind
         ]

@@ -1,0 +1,2 @@
+add_executable(bare EXCLUDE_FROM_ALL bare.c)
+target_link_libraries(bare PRIVATE PkgConfig::LIBS)

@@ -1,0 +1,77 @@
+"""The endpoint: one nginx worker on loopback."""
+
+import shutil
+from pathlib import Path
+from typing import Self
+
+import httpx
+
+from support import Authority, free_port
+from tools.services.daemon import Daemon
+
+DOMAIN = "bench.test"
+
+CONFIG = """
+load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
+daemon off;
+master_process off;
+pid nginx.own-pid;
+error_log stderr;
+worker_rlimit_nofile 16384;
+events {{ worker_connections 16000; }}
+http {{
+    access_log off;
+    log_format arrival "$msec $http_webhook_id";
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    keepalive_requests 100000000;
+    ssl_protocols TLSv1.3;
+    ssl_certificate {certificate};
+    ssl_certificate_key {certificate};
+    ssl_session_tickets off;
+    server {{
+        listen 127.0.0.1:{port} backlog=8192;
+        listen 127.0.0.1:{tls_port} ssl backlog=8192;
+        location / {{ return 200 ok; }}
+        location /fail {{ return 500; }}
+        location /close {{ keepalive_timeout 0; return 200 ok; }}
+        location /slow {{ echo_read_request_body; echo_sleep 0.1; echo ok; }}
+        location /logged {{ access_log arrivals.log arrival buffer=64k flush=1s; return 200 ok; }}
+        location /status {{ stub_status; }}
+    }}
+}}
+"""
+
+
+class Nginx:
+    def __init__(self, directory: Path) -> None:
+        directory.mkdir()
+        self.authority = Authority(directory)
+        self.daemon = Daemon(directory, "nginx")
+        self.arrivals = directory / "arrivals.log"
+        self._directory = directory
+        self._ports = {"http": free_port(), "https": free_port()}
+
+    def url(self, path: str = "/", scheme: str = "http", host: str = "127.0.0.1") -> str:
+        return f"{scheme}://{host}:{self._ports[scheme]}{path}"
+
+    def requests(self) -> int:
+        """How many it has served."""
+        status = httpx.get(self.url("/status"), trust_env=False).text
+        return int(status.splitlines()[2].split()[2])
+
+    def __enter__(self) -> Self:
+        config = self._directory / "nginx.conf"
+        certificate = self.authority.issue("127.0.0.1", f"*.{DOMAIN}")
+        config.write_text(
+            CONFIG.format(
+                certificate=certificate, port=self._ports["http"], tls_port=self._ports["https"]
+            )
+        )
+        program = shutil.which("nginx") or "/usr/sbin/nginx"
+        self.daemon.start([program, "-e", "stderr", "-p", self._directory, "-c", config])
+        self.daemon.wait_ready((self._directory / "nginx.own-pid").exists)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.daemon.stop()

@@ -1,0 +1,151 @@
+"""The servers of a benchmark, and one measured run on them."""
+
+import resource
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from support import Fleet, Kafka, NameServer, Postgres, Process
+from tools.services import ROOT
+from tools.services.kafka import SUSTAINED_JVM
+
+from . import load
+from .nginx import Nginx
+from .usage import cpu_seconds, peak_megabytes
+
+# Sizes only: fsync, synchronous commit and full-page writes stay on.
+POSTGRES_SIZES = {"shared_buffers": "2GB", "max_wal_size": "8GB"}
+BASELINE_CONNECTIONS = 64
+LONGEST_RUN = 900
+
+
+@dataclass(frozen=True)
+class Run:
+    rate: float  # a second
+    cpu: dict[str, float]  # microseconds each, by process
+    memory: dict[str, float]  # megabytes at the peak, by role
+
+
+def metric(processes: Sequence[Process], series: str) -> float:
+    lines = (line for each in processes for line in each.ops.get("/metrics").text.splitlines())
+    return sum(float(line.split()[-1]) for line in lines if line.startswith(f"{series} "))
+
+
+def wait_for(condition: Callable[[], bool], what: str) -> None:
+    """Asks seldom enough to cost the run nothing."""
+    deadline = time.monotonic() + LONGEST_RUN
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.1)
+
+
+class Rig:
+    def __init__(self, cleanup: ExitStack) -> None:
+        self.directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        self.kafka = cleanup.enter_context(Kafka(self.directory / "kafka", jvm=SUSTAINED_JVM))
+        self.postgres = cleanup.enter_context(Postgres(self.directory / "postgres", POSTGRES_SIZES))
+        self.nginx = cleanup.enter_context(Nginx(self.directory / "nginx"))
+        self.names = cleanup.enter_context(NameServer(ttl=300))
+        self.body = self.directory / "body.json"
+        self.body.write_bytes(load.event(load.Webhook("acme", ""), "evt_1"))
+
+    def baseline(self, url: str, count: int) -> Run:
+        command = [ROOT / "build/tests/bench/bare", url, self.body, count, BASELINE_CONNECTIONS]
+        before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        subprocess.run([*map(str, command), self.nginx.authority.ca_file], check=True)
+        elapsed, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+        cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return Run(count / elapsed, {"bare": cpu / count * 1e6}, {})
+
+    def kafka_bytes(self, prefix: str) -> int:
+        segments = (self.directory / "kafka").glob(f"data-0/{prefix}.*/*.log")
+        return sum(each.stat().st_size for each in segments)
+
+    @contextmanager
+    def fleet(self, webhooks: Sequence[load.Webhook], **settings: object) -> Iterator["Subject"]:
+        """With the default settings, but for what reaching nginx needs."""
+        settings = {
+            "partitions": None,
+            "retry_delays": None,
+            "ca_file": self.nginx.authority.ca_file,
+            "dns_servers": self.names.address,
+        } | settings
+        logs = Path(tempfile.mkdtemp(dir=self.directory))
+        with Fleet(logs, self.kafka.bootstrap, self.postgres.url(), **settings) as fleet:
+            fleet.run("migrate")
+            load.register(fleet, webhooks)
+            yield Subject(self, fleet, webhooks)
+
+
+class Subject:
+    """A fleet with a process for each role."""
+
+    def __init__(self, rig: Rig, fleet: Fleet, webhooks: Sequence[load.Webhook]) -> None:
+        self.rig, self.fleet, self.webhooks = rig, fleet, webhooks
+        self.fan_out = len(webhooks) // len({(each.account, each.type) for each in webhooks})
+
+    def start(self, *roles: str) -> None:
+        for process in [self.fleet.start(role, wait=False) for role in roles]:
+            process.wait_ready()
+
+    def running(self, role: str | None = None) -> list[Process]:
+        return [p for p in self.fleet.processes if p.running and role in (None, p.role)]
+
+    def point_at(self, url: str) -> None:
+        self.fleet.sql("UPDATE hookfleet.webhooks SET url = %s", [url])
+        time.sleep(1)  # as long as a change may take to apply
+
+    def recorded(self) -> float:
+        return metric(self.running("recorder"), "hookfleet_results_recorded_total")
+
+    def delivered(self) -> int:
+        query = "SELECT count(*) FROM hookfleet.deliveries WHERE status = 'DELIVERED'"
+        return self.fleet.sql(query)[0]["count"]
+
+    def cpu(self) -> dict[str, float]:
+        rig = self.rig
+        servers = {"Kafka": rig.kafka.daemons[0], "PostgreSQL": rig.postgres.daemon}
+        used = {name: cpu_seconds(daemon.pid) for name, daemon in servers.items()}
+        used["nginx"] = cpu_seconds(rig.nginx.daemon.pid)
+        for process in self.running():
+            used[process.role] = used.get(process.role, 0) + cpu_seconds(process.pid)
+        return used
+
+    def measure(self, role: str, count: int, results_each: int) -> Run:
+        """Starts the one role that is missing, and times `count` deliveries from then until they
+        are in PostgreSQL. Stops that role again."""
+        self.fleet.sql("CHECKPOINT")
+        goal = self.recorded() + count * results_each
+        delivered, arrived, cpu = self.delivered(), self.rig.nginx.requests(), self.cpu()
+        process = self.fleet.start(role, wait=False)
+        began = datetime.fromisoformat(process.wait_log("took ")["time"]).timestamp()
+        wait_for(lambda: self.recorded() >= goal, "the deliveries")
+        elapsed = time.time() - began
+        run = Run(
+            count / elapsed,
+            {name: (used - cpu.get(name, 0)) / count * 1e6 for name, used in self.cpu().items()},
+            {each.role: peak_megabytes(each.pid) for each in self.running()},
+        )
+        process.stop()
+        assert self.delivered() - delivered == count, "history lacks deliveries"
+        assert self.rig.nginx.requests() - arrived > count, "the endpoint lacks deliveries"
+        return run
+
+    def drain(self, count: int) -> Run:
+        """The whole path, from a backlog of events that make `count` deliveries."""
+        load.emit(self.fleet, self.webhooks, count // self.fan_out)
+        return self.measure("producer", count, results_each=2)
+
+    def warm_up(self, dispatchers: int = 1) -> None:
+        """Starts every role but the producer, and opens its connections."""
+        self.start("recorder", "scheduler", *["dispatcher"] * dispatchers)
+        wait_for(
+            lambda: all(each.logs("took ") for each in self.running("dispatcher")), "partitions"
+        )
+        self.drain(min(2 * len(self.webhooks), 20_000))

@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# dev: bench [SCENARIO...]          the benchmark in docs/performance.md; --help lists its parts
+# dev: bench inbox|history          the inbox beside pgbench; history at two sizes
+source "$(dirname "$0")/lib/common.sh"
+
+need_packages nginx-light libnginx-mod-http-echo apache2-utils
+need_servers
+need_venv
+build_optimised
+cmake --build build --target bare >&2
+
+module=bench
+case ${1-} in
+inbox | history)
+    module=bench.$1
+    shift
+    ;;
+esac
+PYTHONPATH=$ROOT:$ROOT/tests HOOKFLEET_BIN=$ROOT/build/hookfleet \
+    exec "$VENV/bin/python" -m "$module" "$@"
