@@ -44,13 +44,18 @@ static bool sweep(struct upkeep *upkeep, GError **error)
                      error);
 }
 
+static bool await_schema(struct upkeep *upkeep, GError **error)
+{
+    if (!upkeep->service->has_schema && !schema_check(upkeep->db, &fleet_schema, error))
+        return false;
+    upkeep->service->has_schema = true;
+    return true;
+}
+
 static void tend_database(struct upkeep *upkeep)
 {
-    struct service *service = upkeep->service;
     g_autoptr(GError) error = NULL;
-    if (!service->has_schema)
-        service->has_schema = schema_check(upkeep->db, &fleet_schema, &error);
-    if (service->has_schema && outbox_relay(service->outbox, upkeep->db, &error) &&
+    if (await_schema(upkeep, &error) && outbox_relay(upkeep->service->outbox, upkeep->db, &error) &&
         sweep(upkeep, &error))
         role_has(upkeep->role, "PostgreSQL");
     else

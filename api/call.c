@@ -53,8 +53,10 @@ void call_respond(struct call *call, int status, const char *content_type, struc
 void call_succeed(struct call *call)
 {
     int status = call->route->status;
-    call_respond(call, status, "application/json",
-                 span_of_text(status == 204 ? "" : json_text(call->answer)));
+    if (status == 204)
+        call_respond(call, status, NULL, span_of_text(""));
+    else
+        call_respond(call, status, "application/json", span_of_text(json_text(call->answer)));
 }
 
 void call_fail(struct call *call, const GError *error)

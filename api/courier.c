@@ -104,7 +104,7 @@ void courier_send(struct courier *courier, const struct parcel *parcel)
         RD_KAFKA_V_VALUE((void *)value.data, value.size), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
         RD_KAFKA_V_HEADERS(parcel->headers), RD_KAFKA_V_OPAQUE(receipt), RD_KAFKA_V_END);
     if (!code)
-        return;
+        return; /* NOLINT(clang-analyzer-unix.Malloc): on_report() gets the receipt */
     if (parcel->headers)
         rd_kafka_headers_destroy(parcel->headers);
     settle(receipt, code);

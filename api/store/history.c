@@ -59,7 +59,8 @@ static char *source_sql(const struct search *search, const char *direction)
         by_type ? "" : "AND status = wanted", direction, direction);
 }
 
-/* Of the candidates, yields those that match, and the last if more may lie beyond it. */
+/* Of the candidates, yields those that match, and the last if more may lie beyond it. Every level
+ * states the order, so that the planner stops looking for resolutions once the page is full. */
 static char *search_sql(const struct search *search)
 {
     const char *direction = search->oldest_first ? "ASC" : "DESC";
@@ -75,9 +76,9 @@ static char *search_sql(const struct search *search)
         "  SELECT d.*, row_number() OVER (ORDER BY id %s) AS position FROM %s"
         "  WHERE ($2::text IS NULL OR event_id = $2) AND ($3::text IS NULL OR event_type = $3)"
         "  AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
-        "  ORDER BY id %s LIMIT $7) d OFFSET 0"
+        "  ORDER BY id %s LIMIT $7) d ORDER BY id %s OFFSET 0"
         ") d WHERE matches OR position = $7 ORDER BY id %s LIMIT $10",
-        direction, source, direction, direction);
+        direction, source, direction, direction, direction);
 }
 
 bool history_search(struct db *db, const struct search *search, struct found *found, GError **error)

@@ -222,10 +222,10 @@ bool webhook_save(struct call *call, struct webhook_form *webhook, GError **erro
 
 bool webhook_delete(struct call *call, GError **error)
 {
-    g_autoptr(PGresult) row =
-        query_one(call,
-                  "UPDATE hookfleet.webhooks SET deleted_at = now(), updated_at = now()"
-                  " WHERE account_id = $1 AND id = $2 AND deleted_at IS NULL RETURNING id",
-                  UNLOCKED, error);
+    g_autoptr(PGresult) row = query_one(
+        call,
+        "UPDATE hookfleet.webhooks SET deleted_at = now(), updated_at = now(), secrets = ''"
+        " WHERE account_id = $1 AND id = $2 AND deleted_at IS NULL RETURNING id",
+        UNLOCKED, error);
     return row != NULL;
 }

@@ -32,4 +32,5 @@ GPtrArray *webhook_load_page(struct call *call, const struct page *page, GError 
 /* Inserts or updates, and sets the webhook's times. */
 MUST_CHECK bool webhook_save(struct call *call, struct webhook_form *webhook, GError **error);
 
+/* Erases its secrets too. */
 MUST_CHECK bool webhook_delete(struct call *call, GError **error);

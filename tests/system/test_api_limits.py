@@ -6,14 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
+import pytest
+
 from support import free_port, wait_until
 from support.history import URL, History
 
 EVENT = {"type": "a", "accountId": "x"}
 
 
-def connect(fleet):
-    return socket.create_connection(("127.0.0.1", urlsplit(fleet.api_url).port), timeout=45)
+def connect(url):
+    return socket.create_connection(("127.0.0.1", urlsplit(url).port), timeout=45)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stalled(api_fleet):
+    """Begun first and judged last, so that its deadline passes while the other tests run."""
+    with connect(api_fleet.start("api").url) as client:
+        client.sendall(b"POST /v1/events HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{")
+        yield client
 
 
 def test_a_bad_body_is_refused_with_its_cause(api_fleet):
@@ -43,7 +53,7 @@ def test_large_heads_and_announced_bodies_are_refused_at_once(api_fleet):
         (b"GET /v1/session HTTP/1.1\r\nHost: x\r\nX: " + b"x" * 33000, b"431"),
         (b"POST /v1/events HTTP/1.1\r\nHost: x\r\nContent-Length: 1048577", b"413"),
     ]:
-        with connect(api_fleet) as client:
+        with connect(api_fleet.api_url) as client:
             client.sendall(head + b"\r\n\r\n")
             assert client.recv(100).split()[1] == status
 
@@ -68,7 +78,7 @@ def test_slow_clients_hold_up_nobody_even_past_the_limit_on_connections(api_flee
     with ExitStack() as slow:
         clients = []
         for number in range(2100):
-            clients.append(slow.enter_context(connect(api_fleet)))
+            clients.append(slow.enter_context(connect(api_fleet.api_url)))
             clients[-1].sendall((head + "Content-Length: 9\r\n\r\n{" * (number % 2)).encode())
         api_fleet.client(account.token).call("POST", "/v1/webhooks", {"url": URL}, expect=201)
         assert re.match(rb"HTTP/1.1 (408|503) ", clients[0].recv(100))
@@ -119,3 +129,7 @@ def test_metrics_name_routes_and_no_customer(api_fleet):
     assert f'hookfleet_api_requests_total{{{labels},status="200"}} ' in text
     assert f"hookfleet_api_request_duration_seconds_count{{{labels}}} " in text
     assert history.id not in text and history.account.id not in text
+
+
+def test_a_request_that_stalls_is_ended_with_408(stalled):
+    assert stalled.recv(100).startswith(b"HTTP/1.1 408 ")

@@ -170,10 +170,12 @@ def test_credentials_are_in_no_answer_row_or_log(api_fleet, account):
         assert secret not in seen
 
 
-def test_a_deleted_webhook_is_gone_but_its_history_is_not(account):
+def test_a_deleted_webhook_is_gone_but_its_history_is_not(api_fleet, account):
     path = f"/v1/webhooks/{account.webhook(URL)['id']}"
     delivery = account.call("POST", f"{path}/test", expect=201)
     account.call("DELETE", path, expect=204)
+    kept = "SELECT secrets FROM hookfleet.webhooks WHERE id = %s"
+    assert api_fleet.sql(kept, [delivery["webhookId"]]) == [{"secrets": b""}]
     for method in "GET", "PATCH", "DELETE":
         account.call(method, path, expect=404)
     account.call("POST", f"{path}/rotate-secret", expect=404)
