@@ -42,6 +42,10 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
         keyId = "{key}"
         webhookId = "{history.id}"
         deliveryId = "{failed}"
+        # With a ce- header any bytes are a valid event, which a schema cannot say.
+        [[operations]]
+        include-operation-id = "createEvent"
+        checks.negative_data_rejection.enabled = false
         [[operations]]
         include-operation-id = "deleteWebhook"
         parameters = {{ webhookId = "{doomed.id}" }}
