@@ -7,9 +7,10 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy)
 
+/* A producer would ask for an id that it has no use for. */
 rd_kafka_t *admin_open(const struct settings *settings, GError **error)
 {
-    return kafka_open(RD_KAFKA_PRODUCER, kafka_configure(settings, RD_KAFKA_PRODUCER, NULL), error);
+    return kafka_open(RD_KAFKA_CONSUMER, kafka_configure(settings, RD_KAFKA_CONSUMER, NULL), error);
 }
 
 static enum error_code code_of(rd_kafka_resp_err_t problem)

@@ -6,6 +6,8 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import pytest
+
 from support import Client, Kafka, Postgres, wait_until
 from support.process import BINARY, SANITIZER_OPTIONS, sanitizer_report
 from tools.services import DEV_DIR, ROOT
@@ -42,13 +44,18 @@ def dev_up(directory):
         text = (directory / f"up/{name}.log").read_text()
         assert not sanitizer_report(text)
         assert "work unfinished" not in text
-    assert not Kafka(directory / "kafka").running
-    assert not Postgres(directory / "postgres").running
 
 
-def test_it_shows_a_delivery_and_a_second_run_still_has_it(tmp_path):
+@pytest.fixture
+def dev_dir(tmp_path):
+    """Its servers are running already, so that the two runs share one start of Kafka."""
     (tmp_path / "kafka-jars").symlink_to(DEV_DIR / "kafka-jars")
-    with dev_up(tmp_path) as output:
+    with Postgres(tmp_path / "postgres"), Kafka(tmp_path / "kafka"):
+        yield tmp_path
+
+
+def test_it_shows_a_delivery_and_a_second_run_still_has_it(dev_dir):
+    with dev_up(dev_dir) as output:
         assert "signature verified  answered 200" in output()
         (first,) = re.findall(r"^(\S+) .* DELIVERED .* invoice.paid", output(), re.M)
         url, token = re.search(r"The console: (\S+)/console/#token=(\S+)", output()).groups()
@@ -60,6 +67,6 @@ def test_it_shows_a_delivery_and_a_second_run_still_has_it(tmp_path):
         subprocess.run(["bash", "-euc", suggestions], cwd=ROOT, env=env, check=True)
         wait_until(lambda: output().count("signature verified") == 2, output)
 
-    with dev_up(tmp_path) as output:
+    with dev_up(dev_dir) as output:
         delivered = re.findall(r"^(\S+) .* DELIVERED .* invoice.paid", output(), re.M)
         assert delivered[1:] == [first]
