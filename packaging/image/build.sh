@@ -16,10 +16,10 @@ development=(glib zlib expat)
 micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-forge \
     "${runtime[@]}" "${development[@]}"
 
-PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig \
+PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig \
     cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=RelWithDebInfo \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_RPATH="$prefix/lib" \
-    -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib"
+    -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib" -DPROTOC_C="$prefix/bin/protoc-c"
 cmake --build "$build"
 
 micromamba remove -q -y -p "$prefix" "${development[@]}"
