@@ -2,7 +2,7 @@
 
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED_DIR})
-find_program(PROTOC_C protoc-c REQUIRED)
+find_program(PROTOC_C NAMES protoc-c protoc REQUIRED)
 
 # proto/NAME.proto becomes "proto/NAME.pb-c.h".
 function(compile_protos)

@@ -19,8 +19,8 @@ micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-
 PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig \
     cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=RelWithDebInfo \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_RPATH="$prefix/lib" \
-    -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib" -DPROTOC_C="$prefix/bin/protoc-c"
-cmake --build "$build"
+    -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib" -DPROTOC_C="$prefix/bin/protoc"
+PATH=$prefix/bin:$PATH cmake --build "$build" # protoc finds its C plugin there
 
 micromamba remove -q -y -p "$prefix" "${development[@]}"
 rm -rf "${prefix:?}"/{include,man,sbin,share/{doc,gir-1.0,info,locale,man,terminfo}}
