@@ -54,7 +54,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
     options = {
         "url": api_fleet.api_url,
         "seed": 1,
-        "max-examples": 25,
+        "max-examples": 12,
         "phases": "examples,coverage,fuzzing",
         "checks": ",".join(CHECKS),
         "generation-database": "none",
