@@ -220,10 +220,12 @@ monitoring:
     interval: 15s
     relabelings: []
     metricRelabelings: []
-  # The rules in files/alerts/.
+  # The rules in files/alerts/. They watch every namespace, so one copy is enough for a Prometheus.
   prometheusRule:
     enabled: false
     labels: {}
+    # Where your team reads the docs/ folder. It begins each alert's runbook_url.
+    docsUrl: docs
   # files/dashboard.json, in a ConfigMap for Grafana's sidecar.
   dashboard:
     enabled: false

@@ -39,7 +39,7 @@ kind: PrometheusRule
 {{ include "hookfleet.metadata" (dict "root" $ "labels" .labels) }}
 spec:
   groups:
-    {{- toYaml $groups | nindent 4 }}
+    {{- toYaml $groups | replace "runbook_url: docs/" (printf "runbook_url: %s/" (trimSuffix "/" .docsUrl)) | nindent 4 }}
 {{- end }}
 {{- with and .Values.monitoring.dashboard.enabled .Values.monitoring.dashboard }}
 ---

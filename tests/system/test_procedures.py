@@ -1,12 +1,13 @@
-"""The steps in docs/operations.md for restoring PostgreSQL to an earlier time."""
+"""The steps that docs/operations.md gives for a restore and for adding partitions."""
 
 from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
+from confluent_kafka.admin import NewPartitions
 
 from support import wait_until
 from tools.services.daemon import run
 
 
-def test_history_is_rebuilt_and_delivery_goes_on(fleet, endpoint, tmp_path):
+def test_after_a_restore_history_is_rebuilt_and_delivery_goes_on(fleet, endpoint, tmp_path):
     backup, route = tmp_path / "backup", endpoint.route(200)
     serve = fleet.start("serve")
     account = fleet.account()
@@ -40,3 +41,28 @@ def test_history_is_rebuilt_and_delivery_goes_on(fleet, endpoint, tmp_path):
     )
     assert len(route.requests) == 3
     wait_until(lambda: fleet.kafka.lag("recorder", "results") == 0, "the recorder to finish")
+
+
+def test_a_running_fleet_takes_up_added_partitions(fleet, endpoint, tmp_path):
+    eager = tmp_path / "kafka.properties"
+    eager.write_text("topic.metadata.refresh.interval.ms=300\nheartbeat.interval.ms=200\n")
+    fleet.start("serve", kafka_config=eager)
+    account = fleet.account()
+    webhooks = [account.webhook(endpoint.route(503, 200).url) for _ in range(24)]
+    events = fleet.events(account, 2)
+
+    wider = [NewPartitions(fleet.kafka.name(topic), 4) for topic in fleet.kafka.names()]
+    for done in fleet.kafka.admin.create_partitions(wider).values():
+        done.result()
+    fleet.kafka.disconnect()
+
+    def added_ones_are_used():
+        events.append(fleet.event(account))
+        account.wait_deliveries(webhooks[0], "DELIVERED", len(events))
+        ends = [fleet.kafka.ends(topic) for topic in ("events", "deliveries", "results")]
+        return all(each.get(2) or each.get(3) for each in ends)
+
+    wait_until(added_ones_are_used, "records on the added partitions")
+    for webhook in webhooks:
+        delivered = account.wait_deliveries(webhook, "DELIVERED", len(events))
+        assert sorted(each["eventId"] for each in delivered) == sorted(events)
