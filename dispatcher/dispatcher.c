@@ -50,7 +50,7 @@ struct task {
 
 static void task_end(struct task *task)
 {
-    ticket_release(task->ticket);
+    g_clear_pointer(&task->ticket, ticket_release);
     delivery_free(task->delivery);
     g_clear_pointer(&task->endpoint, endpoint_unref);
     g_free(task);
@@ -227,7 +227,10 @@ static bool is_leaving(const struct job *job)
 static void hand_task_over(void *context, struct job *job)
 {
     struct task *task = (struct task *)job;
-    sequel_handed_over(((struct dispatcher *)context)->sequel, task->delivery, task->ticket);
+    if (ticket_partition(task->ticket)->lost)
+        ticket_abandon(g_steal_pointer(&task->ticket)); /* the next owner reads the original */
+    else
+        sequel_handed_over(((struct dispatcher *)context)->sequel, task->delivery, task->ticket);
     task_end(task);
 }
 

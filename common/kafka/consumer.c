@@ -36,6 +36,7 @@ struct consumer {
     rd_kafka_t *client;
     rd_kafka_queue_t *events;
     rd_kafka_queue_t *records;
+    struct rejoin *rejoin;
     struct group *group;
     struct probe *probe;
     struct bell *readable;
@@ -113,8 +114,8 @@ static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
     bell_ring(bell);
 }
 
-static rd_kafka_t *open_client(struct role *role, const struct settings *settings,
-                               const char *const *role_tuning, GError **error)
+static rd_kafka_conf_t *configure(struct role *role, const struct settings *settings,
+                                  const char *const *role_tuning)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)group_tuning);
@@ -131,13 +132,15 @@ static rd_kafka_t *open_client(struct role *role, const struct settings *setting
     kafka_set(conf, "partition.assignment.strategy", "cooperative-sticky");
     kafka_set(conf, "enable.partition.eof", "true");
     rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_REBALANCE | RD_KAFKA_EVENT_ERROR);
-    return kafka_open(RD_KAFKA_CONSUMER, conf, error);
+    return conf;
 }
 
 struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
                               const struct consumer_options *options, GError **error)
 {
-    rd_kafka_t *client = open_client(role, settings, options->tuning, error);
+    rd_kafka_conf_t *conf = configure(role, settings, options->tuning);
+    g_autofree struct rejoin *rejoin = rejoin_watch(conf);
+    rd_kafka_t *client = kafka_open(RD_KAFKA_CONSUMER, conf, error);
     if (!client)
         return NULL;
     rd_kafka_poll_set_consumer(client);
@@ -151,6 +154,7 @@ struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct s
         .client = client,
         .events = rd_kafka_queue_get_consumer(client),
         .records = rd_kafka_queue_new(client),
+        .rejoin = g_steal_pointer(&rejoin),
         .probe = probe_new(loop, role, client),
         .readable = bell_new(loop, options->readable),
         .step = alarm_new(loop, (struct callback){advance, consumer}),
@@ -159,8 +163,8 @@ struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct s
                                labels),
     };
     consumer->options.subscription = g_strdup(options->subscription);
-    consumer->group =
-        group_new(client, consumer->events, consumer->records, role, &consumer->options);
+    consumer->group = group_new(client, consumer->events, consumer->records, consumer->rejoin, role,
+                                &consumer->options);
     rd_kafka_queue_cb_event_enable(consumer->records, ring, consumer->readable);
     rd_kafka_queue_cb_event_enable(consumer->events, ring,
                                    bell_new(loop, (struct callback){serve_events, consumer}));
@@ -186,8 +190,10 @@ void consumer_free(struct consumer *consumer)
     rd_kafka_queue_cb_event_enable(consumer->events, NULL, NULL);
     rd_kafka_queue_destroy(consumer->records);
     rd_kafka_queue_destroy(consumer->events);
-    if (can_destroy(consumer))
+    if (can_destroy(consumer)) {
         rd_kafka_destroy(consumer->client);
+        g_free(consumer->rejoin);
+    }
     g_free((char *)consumer->options.subscription);
     g_free(consumer);
 }

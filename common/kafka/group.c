@@ -14,6 +14,7 @@ struct group {
     rd_kafka_t *client;
     rd_kafka_queue_t *events;
     rd_kafka_queue_t *records;
+    struct rejoin *rejoin;
     struct role *role;
     const struct consumer_options *options;
     struct metric *rebalances;
@@ -28,7 +29,8 @@ struct group {
 };
 
 struct group *group_new(rd_kafka_t *client, rd_kafka_queue_t *events, rd_kafka_queue_t *records,
-                        struct role *role, const struct consumer_options *options)
+                        struct rejoin *rejoin, struct role *role,
+                        const struct consumer_options *options)
 {
     g_autofree char *labels = g_strdup_printf("role=\"%s\"", role_name(role));
     struct group *group = g_new(struct group, 1);
@@ -36,6 +38,7 @@ struct group *group_new(rd_kafka_t *client, rd_kafka_queue_t *events, rd_kafka_q
         .client = client,
         .events = events,
         .records = records,
+        .rejoin = rejoin,
         .role = role,
         .options = options,
         .rebalances = metric_counter("hookfleet_rebalances_total",
@@ -108,7 +111,7 @@ static void commit_failed(struct group *group, rd_kafka_resp_err_t failure)
 
 void group_commit(struct group *group)
 {
-    if (group->committing)
+    if (group->committing || rejoin_is_under_way(group->rejoin))
         return;
     g_autoptr(rd_kafka_topic_partition_list_t) list = rd_kafka_topic_partition_list_new(0);
     for (guint i = 0; i < group->partitions->len; i++) {
@@ -146,6 +149,7 @@ static void start_leaving(struct group *group, struct partition *partition)
     if (!partition || partition->leaving)
         return;
     partition->leaving = true;
+    partition->lost = rd_kafka_assignment_lost(group->client);
     group->give_up_at = clock_steady() + SETTLE_MS;
     group->options->leaving(group->options->context, partition);
 }
@@ -220,7 +224,7 @@ static bool leavers_are_done(struct group *group)
         log_warn("gave up partitions without a last commit; their next owner repeats some work");
         return true;
     }
-    if (settled) {
+    if (settled && !rejoin_is_under_way(group->rejoin)) {
         group->give_up_at = MIN(group->give_up_at, clock_steady() + LAST_COMMIT_MS);
         group_commit(group);
     }
@@ -252,8 +256,10 @@ bool group_advance(struct group *group)
     if (!leavers_are_done(group))
         return true;
     drop_leavers(group);
-    if (group->revoked)
+    if (group->revoked) {
+        rejoin_expect(group->rejoin);
         check_answer(rd_kafka_incremental_unassign(group->client, group->revoked));
+    }
     g_clear_pointer(&group->revoked, rd_kafka_topic_partition_list_destroy);
     return false;
 }

@@ -3,13 +3,15 @@
 #pragma once
 
 #include "common/kafka/consumer.h"
+#include "common/kafka/rejoin.h"
 
 struct group;
 
 /* Partitions feed `records`; rebalances and the answers to commits come on `events`. Borrows all
  * its arguments. */
 struct group *group_new(rd_kafka_t *client, rd_kafka_queue_t *events, rd_kafka_queue_t *records,
-                        struct role *role, const struct consumer_options *options);
+                        struct rejoin *rejoin, struct role *role,
+                        const struct consumer_options *options);
 void group_free(struct group *group);
 
 const GPtrArray *group_partitions(const struct group *group);
@@ -18,7 +20,7 @@ struct partition *group_find(struct group *group, const char *topic, int number)
 void group_on_rebalance(struct group *group, rd_kafka_event_t *event);
 void group_on_commit(struct group *group, rd_kafka_event_t *event);
 
-/* Sends a commit if anything has changed and none is on its way. */
+/* Sends a commit if anything has changed, none is on its way, and the group can take one. */
 void group_commit(struct group *group);
 
 /* Gives up every partition, now and as they come. */

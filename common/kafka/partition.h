@@ -9,6 +9,7 @@ struct partition {
     char *topic;
     int number;
     bool leaving; /* being given up: it yields no more records */
+    bool lost;    /* leaving, and too late for a commit */
     bool at_end;  /* every record that it was last known to hold has been read */
     void *data;   /* the role's */
 
