@@ -2,6 +2,7 @@
 
 #include "common/rules/names.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 /* An answer is read to its end so that the connection can be used again, but only this far. */
@@ -44,12 +45,31 @@ static size_t on_body(char *data, size_t one, size_t size, void *self)
     return on_header(data, one, size, self);
 }
 
+/* Current libcurl reuses a connection unchecked if it was alive within the last second. Shutting
+ * one that the endpoint has closed makes the send fail with nothing written, and libcurl connect
+ * anew. Older versions give no socket here, but check every time. */
+static bool shut_if_stale(struct exchange *exchange)
+{
+    long connects = 0;
+    struct pollfd kept = {.fd = CURL_SOCKET_BAD, .events = POLLRDHUP};
+    curl_easy_getinfo(exchange->easy, CURLINFO_NUM_CONNECTS, &connects);
+    curl_easy_getinfo(exchange->easy, CURLINFO_ACTIVESOCKET, &kept.fd);
+    if (connects > 0 || kept.fd == CURL_SOCKET_BAD || poll(&kept, 1, 0) <= 0)
+        return false;
+    shutdown(kept.fd, SHUT_RDWR);
+    curl_easy_setopt(exchange->easy, CURLOPT_FRESH_CONNECT, 1L); /* the others may be stale too */
+    return true;
+}
+
 /* When a reused connection dies unanswered, libcurl sends the request again without saying so. The
  * endpoint may have acted on the first, so the second must be an attempt of its own. */
 static int on_send(void *self, char *remote G_GNUC_UNUSED, char *local G_GNUC_UNUSED,
                    int remote_port G_GNUC_UNUSED, int local_port G_GNUC_UNUSED)
 {
-    return ++((struct exchange *)self)->sends == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+    struct exchange *exchange = self;
+    if (exchange->sends == 0 && shut_if_stale(exchange))
+        return CURL_PREREQFUNC_OK;
+    return ++exchange->sends == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
 static curl_socket_t on_open(void *self, curlsocktype purpose G_GNUC_UNUSED,
@@ -185,6 +205,7 @@ CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, 
     const struct outbound *outbound = exchange->outbound;
     curl_easy_setopt(exchange->easy, CURLOPT_TIMEOUT_MS, (long)MAX(timeout, 1));
     curl_easy_setopt(exchange->easy, CURLOPT_CONNECTTIMEOUT_MS, (long)connect_timeout);
+    curl_easy_setopt(exchange->easy, CURLOPT_FRESH_CONNECT, 0L);
     curl_easy_setopt(exchange->easy, CURLOPT_FORBID_REUSE,
                      (long)(outbound->sockets > outbound->max_sockets));
     return exchange->easy;

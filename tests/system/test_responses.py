@@ -4,6 +4,8 @@ import base64
 import itertools
 import json
 
+import pytest
+
 from support import Gate, Reply, wait_until
 
 ONCE = {"retryDelays": []}
@@ -87,15 +89,25 @@ def test_a_kept_connection_that_drops_causes_no_silent_second_post(shared_fleet,
     assert len(route.requests) == 6
 
 
-def test_a_connection_closed_while_idle_costs_no_attempt(shared_fleet, endpoint):
-    account = shared_fleet.account()
-    webhook = account.webhook(endpoint.url(), **ONCE)
-    for _ in range(2):
-        assert (
-            account.wait_delivery(webhook, eventId=shared_fleet.event(account))["attemptCount"] == 1
-        )
-        endpoint.cut()
-        endpoint.restore()
+@pytest.mark.parametrize("secure", [False, True])
+def test_connections_closed_while_idle_cost_no_attempt(
+    shared_fleet, endpoint, tls_endpoint, secure
+):
+    server = tls_endpoint("valid") if secure else endpoint
+    account, gate = shared_fleet.account(), Gate()
+    route = server.route(Reply(gate=gate))
+    webhooks = [account.webhook(route.url, **ONCE) for _ in range(8)]
+    shared_fleet.event(account)
+    route.wait(len(webhooks))  # each on a connection of its own
+    gate.release()
+    wait_until(lambda: route.in_flight == 0, "the answers")
+    server.cut()
+    server.restore()
+
+    shared_fleet.event(account)
+    for webhook in webhooks:
+        account.wait_deliveries(webhook, "DELIVERED", 2)
+    assert len(route.requests) == 2 * len(webhooks)
 
 
 def test_requests_are_in_flight_together_and_finish_in_any_order(shared_fleet, endpoint):
