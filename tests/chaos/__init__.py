@@ -1,0 +1,1 @@
+"""Faults against a real fleet, Kafka and PostgreSQL; docs/reliability.md describes each."""

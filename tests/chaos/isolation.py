@@ -1,0 +1,113 @@
+"""Bad endpoints beside good ones. All share one partition, and so one dispatcher."""
+
+import statistics
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from support import NameServer, wait_until
+
+from .emitter import Audience
+from .run import Run
+from .sink import Sink
+
+PROBES_PER_SECOND = 200
+WORST_RATIO = 2
+
+
+def patient(run: Run) -> dict[str, object]:
+    """Fields for a webhook whose deliveries must all succeed soon after its endpoint revives."""
+    return {"retryDelays": [run.first_wait] * 20, "timeoutSeconds": run.size(2, 15)}
+
+
+def _latencies(run: Run, sink: Sink, neighbours: Sequence[Audience], seconds: float) -> list[float]:
+    """Milliseconds from emitting each event to its arrival."""
+    first = len(sink.seen())
+    with run.emitter.stream(neighbours, PROBES_PER_SECOND) as emitted:
+        time.sleep(seconds)
+    wait_until(lambda: len(sink.seen()) - first >= len(emitted), "the neighbours' events", 120)
+    return [1000 * (seen.time - emitted[seen.event]) for seen in sink.seen()[first:]]
+
+
+def _wait_read_through(run: Run, sink: Sink, neighbour: Audience) -> None:
+    topics = run.fleet.kafka
+    wait_until(lambda: topics.lag("producer", "events") == 0, "the producer", 600)
+    count = len(sink.seen())
+    run.emitter.burst([neighbour], 1)
+    wait_until(lambda: len(sink.seen()) > count, "the dispatcher", 600)
+    # Two cores cannot hide the recorder's work on the burst.
+    end = topics.ends("results")[0]
+    wait_until(lambda: topics.committed("recorder", "results")[0].offset >= end, "history", 600)
+
+
+def _compare(
+    run: Run, sink: Sink, neighbours: Sequence[Audience], bad: Sequence[Audience], burst: int
+) -> None:
+    """The bad endpoints get a burst, and then a tenth as many events as their neighbours."""
+    seconds = run.size(2, 60)
+    run.say("measuring the neighbours alone")
+    run.emitter.burst(neighbours, len(neighbours))
+    wait_until(lambda: len(sink.seen()) == len(neighbours), "the neighbours' first events")
+    _latencies(run, sink, neighbours, run.size(0.5, 30))  # warms the brokers up
+    alone = _latencies(run, sink, neighbours, seconds)
+
+    started = time.monotonic()
+    run.emitter.burst(bad, burst)
+    _wait_read_through(run, sink, neighbours[0])
+    run.say(f"a burst of {burst:,} was read through in {time.monotonic() - started:.0f} s")
+    with run.emitter.stream(bad, PROBES_PER_SECOND / 10):
+        beside = _latencies(run, sink, neighbours, seconds)
+
+    before, after = (statistics.quantiles(times, n=100) for times in (alone, beside))
+    run.say(f"neighbours' median: {before[49]:.1f} ms alone, {after[49]:.1f} ms beside")
+    figure = f"neighbours' p99: {before[98]:.1f} ms alone, {after[98]:.1f} ms beside"
+    run.measure(after[98] <= WORST_RATIO * before[98], figure)
+
+
+def _finish(run: Run) -> None:
+    run.check(timeout=run.size(120, 1500))
+    run.measure_memory("dispatcher")
+
+
+def backlog(run: Run) -> None:
+    """a hanging endpoint has a large backlog on its neighbours' partition"""
+    run.open(partitions=1)
+    sink, stuck = run.sink(), run.sink()
+    neighbours = run.hooks(20, partial(sink.url, "ok"))
+    hanging = run.hooks(1, partial(stuck.url, "hang"), **patient(run))
+    _compare(run, sink, neighbours, hanging, run.size(20_000, 1_000_000))
+    stuck.revive()
+    _finish(run)
+
+
+def crowd(run: Run) -> None:
+    """a tenth of many endpoints hang"""
+    run.open(partitions=1, max_sockets=run.size(128, None))
+    sink, stuck = run.sink(250), run.sink(25)
+    neighbours = run.hooks(run.size(450, 9000), partial(sink.url, "ok"))
+    hanging = run.hooks(run.size(50, 1000), partial(stuck.url, "hang"), **patient(run))
+    _compare(run, sink, neighbours, hanging, run.size(20, 100) * len(hanging))
+    stuck.revive()
+    _finish(run)
+
+
+def dns(run: Run) -> None:
+    """the name server never answers for many endpoints"""
+    names = run.cleanup.enter_context(NameServer())
+    run.open(partitions=1, dns_servers=names.address)
+    sink, unreached = run.sink(), run.sink()
+    neighbours = run.hooks(20, lambda hook: sink.url("ok", hook, f"host{hook}.test"))
+    nameless = run.hooks(
+        run.size(50, 1000),
+        lambda hook: unreached.url("ok", hook, f"host{hook}.test"),
+        **patient(run),
+    )
+    for audience in neighbours:
+        names.set(f"host{audience.hooks[0]}.test", "127.0.0.1")
+    for audience in nameless:
+        names.ignore(f"host{audience.hooks[0]}.test")
+    _compare(run, sink, neighbours, nameless, run.size(20, 100) * len(nameless))
+    run.require(not unreached.seen(), f"{len(names.questions):,} questions were asked")
+    for audience in nameless:
+        names.set(f"host{audience.hooks[0]}.test", "127.0.0.1")
+    _finish(run)
