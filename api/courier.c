@@ -32,7 +32,7 @@ static void settle(struct receipt *receipt, rd_kafka_resp_err_t code)
 static void on_report(rd_kafka_t *client G_GNUC_UNUSED, const rd_kafka_message_t *message,
                       void *opaque G_GNUC_UNUSED)
 {
-    settle(message->_private, message->err);
+    settle(message->_private, kafka_write_failure(message));
 }
 
 static void on_error(rd_kafka_t *client G_GNUC_UNUSED, int code, const char *reason,

@@ -13,14 +13,28 @@ struct publisher {
     rd_kafka_resp_err_t first_failure;
 };
 
-static void note_report(rd_kafka_t *client G_GNUC_UNUSED, const rd_kafka_message_t *record,
-                        void *context)
+static rd_kafka_resp_err_t send_again(rd_kafka_t *client, const rd_kafka_message_t *record)
+{
+    rd_kafka_headers_t *headers = NULL;
+    rd_kafka_message_detach_headers((rd_kafka_message_t *)record, &headers);
+    rd_kafka_resp_err_t failure = rd_kafka_producev(client, RD_KAFKA_V_RKT(record->rkt),
+                                                    RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+                                                    RD_KAFKA_V_KEY(record->key, record->key_len),
+                                                    RD_KAFKA_V_VALUE(record->payload, record->len),
+                                                    RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END);
+    if (failure)
+        g_clear_pointer(&headers, rd_kafka_headers_destroy);
+    return failure;
+}
+
+static void note_report(rd_kafka_t *client, const rd_kafka_message_t *record, void *context)
 {
     struct publisher *publisher = context;
-    if (!record->err)
+    rd_kafka_resp_err_t failure = kafka_write_failure(record);
+    if (!failure)
         publisher->acknowledged++;
     else if (!publisher->first_failure)
-        publisher->first_failure = record->err;
+        publisher->first_failure = record->err ? failure : send_again(client, record);
 }
 
 struct publisher *publisher_open(const struct settings *settings, const char *topic, int64_t wait,

@@ -98,3 +98,11 @@ rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **err
     }
     return client;
 }
+
+/* When a later batch succeeds, librdkafka takes the earlier ones for written and reports them
+ * without an offset. But a broker accepts any sequence number from a producer that is new to the
+ * partition, so a first batch that it refused, as in a change of leader, would be lost. */
+rd_kafka_resp_err_t kafka_write_failure(const rd_kafka_message_t *report)
+{
+    return report->err || report->offset >= 0 ? report->err : RD_KAFKA_RESP_ERR__INCONSISTENT;
+}

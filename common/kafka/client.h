@@ -20,6 +20,10 @@ void kafka_set(rd_kafka_conf_t *conf, const char *name, const char *value);
 /* Takes `conf`, whatever happens. The client connects in the background. */
 rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **error);
 
+/* Reads a delivery report; use this and never its `err`. A record that fails may have been written
+ * all the same. */
+rd_kafka_resp_err_t kafka_write_failure(const rd_kafka_message_t *report);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_t, rd_kafka_destroy)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_queue_t, rd_kafka_queue_destroy)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_event_t, rd_kafka_event_destroy)

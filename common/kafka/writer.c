@@ -92,8 +92,8 @@ static void on_report(struct writer *writer, const rd_kafka_message_t *report)
 {
     struct parcel *parcel = report->_private;
     g_queue_unlink(&writer->sent, &parcel->link);
-    if (report->err) {
-        on_failure(writer, parcel, report->err);
+    if (kafka_write_failure(report)) {
+        on_failure(writer, parcel, kafka_write_failure(report));
         return;
     }
     if (writer->complained && writer->failed.length == 0) {

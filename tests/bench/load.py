@@ -104,6 +104,7 @@ def events(webhooks: Sequence[Webhook], count: int) -> Iterator[bytes]:
 
 def emitter(fleet: Fleet, linger_ms: int) -> Producer:
     settings = {"enable.idempotence": True, "linger.ms": linger_ms, "socket.nagle.disable": True}
+    settings["max.in.flight"] = 1  # see kafka_write_failure()
     producer = Producer({"bootstrap.servers": fleet.brokers, **settings})
     producer.list_topics(fleet.kafka.name("events"), timeout=30)
     return producer

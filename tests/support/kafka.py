@@ -54,6 +54,7 @@ class Topics:
     @cached_property
     def _producer(self) -> Producer:
         tuning = {"enable.idempotence": True, "message.max.bytes": 8 << 20, "linger.ms": 1}
+        tuning["max.in.flight"] = 1  # see kafka_write_failure()
         return Producer(self._config | tuning | {"partitioner": "murmur2_random"})
 
     def names(self) -> list[str]:
