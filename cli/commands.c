@@ -8,6 +8,7 @@ extern const struct command recorder_command;
 extern const struct command api_command;
 extern const struct command migrate_command;
 extern const struct command topics_command;
+extern const struct command status_command;
 extern const struct command emit_command;
 extern const struct command listen_command;
 extern const struct command dead_list_command;
@@ -48,6 +49,7 @@ const struct command *const commands[] = {
     &api_command,
     &migrate_command,
     &topics_command,
+    &status_command,
     &emit_command,
     &listen_command,
     &dead_list_command,

@@ -3,6 +3,7 @@
 #include "common/kafka/outlet.h"
 #include "common/process/metrics.h"
 #include "common/rules/names.h"
+#include "dispatcher/backlog.h"
 
 /* The first six are in the order of AttemptError. */
 static const char *const outcome_names[] = {"2xx",     "timeout", "dns", "network", "tls",
@@ -21,6 +22,10 @@ struct sequel {
     struct metric *deferrals[DEFERRAL_CAUSES];
     struct metric *duration;
     struct metric *first_delay;
+    struct metric *held_time;
+    struct backlog *backlogs[DEFERRAL_CAUSES];
+    struct metric *deferred[DEFERRAL_CAUSES];
+    struct alarm *recount;
 };
 
 static void counters_by(const char *name, const char *help, const char *label,
@@ -31,6 +36,29 @@ static void counters_by(const char *name, const char *help, const char *label,
             continue;
         g_autofree char *labels = g_strdup_printf("%s=\"%s\"", label, values[i]);
         counters[i] = metric_counter(name, help, labels);
+    }
+}
+
+static void show_backlogs(void *context)
+{
+    struct sequel *sequel = context;
+    for (size_t cause = 0; cause < DEFERRAL_CAUSES; cause++) {
+        int64_t count = backlog_count(sequel->backlogs[cause], clock_now());
+        metric_set(sequel->deferred[cause], (double)count);
+        if (count > 0)
+            alarm_within(sequel->recount, SECOND_MS);
+    }
+}
+
+static void start_backlogs(struct sequel *sequel, uv_loop_t *loop)
+{
+    sequel->recount = alarm_new(loop, (struct callback){show_backlogs, sequel});
+    for (size_t cause = 0; cause < DEFERRAL_CAUSES; cause++) {
+        g_autofree char *labels = g_strdup_printf("cause=\"%s\"", cause_names[cause]);
+        sequel->backlogs[cause] = backlog_new(sequel->outlet.schedule);
+        sequel->deferred[cause] = metric_gauge(
+            "hookfleet_deferred_deliveries",
+            "Deliveries that this process deferred, and are not due back yet.", labels);
     }
 }
 
@@ -51,11 +79,17 @@ struct sequel *sequel_new(struct stage *stage, const struct settings *settings)
     sequel->first_delay = metric_histogram(
         "hookfleet_first_attempt_delay_seconds",
         "Time from an event's append to a first attempt that was not deferred.", NULL);
+    sequel->held_time =
+        metric_histogram("hookfleet_deferred_attempt_delay_seconds",
+                         "How long deferred deliveries were held back before an attempt.", NULL);
+    start_backlogs(sequel, stage->loop);
     return sequel;
 }
 
 void sequel_free(struct sequel *sequel)
 {
+    for (size_t cause = 0; cause < DEFERRAL_CAUSES; cause++)
+        backlog_free(sequel->backlogs[cause]);
     results_free(sequel->results);
     g_free(sequel);
 }
@@ -93,7 +127,10 @@ static void count_attempt(struct sequel *sequel, const delivery_t *delivery,
     size_t class = MIN(attempt->http_status / 100, 5);
     metric_add(sequel->attempts[class >= 3 ? OUTCOME_3XX + class - 3 : attempt->error], 1);
     metric_observe(sequel->duration, (double)attempt->duration_ms / SECOND_MS);
-    if (delivery->attempts == 0 && !delivery->held_since) {
+    if (delivery->held_since) {
+        int64_t held = attempt->started_at - delivery->held_since;
+        metric_observe(sequel->held_time, (double)MAX(held, 0) / SECOND_MS);
+    } else if (delivery->attempts == 0) {
         int64_t delay = attempt->started_at - uuid_instant((const struct uuid *)delivery->id.data);
         metric_observe(sequel->first_delay, (double)MAX(delay, 0) / SECOND_MS);
     }
@@ -152,6 +189,8 @@ void sequel_deferred(struct sequel *sequel, delivery_t *delivery, struct ticket 
     delivery->due_at = now + MIN(deferral.wait, life_left);
     delivery->has_slot = deferral.has_slot;
     metric_add(sequel->deferrals[cause], 1);
+    backlog_add(sequel->backlogs[cause], now, delivery->due_at - now);
+    alarm_within(sequel->recount, SECOND_MS);
     outlet_send(&sequel->outlet, delivery, now, holding(ticket));
 }
 

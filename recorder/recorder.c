@@ -5,6 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/kafka/lag_watch.h"
 #include "common/kafka/stage.h"
 #include "common/kafka/topics.h"
 #include "common/process/metrics.h"
@@ -210,6 +211,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
                                            "Time taken to write a batch of history.", NULL);
     recorder.gathering = load_new();
     Retention *retention = retention_start(settings);
+    struct lag_watch *lag_watch = lag_watch_start(settings);
 
     advance(&recorder); /* an empty load finds out whether PostgreSQL is there */
     consumer_run(recorder.stage.consumer);
@@ -221,6 +223,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
     load_free(recorder.gathering);
     store_free(recorder.store);
     stage_close(&recorder.stage);
+    lag_watch_finish(lag_watch);
     return true;
 }
 

@@ -3,6 +3,7 @@
  * which is paused while that line is full. */
 #include "scheduler/scheduler.h"
 
+#include "common/kafka/lag_watch.h"
 #include "common/kafka/outlet.h"
 #include "common/kafka/stage.h"
 #include "common/kafka/topics.h"
@@ -153,9 +154,11 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         metric_histogram("hookfleet_scheduler_lateness_seconds",
                          "How long after falling due records left the retry topics.", NULL);
 
+    struct lag_watch *lag_watch = lag_watch_start(settings);
     consumer_join(scheduler.stage.consumer);
     consumer_run(scheduler.stage.consumer);
     stage_close(&scheduler.stage);
+    lag_watch_finish(lag_watch);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdatomic.h>
 
 static const double bounds[] = {0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1,
@@ -71,6 +72,11 @@ void metric_set(struct metric *gauge, double value)
     gauge->value = value;
 }
 
+void metric_withdraw(struct metric *gauge)
+{
+    gauge->value = NAN;
+}
+
 void metric_observe(struct metric *histogram, double seconds)
 {
     size_t bucket = 0;
@@ -110,6 +116,8 @@ char *metrics_render(void)
     GTreeNode *node = registry ? g_tree_node_first(registry) : NULL;
     for (; node; node = g_tree_node_next(node)) {
         const struct metric *metric = g_tree_node_value(node);
+        if (isnan(metric->value))
+            continue;
         if (strcmp(metric->name, previous) != 0)
             g_string_append_printf(out, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help,
                                    metric->name, metric->type);

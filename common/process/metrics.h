@@ -18,5 +18,8 @@ void metric_add(struct metric *counter_or_gauge, double amount);
 void metric_set(struct metric *gauge, double value);
 void metric_observe(struct metric *histogram, double seconds);
 
+/* Leaves a gauge out of /metrics until it is set again. */
+void metric_withdraw(struct metric *gauge);
+
 /* Every series in the text format. The caller frees it. */
 char *metrics_render(void);

@@ -19,6 +19,14 @@ static void answer_check(struct ops *ops, struct http_request *request,
                  span_of_text(problems->len ? problems->str : "ok\n"));
 }
 
+static void answer_metrics(struct ops *ops, struct http_request *request)
+{
+    for (guint i = 0; i < ops->roles->len; i++)
+        role_update_metrics(ops->roles->pdata[i]);
+    g_autofree char *text = metrics_render();
+    http_respond(request, 200, "text/plain; version=0.0.4; charset=utf-8", span_of_text(text));
+}
+
 static void answer(void *context, struct http_request *request)
 {
     const char *path = http_request_path(request);
@@ -27,8 +35,7 @@ static void answer(void *context, struct http_request *request)
     } else if (strcmp(path, "/readyz") == 0) {
         answer_check(context, request, role_check_readiness);
     } else if (strcmp(path, "/metrics") == 0) {
-        g_autofree char *text = metrics_render();
-        http_respond(request, 200, "text/plain; version=0.0.4; charset=utf-8", span_of_text(text));
+        answer_metrics(context, request);
     } else {
         http_respond(request, 404, "text/plain; charset=utf-8",
                      span_of_text("try /metrics, /healthz or /readyz\n"));

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/process/metrics.h"
 #include "common/process/ops.h"
 #include "common/process/process.h"
 
@@ -78,6 +79,20 @@ void role_check_readiness(struct role *role, GString *problems)
         g_string_append_printf(problems, "%s: stopping\n", role_name(role));
     else if (!role->started)
         g_string_append_printf(problems, "%s: starting\n", role_name(role));
+}
+
+void role_update_metrics(struct role *role)
+{
+    g_autofree char *labels = g_strdup_printf("role=\"%s\"", role_name(role));
+    g_autoptr(GString) problems = g_string_new(NULL);
+    role_check_readiness(role, problems);
+    metric_set(metric_gauge("hookfleet_role_up", "1 for each role that the process runs.", labels),
+               1);
+    metric_set(metric_gauge("hookfleet_role_ready", "1 if the role lacks nothing.", labels),
+               problems->len == 0);
+    metric_set(metric_gauge("hookfleet_role_silence_seconds",
+                            "Time since the role's loop last turned.", labels),
+               (double)MAX(clock_steady() - role->last_beat, 0) / SECOND_MS);
 }
 
 static void *role_main(void *argument)

@@ -34,3 +34,6 @@ void role_started(struct role *role);
 /* Each appends a line to `problems` if the role is stuck, or not ready. */
 void role_check_health(struct role *role, GString *problems);
 void role_check_readiness(struct role *role, GString *problems);
+
+/* Brings the gauges that say the same up to date. */
+void role_update_metrics(struct role *role);

@@ -1,0 +1,20 @@
+/* Asks a cluster where partitions and groups stand, without joining a group or reading a record,
+ * so the right to describe them is enough. Each call blocks for a few seconds at most. */
+#pragma once
+
+#include "common/kafka/client.h"
+
+/* Each entry's `offset` goes in as an instant, and comes back as the first offset appended at or
+ * after it, or as a negative number if there is none. RD_KAFKA_OFFSET_BEGINNING and
+ * RD_KAFKA_OFFSET_END ask for a partition's bounds. */
+MUST_CHECK bool offsets_find(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list,
+                             GError **error);
+
+/* A group's commits for the partitions, with their metadata; the offset is negative where there is
+ * none. The caller destroys the list. */
+rd_kafka_topic_partition_list_t *offsets_committed(rd_kafka_t *client, const char *group,
+                                                   const rd_kafka_topic_partition_list_t *list,
+                                                   GError **error);
+
+MUST_CHECK bool offsets_count_members(rd_kafka_t *client, const char *group, int *members,
+                                      GError **error);
