@@ -1,0 +1,136 @@
+"""One real Prometheus scrapes two fleets: `calm` only seems to lag, and `broken` does."""
+
+import json
+import re
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from support import Endpoint, Gate, Relay, Reply, wait_until
+from support.inbox import RECORDING_HANDLER, Inbox, source
+from support.prometheus import Prometheus
+from tools.services import ROOT
+
+SELECTOR = re.compile(r"hookfleet_\w+(?:\{[^}]*\})?")
+
+
+def start_calm(fleet, endpoint, gate):
+    """A request hangs, with finished ones after it; retries and deferrals wait for 6 h."""
+    serve = fleet.start("serve")
+    account = fleet.account()
+    hanging = endpoint.route(Reply(gate=gate), 200)
+    account.webhook(hanging.url, events=["hang"], timeoutSeconds=60)
+    failing = account.webhook(endpoint.route(503).url, events=["fail"], retryDelays=[6 * 3600])
+    account.webhook(endpoint.url(), events=["hold"], paused=True)
+    fleet.event(account, "hang")
+    hanging.wait(1)
+    fleet.events(account, 20, "hang")
+    fleet.events(account, 3, "fail")
+    fleet.events(account, 7, "hold")
+    hanging.wait(21)
+    account.wait_deliveries(failing, "PENDING", 3)
+    return serve
+
+
+@pytest.fixture(scope="module")
+def world(make_module_fleet, tmp_path_factory):
+    calm, broken = make_module_fleet(retry_delays="2s,6h"), make_module_fleet()
+    others = [broken.start(role, wait=False) for role in ("producer", "scheduler", "api")]
+    dispatchers = [broken.start("dispatcher", wait=False) for _ in range(2)]
+    gate = Gate()
+    with Endpoint() as endpoint, Relay(0) as no_database:
+        serve = start_calm(calm, endpoint, gate)
+        calm.sql(RECORDING_HANDLER)
+        inbox = Inbox(calm, {"shop": source()})
+
+        # Only an API that has failed has a series for 5xx.
+        no_database.cut()
+        stray = broken.start(
+            "api", wait=False, database_url=f"postgresql://127.0.0.1:{no_database.port}/x"
+        )
+        stray.wait_log("waiting for PostgreSQL")
+        broken.admin(url=stray.url).call("GET", "/v1/accounts", expect=503)
+
+        for process in others + dispatchers:
+            process.wait_ready()
+        namespaces = {"calm": [serve, inbox.process], "broken": broken.processes}
+        with Prometheus(tmp_path_factory.mktemp("prometheus"), namespaces) as prometheus:
+            scraped = "count(count_over_time(hookfleet_role_up[1m]) > 1) == 12"
+            wait_until(lambda: prometheus.query(scraped), "two scrapes of every role")
+            yield SimpleNamespace(
+                prometheus=prometheus,
+                calm=calm,
+                serve=serve,
+                broken=broken,
+                dispatchers=dispatchers,
+                endpoint=endpoint,
+            )
+        gate.release()
+
+
+def dashboard_queries():
+    dashboard = json.loads((ROOT / "charts/hookfleet/files/dashboard.json").read_text())
+    queries = [t["expr"] for panel in dashboard["panels"] for t in panel.get("targets", [])]
+    return [q.replace("$namespace", ".*").replace("$__rate_interval", "1m") for q in queries]
+
+
+def test_stopped_dispatchers_are_lag_and_waiting_or_hanging_is_not(world):
+    prometheus, broken = world.prometheus, world.broken
+    account = broken.account()
+    route = world.endpoint.route(200)
+    account.webhook(route.url)
+    assert not prometheus.alerts(alertname="HookfleetUnreadLag")
+    for dispatcher in world.dispatchers:
+        dispatcher.stop()
+    broken.events(account, 30)
+
+    (alert,) = wait_until(lambda: prometheus.alerts(alertname="HookfleetUnreadLag"), "the alert")
+    assert (alert["namespace"], alert["group"]) == ("broken", f"{broken.prefix}.dispatcher")
+    assert prometheus.alerts(alertname="HookfleetRoleGone", namespace="broken", role="dispatcher")
+
+    def figures(name, namespace="calm"):
+        found = prometheus.query(f'max by (group, topic) ({name}{{namespace="{namespace}"}})')
+        return {(x.get("group") or x["topic"]).partition(".")[2]: x["value"] for x in found}
+
+    assert figures("hookfleet_unread_records", "broken")["dispatcher"] == 30
+
+    # The other fleet's committed offsets have been behind for longer still.
+    wait_until(lambda: figures("hookfleet_unfinished_seconds")["dispatcher"] > 15, "the hang")
+    assert world.calm.kafka.lag("dispatcher", "deliveries") > 20
+    assert figures("hookfleet_retry_waiting_records")["retry.6h"] == 3
+    nothing = dict.fromkeys(["producer", "dispatcher", "scheduler", "recorder"], 0)
+    assert figures("hookfleet_unread_records") == figures("hookfleet_unread_seconds") == nothing
+    assert figures("hookfleet_scheduler_overdue_seconds") == {"scheduler": 0}
+    assert prometheus.alerts(namespace="calm") == []
+    assert prometheus.query('max_over_time(hookfleet_deferred_deliveries{cause="paused"}[1m]) == 7')
+
+
+def test_every_query_names_series_and_labels_that_exist(world):
+    prometheus = world.prometheus
+    rules = prometheus.rules()
+    assert {rule["health"] for rule in rules} == {"ok"}
+    for query in dashboard_queries():
+        assert prometheus.query(query), query
+    for query in dashboard_queries() + [rule["query"] for rule in rules]:
+        selectors = SELECTOR.findall(query)
+        assert selectors, query
+        grouping = set(re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query))))
+        for selector in selectors:
+            found = prometheus.query(selector)
+            assert found, selector
+            assert grouping <= found[0].keys(), query
+
+
+def test_the_manual_lists_every_metric_with_its_type_and_labels(world):
+    text = world.serve.ops.get("/metrics").text
+    subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)
+    served = {}
+    for name, kind in re.findall(r"^# TYPE hookfleet_(\w+) (\w+)$", text, re.M):
+        labels = re.search(rf"^hookfleet_{name}(?:_count)?(\{{.*\}}|) ", text, re.M)[1]
+        served[name] = (kind, re.findall(r'(\w+)="', labels))
+
+    manual = (ROOT / "docs/monitoring.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \| (counter|gauge|histogram) \|(.*?)\|", manual, re.M)
+    assert "unread_records" in served
+    assert {name: (kind, re.findall(r"`(\w+)`", labels)) for name, kind, labels in rows} == served
