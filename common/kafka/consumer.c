@@ -180,6 +180,15 @@ static bool can_destroy(const struct consumer *consumer)
            (!consumer->joined || consumer->was_assigned);
 }
 
+/* Keeps it within reach, or LeakSanitizer, which does not see librdkafka's threads, reports it. */
+static void keep_until_exit(struct consumer *consumer)
+{
+    static GMutex lock;
+    static GSList *kept;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    kept = g_slist_prepend(kept, consumer);
+}
+
 void consumer_free(struct consumer *consumer)
 {
     if (!consumer)
@@ -190,10 +199,12 @@ void consumer_free(struct consumer *consumer)
     rd_kafka_queue_cb_event_enable(consumer->events, NULL, NULL);
     rd_kafka_queue_destroy(consumer->records);
     rd_kafka_queue_destroy(consumer->events);
-    if (can_destroy(consumer)) {
-        rd_kafka_destroy(consumer->client);
-        g_free(consumer->rejoin);
+    if (!can_destroy(consumer)) {
+        keep_until_exit(consumer);
+        return;
     }
+    rd_kafka_destroy(consumer->client);
+    g_free(consumer->rejoin);
     g_free((char *)consumer->options.subscription);
     g_free(consumer);
 }
