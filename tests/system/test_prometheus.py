@@ -15,13 +15,12 @@ from tools.services import ROOT
 SELECTOR = re.compile(r"hookfleet_\w+(?:\{[^}]*\})?")
 
 
-def start_calm(fleet, endpoint, gate):
-    """A request hangs, with finished ones after it; retries and deferrals wait for 6 h."""
-    serve = fleet.start("serve")
+def seem_to_lag(fleet, endpoint, gate):
+    """A request hangs, with finished ones after it; retries wait for 6 h; some are deferred."""
     account = fleet.account()
     hanging = endpoint.route(Reply(gate=gate), 200)
     account.webhook(hanging.url, events=["hang"], timeoutSeconds=60)
-    failing = account.webhook(endpoint.route(503).url, events=["fail"], retryDelays=[6 * 3600])
+    account.webhook(endpoint.route(503).url, events=["fail"], retryDelays=[6 * 3600])
     account.webhook(endpoint.url(), events=["hold"], paused=True)
     fleet.event(account, "hang")
     hanging.wait(1)
@@ -29,8 +28,6 @@ def start_calm(fleet, endpoint, gate):
     fleet.events(account, 3, "fail")
     fleet.events(account, 7, "hold")
     hanging.wait(21)
-    account.wait_deliveries(failing, "PENDING", 3)
-    return serve
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +37,7 @@ def world(make_module_fleet, tmp_path_factory):
     dispatchers = [broken.start("dispatcher", wait=False) for _ in range(2)]
     gate = Gate()
     with Endpoint() as endpoint, Relay(0) as no_database:
-        serve = start_calm(calm, endpoint, gate)
+        serve = calm.start("serve")
         calm.sql(RECORDING_HANDLER)
         inbox = Inbox(calm, {"shop": source()})
 
@@ -65,6 +62,7 @@ def world(make_module_fleet, tmp_path_factory):
                 broken=broken,
                 dispatchers=dispatchers,
                 endpoint=endpoint,
+                gate=gate,
             )
         gate.release()
 
@@ -78,11 +76,11 @@ def dashboard_queries():
 def test_stopped_dispatchers_are_lag_and_waiting_or_hanging_is_not(world):
     prometheus, broken = world.prometheus, world.broken
     account = broken.account()
-    route = world.endpoint.route(200)
-    account.webhook(route.url)
+    account.webhook(world.endpoint.url())
     assert not prometheus.alerts(alertname="HookfleetUnreadLag")
     for dispatcher in world.dispatchers:
         dispatcher.stop()
+    seem_to_lag(world.calm, world.endpoint, world.gate)
     broken.events(account, 30)
 
     (alert,) = wait_until(lambda: prometheus.alerts(alertname="HookfleetUnreadLag"), "the alert")
