@@ -14,7 +14,9 @@
 #define COMMIT_TIMEOUT_MS (5 * SECOND_MS)
 
 struct acceptor {
-    GHashTable *desks; /* by name */
+    struct desk *desks;
+    size_t desk_count;
+    GHashTable *by_name;
     struct http_server *server;
     const char *role;
     atomic_bool open;
@@ -39,12 +41,22 @@ static void answer(struct waiting *waiting, bool stored)
     if (stored) {
         http_respond(waiting->request, 200, "application/json",
                      span_of_text("{\"received\":true}"));
-        crew_wake(desk->crews[TASK_EVENTS], 0);
     } else {
         http_add_header(waiting->request, "Retry-After", "5");
         http_respond_problem(waiting->request, 503, "the event could not be stored; send it again");
     }
     g_free(waiting);
+}
+
+static void note_stored(const struct acceptor *acceptor, const GPtrArray *batch)
+{
+    for (struct desk *desk = acceptor->desks; desk < acceptor->desks + acceptor->desk_count; desk++) {
+        unsigned count = 0;
+        for (guint i = 0; i < batch->len; i++)
+            count += ((const struct waiting *)batch->pdata[i])->desk == desk;
+        if (count)
+            desk_note_stored(desk, count);
+    }
 }
 
 static void store_and_answer(struct acceptor *acceptor, GPtrArray *batch)
@@ -53,7 +65,9 @@ static void store_and_answer(struct acceptor *acceptor, GPtrArray *batch)
     gint64 began = g_get_monotonic_time();
     bool stored = store_arrivals(acceptor->db, (const struct arrival *const *)batch->pdata,
                                  batch->len, &error);
-    if (!stored)
+    if (stored)
+        note_stored(acceptor, batch);
+    else
         log_warn_sparingly("answering 503, since events cannot be stored: %s", error->message);
 
     /* Those that queued behind a slow failure would only wait as long again. The order to end
@@ -137,7 +151,7 @@ static void route(void *context, struct http_request *request)
     }
     const char *rest = path + strlen(ROUTE);
     g_autofree char *name = g_strndup(rest, strlen(rest) - g_str_has_suffix(rest, "/"));
-    struct desk *desk = g_hash_table_lookup(acceptor->desks, name);
+    struct desk *desk = g_hash_table_lookup(acceptor->by_name, name);
     if (!desk) {
         http_respond_problem(request, 404, "there is no source of that name");
     } else if (strcmp(http_request_method(request), "POST") != 0) {
@@ -152,9 +166,11 @@ struct acceptor *acceptor_start(const struct config *config, struct desk *desks,
                                 const struct settings *settings, GError **error)
 {
     struct acceptor *acceptor = g_new0(struct acceptor, 1);
-    acceptor->desks = g_hash_table_new(g_str_hash, g_str_equal);
+    acceptor->desks = desks;
+    acceptor->desk_count = config->source_count;
+    acceptor->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < config->source_count; i++)
-        g_hash_table_insert(acceptor->desks, (char *)desks[i].source->name, &desks[i]);
+        g_hash_table_insert(acceptor->by_name, (char *)desks[i].source->name, &desks[i]);
     acceptor->role = log_role();
     acceptor->queue = g_async_queue_new();
     acceptor->db = db_new(settings->database_url, COMMIT_TIMEOUT_MS);
@@ -183,7 +199,7 @@ void acceptor_stop(struct acceptor *acceptor)
     g_async_queue_push(acceptor->queue, acceptor);
     g_thread_join(acceptor->writer);
     g_async_queue_unref(acceptor->queue);
-    g_hash_table_unref(acceptor->desks);
+    g_hash_table_unref(acceptor->by_name);
     db_free(acceptor->db);
     g_free(acceptor);
 }

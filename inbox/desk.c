@@ -1,10 +1,13 @@
 #include "inbox/desk.h"
 
 #include "common/base/clock.h"
+#include "common/process/process.h"
 
 /* How soon work is found that another replica stored, dropped, or that was replayed. */
 #define POLL_MS SECOND_MS
 #define FOLLOW_UP_WORKERS 2
+#define LEAST_BURST 16
+#define BURST_PAUSE_MS 25
 
 typedef struct metric *(*metric_kind)(const char *name, const char *help, const char *labels);
 
@@ -102,6 +105,19 @@ void desk_start(struct desk *desk)
 {
     for (int task = 0; task < TASK_COUNT; task++)
         crew_start(desk->crews[task]);
+}
+
+void desk_note_stored(struct desk *desk, unsigned count)
+{
+    if (count >= MAX(LEAST_BURST, 4 * desk->source->concurrency))
+        desk->last_burst = clock_steady();
+    crew_wake(desk->crews[TASK_EVENTS], 0);
+}
+
+void desk_give_way(const struct desk *desk)
+{
+    if (clock_steady() - desk->last_burst < BURST_PAUSE_MS)
+        process_sleep(BURST_PAUSE_MS);
 }
 
 void desk_close(struct desk *desk)

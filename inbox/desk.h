@@ -29,6 +29,7 @@ struct reconcile_metrics {
 struct desk {
     const struct source *source;
     struct crew *crews[TASK_COUNT]; /* one with nothing to do has no threads */
+    _Atomic int64_t last_burst;     /* on the steady clock */
 
     struct metric *answer_time;
     struct metric *accepted;
@@ -44,6 +45,14 @@ void desk_init(struct desk *desk, const struct source *source, const struct sett
 
 /* The schema must be ready. */
 void desk_start(struct desk *desk);
+
+/* Says that one commit stored this many of the source's webhooks. */
+void desk_note_stored(struct desk *desk, unsigned count);
+
+/* Webhooks can be stored far faster than they are processed, and it is the answers that senders
+ * time. So in a burst, which the workers could not keep up with anyway, this has each pause between
+ * events to leave the processors and PostgreSQL to the store. */
+void desk_give_way(const struct desk *desk);
 
 /* Call once the process is stopping, and nothing else uses the desk. */
 void desk_close(struct desk *desk);

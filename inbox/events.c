@@ -112,6 +112,7 @@ bool events_step(void *context, struct worker *worker, GError **error)
 {
     struct desk *desk = context;
     const struct handler *handler = desk->source->handler;
+    desk_give_way(desk);
     if (!db_begin(worker->db, error))
         return false;
     g_autoptr(PGresult) row =

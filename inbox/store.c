@@ -17,18 +17,6 @@ enum column {
     COLUMN_COUNT
 };
 
-/* Numbered in the order given, but inserted in the order of their keys, so that two replicas with
- * the same duplicates cannot deadlock. */
-static const char insert[] =
-    "INSERT INTO inbox.webhook_events"
-    " (source, event_id, event_type, subject_id, origin, last_error, raw, arrival, dead_at)"
-    " SELECT *, CASE WHEN problem IS NOT NULL THEN now() END FROM ("
-    "  SELECT *, nextval('inbox.arrivals') AS arrival FROM unnest("
-    "   $1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::bytea[]"
-    "  ) AS given (source, id, type, subject, origin, problem, raw)"
-    " ) AS numbered ORDER BY source COLLATE \"C\", id COLLATE \"C\", arrival"
-    " ON CONFLICT (source, event_id) DO NOTHING";
-
 static struct span text_or_null(const char *text)
 {
     return span_of_text(*text ? text : NULL);
@@ -54,7 +42,7 @@ bool store_arrivals(struct db *db, const struct arrival *const *arrivals, size_t
     struct db_param params[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
         params[column] = db_array_param(&columns[column]);
-    bool stored = db_execute_params(db, insert, params, COLUMN_COUNT, error);
+    bool stored = db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7)", params, COLUMN_COUNT, error);
     for (int column = 0; column < COLUMN_COUNT; column++)
         db_array_clear(&columns[column]);
 

@@ -75,3 +75,21 @@ CREATE TABLE inbox.pace (
 CREATE FUNCTION inbox.register_subject(source text, subject_id text) RETURNS void LANGUAGE sql AS $$
     INSERT INTO inbox.subjects (source, subject_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
 $$;
+
+-- Events are numbered in the order given, but inserted in the order of their keys, so that two
+-- replicas with the same duplicates cannot deadlock. One with a problem is dead from the start.
+CREATE FUNCTION inbox.store_events(sources text[], ids text[], types text[], subjects text[],
+                                   origins text[], problems text[], bodies bytea[])
+RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    INSERT INTO inbox.webhook_events
+        (source, event_id, event_type, subject_id, origin, last_error, raw, arrival, dead_at)
+    SELECT *, CASE WHEN problem IS NOT NULL THEN now() END
+    FROM (
+        SELECT *, nextval('inbox.arrivals') AS arrival
+        FROM unnest(sources, ids, types, subjects, origins, problems, bodies)
+            AS given (source, id, type, subject, origin, problem, raw)
+    ) AS numbered
+    ORDER BY source COLLATE "C", id COLLATE "C", arrival
+    ON CONFLICT (source, event_id) DO NOTHING;
+END $$;

@@ -43,11 +43,22 @@ struct scan {
     long next_index[POINTER_MAX_DEPTH + 1]; /* by depth; IN_OBJECT for an object */
 };
 
+/* Whether a target's pointer leads into the object or array that is being read. */
+static bool leads_here(const struct scan *scan, const struct pointer_target *target)
+{
+    return target->pointer && target->matched + 1 >= scan->depth &&
+           target->pointer->depth >= scan->depth;
+}
+
+/* An absent `step` stands for the next index of the array. */
 static void step_into(struct scan *scan, struct span step)
 {
+    char index[24];
     for (struct pointer_target *each = scan->targets; each < scan->targets + scan->count; each++) {
-        if (!each->pointer || each->matched + 1 < scan->depth || scan->depth > each->pointer->depth)
+        if (!leads_here(scan, each))
             continue;
+        if (!step.data)
+            step = span_of(index, g_snprintf(index, sizeof index, "%ld", scan->next_index[scan->depth]));
         bool agrees = span_equal(step, span_of_text(each->pointer->steps[scan->depth - 1]));
         each->matched = scan->depth - !agrees;
         if (agrees) {
@@ -63,9 +74,8 @@ static int take(struct scan *scan, struct span text)
     if (scan->depth == 0 || scan->depth > POINTER_MAX_DEPTH)
         return true;
     if (scan->next_index[scan->depth] != IN_OBJECT) {
-        char index[24];
-        g_snprintf(index, sizeof index, "%ld", scan->next_index[scan->depth]++);
-        step_into(scan, span_of_text(index));
+        step_into(scan, span_of(NULL, 0));
+        scan->next_index[scan->depth]++;
     }
     for (struct pointer_target *each = scan->targets; each < scan->targets + scan->count; each++) {
         if (!each->pointer || each->matched != scan->depth || each->pointer->depth != scan->depth)
@@ -98,7 +108,7 @@ static int on_string(void *scan, const unsigned char *text, size_t size)
 
 static int on_key(void *scan, const unsigned char *text, size_t size)
 {
-    step_into(scan, span_of(text, size));
+    step_into(scan, size ? span_of(text, size) : span_of_text(""));
     return true;
 }
 
