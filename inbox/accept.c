@@ -50,7 +50,8 @@ static void answer(struct waiting *waiting, bool stored)
 
 static void note_stored(const struct acceptor *acceptor, const GPtrArray *batch)
 {
-    for (struct desk *desk = acceptor->desks; desk < acceptor->desks + acceptor->desk_count; desk++) {
+    for (struct desk *desk = acceptor->desks; desk < acceptor->desks + acceptor->desk_count;
+         desk++) {
         unsigned count = 0;
         for (guint i = 0; i < batch->len; i++)
             count += ((const struct waiting *)batch->pdata[i])->desk == desk;
@@ -126,9 +127,9 @@ static void take(struct acceptor *acceptor, struct desk *desk, struct http_reque
     const struct source *source = desk->source;
     struct arrival_labels labels = {header_of(request, source->id_header),
                                     header_of(request, source->type_header)};
-    g_autofree char *decoded = NULL;
-    if (labels.id && strcmp(source->id_header, SIGNATURE_ID_HEADER) == 0)
-        labels.id = decoded = webhook_id_decode(labels.id);
+    bool is_encoded = labels.id && strcmp(source->id_header, SIGNATURE_ID_HEADER) == 0;
+    g_autofree char *id = is_encoded ? webhook_id_decode(labels.id) : g_strdup(labels.id);
+    labels.id = id;
 
     struct waiting *waiting = g_new(struct waiting, 1);
     arrival_read(&waiting->arrival, source, ORIGIN_WEBHOOK, http_request_body(request), labels);

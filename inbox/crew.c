@@ -16,12 +16,14 @@ struct crew {
     GMutex lock;
     GCond changed;
     int64_t next_step; /* on the steady clock */
+    int64_t alarm;     /* the earliest delayed wake, which steps before it do not use up */
 };
 
 struct crew *crew_new(const struct crew_plan *plan, const struct settings *settings)
 {
     struct crew *crew = g_new(struct crew, 1);
     *crew = (struct crew){.plan = *plan, .settings = settings, .role = log_role()};
+    crew->alarm = INT64_MAX;
     crew->threads = g_ptr_array_new();
     g_mutex_init(&crew->lock);
     g_cond_init(&crew->changed);
@@ -32,6 +34,8 @@ void crew_wake(struct crew *crew, int64_t delay)
 {
     int64_t due = clock_steady() + delay;
     g_mutex_lock(&crew->lock);
+    if (delay)
+        crew->alarm = MIN(crew->alarm, due);
     if (due < crew->next_step) {
         crew->next_step = due;
         g_cond_signal(&crew->changed);
@@ -45,7 +49,12 @@ static void wait_for_turn(struct crew *crew)
     g_mutex_lock(&crew->lock);
     while (!process_stopping() && clock_steady() < crew->next_step)
         g_cond_wait_until(&crew->changed, &crew->lock, crew->next_step * G_TIME_SPAN_MILLISECOND);
-    crew->next_step = clock_steady() + crew->plan.interval;
+    int64_t now = clock_steady();
+    if (crew->alarm <= now)
+        crew->alarm = INT64_MAX;
+    crew->next_step = MIN(now + crew->plan.interval, crew->alarm);
+    if (crew->next_step == crew->alarm)
+        g_cond_signal(&crew->changed); /* the others may be asleep until later */
     g_mutex_unlock(&crew->lock);
 }
 

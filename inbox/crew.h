@@ -34,7 +34,8 @@ struct crew_plan {
 struct crew *crew_new(const struct crew_plan *plan, const struct settings *settings);
 void crew_start(struct crew *crew);
 
-/* Has one worker take a step after `delay`, if none would sooner. Safe from any thread. */
+/* Has one worker take a step after `delay`. Of several delayed wakes only the earliest is kept,
+ * and the interval serves the rest. Safe from any thread. */
 void crew_wake(struct crew *crew, int64_t delay);
 
 /* Call once the process is stopping. Waits for the steps in hand; the crew can still be woken. */

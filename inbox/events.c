@@ -100,7 +100,7 @@ static bool process(struct desk *desk, struct worker *worker, const PGresult *ro
         !db_commit(worker->db, error))
         return false;
 
-    outcome_report(&outcome, &desk->events, worker->crew, source->name, notice.id);
+    outcome_report(&outcome, desk, TASK_EVENTS, notice.id);
     if (handled)
         count_reconciled(desk, &notice, entered);
     if (entered && *entered->follow_ups)

@@ -142,8 +142,7 @@ static bool run(struct desk *desk, struct worker *worker, const PGresult *row, G
     if (!finish(worker->db, &notice, done && reply, &outcome, error) ||
         !db_commit(worker->db, error))
         return false;
-    g_autofree char *label = g_strconcat("follow-up ", id, NULL);
-    outcome_report(&outcome, &desk->follow_ups, worker->crew, source->name, label);
+    outcome_report(&outcome, desk, TASK_FOLLOW_UPS, id);
     return true;
 }
 

@@ -11,7 +11,7 @@
 #define LONGEST_WATCH_MS (15 * SECOND_MS)
 
 /* A deep backlog is slow to measure, so the watch rests this many times as long as it took. */
-#define WATCH_REST_FACTOR 50
+#define WATCH_REST_FACTOR 20
 
 /* Returns true also if the process stopped first. */
 static bool migrate(struct role *role, struct db *db, GError **error)

@@ -17,5 +17,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome_t, outcome_clear)
 struct db_param outcome_wait_param(const struct outcome *outcome);
 
 /* Once it is committed: counts it, logs a failure of `id`, and has the crew back for the retry. */
-void outcome_report(const struct outcome *outcome, const struct queue_metrics *metrics,
-                    struct crew *crew, const char *source, const char *id);
+void outcome_report(const struct outcome *outcome, struct desk *desk, enum task task,
+                    const char *id);

@@ -42,7 +42,8 @@ bool store_arrivals(struct db *db, const struct arrival *const *arrivals, size_t
     struct db_param params[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
         params[column] = db_array_param(&columns[column]);
-    bool stored = db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7)", params, COLUMN_COUNT, error);
+    bool stored = db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7)",
+                                    params, COLUMN_COUNT, error);
     for (int column = 0; column < COLUMN_COUNT; column++)
         db_array_clear(&columns[column]);
 

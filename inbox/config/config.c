@@ -180,12 +180,13 @@ struct config *config_parse(const char *text, GError **error)
     g_autoptr(json_object) root = syntax_parse(text, error);
     if (!root)
         return NULL;
-    g_autoptr(config_t) config = g_new0(struct config, 1);
+    struct config *config = g_new0(struct config, 1);
     config->memory = g_ptr_array_new_with_free_func(g_free);
     struct reader reader = {config->memory, NULL};
     read_config((struct node){&reader, root, ""}, config);
     if (!reader.mistake)
-        return g_steal_pointer(&config);
+        return config;
+    config_free(config);
     g_propagate_error(error, reader.mistake);
     return NULL;
 }

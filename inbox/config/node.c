@@ -178,12 +178,14 @@ bool node_flag(struct node node)
 
 int64_t node_duration(struct node node, int64_t fallback)
 {
-    if (!json_object_is_type(node.value, json_type_string))
-        return llround(node_number(node, 0.001, LONGEST_SECONDS, (double)fallback / SECOND_MS) *
-                       SECOND_MS);
+    if (!node.value)
+        return fallback;
+    const char *text = spelling(node);
+    if (!text[strspn(text, G_CSET_DIGITS ".")])
+        return llround(node_number(node, 0.001, LONGEST_SECONDS, 0) * SECOND_MS);
     g_autoptr(GError) error = NULL;
     int64_t duration = fallback;
-    if (!duration_parse(node_text(node, ""), &duration, &error))
+    if (!duration_parse(text, &duration, &error))
         node_fail_with(node, &error);
     return duration;
 }

@@ -18,12 +18,10 @@ END $$;
 -- The longest-due event that is first in its subject's line and held by nobody.
 CREATE FUNCTION inbox.claim_event(of_source text) RETURNS SETOF inbox.webhook_events
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
-SET jit = off AS $$
+SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    candidate record;
-    event inbox.webhook_events;
-BEGIN
-    FOR candidate IN
+    -- A loop over a bare query would read ten ahead, and might cross the queue to find them.
+    candidates NO SCROLL CURSOR FOR
         SELECT e.event_id, e.subject_id FROM inbox.webhook_events e
         WHERE e.source = of_source AND e.processed_at IS NULL AND e.dead_at IS NULL
             AND e.due_at <= now()
@@ -32,8 +30,10 @@ BEGIN
                 WHERE first.subject_id = e.subject_id AND first.source = of_source
                     AND first.processed_at IS NULL AND first.dead_at IS NULL
                 ORDER BY first.arrival LIMIT 1))
-        ORDER BY e.due_at, e.arrival
-    LOOP
+        ORDER BY e.due_at, e.arrival;
+    event inbox.webhook_events;
+BEGIN
+    FOR candidate IN candidates LOOP
         BEGIN
             CONTINUE WHEN NOT pg_try_advisory_xact_lock(hashtextextended(
                 of_source || coalesce(' subject ' || candidate.subject_id,
@@ -51,7 +51,7 @@ BEGIN
             IF coalesce(event.processed_at, event.dead_at) IS NULL
                     AND event.due_at <= clock_timestamp() THEN
                 RETURN NEXT event;
-                RETURN;
+                EXIT;
             END IF;
             RAISE no_data_found; -- the only way to give the lock back
         EXCEPTION WHEN no_data_found THEN
@@ -71,42 +71,43 @@ EXCEPTION WHEN OTHERS OR query_canceled OR assert_failure THEN
     RETURN left(SQLERRM, 1000);
 END $$;
 
--- Makes the first of a subject's line due, and parks the rest, so that claims for other subjects
--- need not step over a long line. A parked event has no failures and is not yet due. It comes back
--- by itself in the end, in case the event ahead of it is deleted.
-CREATE FUNCTION inbox.tend_line(of_source text, subject text) RETURNS void LANGUAGE plpgsql AS $$
+-- Makes the first of a subject's line due, and parks those behind it that claims for other subjects
+-- would keep stepping over: after a failure, and in a long line. A parked event has no failures and
+-- is not yet due. It comes back by itself in the end, in case the event ahead of it is deleted.
+CREATE FUNCTION inbox.tend_line(of_source text, subject text, failed boolean) RETURNS void
+LANGUAGE plpgsql AS $$
 DECLARE
-    first record;
-    waiting record;
+    long_line constant integer := 16;
+    line tid[] := ARRAY(
+        SELECT ctid FROM inbox.webhook_events
+        WHERE subject_id = subject AND source = of_source
+            AND processed_at IS NULL AND dead_at IS NULL
+        ORDER BY arrival LIMIT CASE WHEN failed THEN 1000 ELSE long_line END);
+    in_the_way tid[] := CASE WHEN failed THEN line END;
 BEGIN
-    SELECT e.ctid, e.arrival, e.failures = 0 AND e.due_at > clock_timestamp() AS parked INTO first
-    FROM inbox.webhook_events e
-    WHERE e.subject_id = subject AND e.source = of_source
-        AND e.processed_at IS NULL AND e.dead_at IS NULL
-    ORDER BY e.arrival LIMIT 1;
-    IF NOT FOUND THEN
+    IF cardinality(line) = 0 THEN
         RETURN;
-    ELSIF first.parked THEN
-        UPDATE inbox.webhook_events SET due_at = now() WHERE ctid = first.ctid;
     END IF;
-
-    FOR waiting IN
-        SELECT e.ctid, e.due_at FROM inbox.webhook_events e
-        WHERE e.subject_id = subject AND e.source = of_source AND e.arrival > first.arrival
-            AND e.processed_at IS NULL AND e.dead_at IS NULL AND e.failures = 0
-        ORDER BY e.arrival DESC LIMIT 1000
-    LOOP
-        EXIT WHEN waiting.due_at > clock_timestamp();
+    IF cardinality(line) >= long_line THEN
+        in_the_way := in_the_way || ARRAY(
+            SELECT ctid FROM inbox.webhook_events
+            WHERE source = of_source AND due_at <= now() AND processed_at IS NULL AND dead_at IS NULL
+            ORDER BY due_at, arrival LIMIT 200);
+    END IF;
+    IF in_the_way IS NOT NULL THEN
         UPDATE inbox.webhook_events SET due_at = now() + interval '10 minutes'
-        WHERE ctid = waiting.ctid;
-    END LOOP;
+        WHERE ctid = ANY (array_remove(in_the_way, line[1]))
+            AND subject_id = subject AND failures = 0 AND due_at <= clock_timestamp();
+    END IF;
+    UPDATE inbox.webhook_events SET due_at = received_at
+    WHERE ctid = line[1] AND failures = 0 AND due_at > clock_timestamp();
 END $$;
 
 -- Records the outcome of a claimed event. `failure` is NULL for success. After a failure,
 -- `retry_ms` is NULL if the event is now dead.
 CREATE FUNCTION inbox.finish_event(of_source text, id text, failure text, retry_ms bigint)
 RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off
-SET enable_sort = off SET jit = off AS $$
+SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     subject text;
 BEGIN
@@ -119,7 +120,7 @@ BEGIN
     WHERE source = of_source AND event_id = id
     RETURNING subject_id INTO subject;
     IF subject IS NOT NULL THEN
-        PERFORM inbox.tend_line(of_source, subject);
+        PERFORM inbox.tend_line(of_source, subject, retry_ms IS NOT NULL);
     END IF;
 END $$;
 

@@ -1,6 +1,7 @@
 #include "inbox/rules/arrival.h"
 
 #include "common/rules/event_json.h"
+#include "inbox/rules/state.h"
 
 /* The first problem is the one that is kept. */
 G_GNUC_PRINTF(2, 3) static void complain(struct arrival *arrival, const char *format, ...)
@@ -39,12 +40,11 @@ static void scan(struct arrival *arrival, struct pointer_target *targets, size_t
         *targets[i].name = '\0';
 }
 
-static void name_by_digest(struct arrival *arrival, const char *prefix)
+static void name_by_digest(struct arrival *arrival, const char *prefix, const char *context)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(digest, (const guchar *)arrival->raw.data, (gssize)arrival->raw.size);
-    if (*arrival->subject)
-        g_checksum_update(digest, (const guchar *)arrival->subject, -1);
+    g_checksum_update(digest, (const guchar *)context, -1);
     g_snprintf(arrival->id, sizeof arrival->id, "%s:%s", prefix, g_checksum_get_string(digest));
 }
 
@@ -65,7 +65,7 @@ void arrival_read(struct arrival *arrival, const struct source *source, const ch
         return;
     complain(arrival, "there is no id in %s",
              source->id_pointer ? source->id_pointer->text : source->id_header);
-    name_by_digest(arrival, "body");
+    name_by_digest(arrival, "body", "");
 }
 
 void arrival_read_lookup(struct arrival *arrival, const struct source *source, const char *subject,
@@ -78,7 +78,9 @@ void arrival_read_lookup(struct arrival *arrival, const struct source *source, c
     take_name(arrival, "the status", &status, NULL, arrival->type);
     if (!*arrival->type)
         complain(arrival, "there is no status in %s", status.pointer->text);
-    name_by_digest(arrival, ORIGIN_LOOKUP);
+    const struct state *state = state_for(source, true, arrival->type);
+    g_autofree char *context = g_strjoin("\n", "", subject, state ? state->name : "", NULL);
+    name_by_digest(arrival, ORIGIN_LOOKUP, context);
 }
 
 char *webhook_id_encode(const char *id)

@@ -29,7 +29,8 @@ struct arrival_labels {
 void arrival_read(struct arrival *arrival, const struct source *source, const char *origin,
                   struct span body, struct arrival_labels labels);
 
-/* The same for a provider's answer about a subject. An equal answer gets the same id. */
+/* The same for a provider's answer about a subject. An equal answer gets the same id, for as long
+ * as its status leads to the same state. */
 void arrival_read_lookup(struct arrival *arrival, const struct source *source, const char *subject,
                          struct span answer);
 

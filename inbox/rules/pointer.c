@@ -58,7 +58,8 @@ static void step_into(struct scan *scan, struct span step)
         if (!leads_here(scan, each))
             continue;
         if (!step.data)
-            step = span_of(index, g_snprintf(index, sizeof index, "%ld", scan->next_index[scan->depth]));
+            step = span_of(index,
+                           g_snprintf(index, sizeof index, "%ld", scan->next_index[scan->depth]));
         bool agrees = span_equal(step, span_of_text(each->pointer->steps[scan->depth - 1]));
         each->matched = scan->depth - !agrees;
         if (agrees) {

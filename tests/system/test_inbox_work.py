@@ -60,6 +60,7 @@ def inbox(make_module_fleet, app):
         ),
         "states": source(states=STATES, followUps={"receipt": job}),
         "replay": source(),
+        "line": source(handler={"function": "moody"}, retryDelays=["1s"] * 20),
     }
     return Inbox(fleet, sources)
 
@@ -94,9 +95,10 @@ def test_failures_back_off_from_two_seconds(inbox, app):
     inbox.send("backoff", "e1")
     first, second = route.wait(2)[:2]
     assert second.time - first.time >= 2
-    row = wait_until(lambda: (r := inbox.events("backoff")["e1"])["failures"] == 2 and r, "a count")
+    row = wait_until(lambda: (r := inbox.events("backoff")["e1"])["failures"] >= 2 and r, "a count")
     assert row["due_at"].timestamp() - second.time >= 4
-    assert inbox.metric("oldest_unprocessed_seconds", source="backoff", queue="events") > 0
+    labels = {"source": "backoff", "queue": "events"}
+    wait_until(lambda: inbox.metric("oldest_unprocessed_seconds", **labels) > 0, "the gauge")
 
 
 def test_a_subjects_events_run_one_at_a_time_in_order_past_a_dead_one(inbox, app):
@@ -225,3 +227,20 @@ def test_what_a_killed_replica_held_is_taken_up_and_a_stopped_one_finishes(make_
     gate.release()
     assert second.process.wait() == 0
     assert second.events("shop")["e1"]["processed_at"]
+
+
+def test_a_long_line_is_parked_and_runs_in_order_around_a_replay(inbox):
+    inbox.fleet.sql("INSERT INTO moods VALUES ('busy', 'raises')")
+    inbox.fleet.sql(
+        """INSERT INTO inbox.webhook_events (source, event_id, subject_id, raw)
+           SELECT 'line', n, 'busy', '{}' FROM generate_series(1, 300) AS n"""
+    )
+    parked = "SELECT 1 FROM inbox.webhook_events WHERE due_at > now() + interval '5 minutes'"
+    wait_until(lambda: len(inbox.fleet.sql(parked)) == 299, "those behind the failure to be parked")
+    inbox.fleet.sql("DELETE FROM moods")
+    wait_until(lambda: inbox.effects("line"), "the line to move")
+    inbox.fleet.run("inbox", "replay", "--source", "line", "1")
+    inbox.settle("line")
+    handled = [int(effect["eventId"]) for effect in inbox.effects("line")]
+    assert handled.count(1) == 2
+    assert [n for n in handled if n != 1] == list(range(2, 301))
