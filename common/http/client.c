@@ -54,11 +54,6 @@ void http_reply_free(struct http_reply *reply)
     g_free(reply);
 }
 
-const char *http_reply_header(const struct http_reply *reply, const char *name)
-{
-    return g_hash_table_lookup(reply->headers, name);
-}
-
 static size_t on_body(char *data, size_t one G_GNUC_UNUSED, size_t size, void *context)
 {
     struct transfer *transfer = context;

@@ -45,7 +45,10 @@ void http_reply_free(struct http_reply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(http_reply_t, http_reply_free)
 
 /* `name` is in lower case. NULL if the header is absent. */
-const char *http_reply_header(const struct http_reply *reply, const char *name);
+static inline const char *http_reply_header(const struct http_reply *reply, const char *name)
+{
+    return g_hash_table_lookup(reply->headers, name);
+}
 
 static inline bool http_reply_is_success(const struct http_reply *reply)
 {
