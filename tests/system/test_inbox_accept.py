@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -10,10 +11,12 @@ import httpx
 import pytest
 import standardwebhooks
 import stripe
+import yaml
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from support import wait_until
 from support.inbox import RECORDING_HANDLER, SECRET, Inbox, signed, source
+from tools.services import ROOT
 
 OLD_SECRET = "whsec_" + base64.b64encode(b"a key that is on its way out....").decode()
 TEXT_SECRET = "a secret taken verbatim"
@@ -154,7 +157,7 @@ def test_no_authentic_body_makes_the_store_fail(inbox):
         b'{"id":123456789012345678901234567890}': "123456789012345678901234567890",
         b'{"id":"cut","text":"\\ud83d","nul":"\\u0000","big":1e400}': "cut",
         b'{"id":"deep","a":' + b"[" * 100_000 + b"]" * 100_000 + b"}": "deep",
-        b"""{"id":"'); DROP TABLE effects; --\\\\","subject":null}""": "'); DROP TABLE effects; --\\",
+        b"""{"id":"'); DROP TABLE t; --\\\\","subject":null}""": "'); DROP TABLE t; --\\",
     }
     dead = {
         b"": "empty",
@@ -232,3 +235,15 @@ def test_a_mistake_in_the_file_stops_it_with_the_place(inbox):
         assert "sources.shop.secrets[0]: the environment variable SHOP_SECRET" in done.stderr
     done = inbox.fleet.run("inbox", "check", inbox_config=path, env={"SHOP_SECRET": SECRET + "\n"})
     assert done.stdout.splitlines()[1].split()[:3] == ["/in/shop", "webhook-id", "/type"]
+
+
+def test_the_alerts_use_real_metrics_and_link_to_real_sections(inbox):
+    alerts = (ROOT / "charts/hookfleet/files/alerts/inbox.yaml").read_text()
+    manual = (ROOT / "docs/inbox.md").read_text()
+    series = inbox.process.ops.get("/metrics").text
+    (group,) = yaml.safe_load(alerts)["groups"]
+    for rule in group["rules"]:
+        ((name, label),) = re.findall(r"(hookfleet_\w+)(?:\{(.*?)\})?", rule["expr"])
+        assert re.search(rf"^{name}\{{.*{re.escape(label)}", series, re.MULTILINE)
+        assert rule["annotations"]["runbook_url"].endswith(f"inbox.md#{rule['alert'].lower()}")
+        assert f"\n### {rule['alert']}\n" in manual
