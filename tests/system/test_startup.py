@@ -1,6 +1,7 @@
 """Settings, and starting before the servers are up."""
 
 import re
+import signal
 
 import pytest
 
@@ -69,7 +70,8 @@ def test_every_role_can_be_stopped_while_it_waits(fleet, absent):
         assert process.ops.get("/healthz").status_code == 200
         assert process.ops.get("/readyz").status_code == 503
     for process in processes:
-        process.stop()
+        process.signal(signal.SIGTERM)
+    assert {process.role: process.wait() for process in processes} == dict.fromkeys(ROLES, 0)
 
 
 def test_servers_that_come_up_later_are_waited_for(fleet, absent, endpoint):
