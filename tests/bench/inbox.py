@@ -37,7 +37,7 @@ SUBJECTS = 10_000
 LEAST_RATIO, LONGEST_P99 = 1.0, 0.050
 
 # Requests are signed beforehand, so a run at full speed is bounded by their number as well.
-MOST_PER_SECOND = 60_000
+MOST_PER_SECOND = 40_000
 
 Request = tuple[bytes, bytes]
 

@@ -6,10 +6,13 @@ import random
 from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support import free_port, wait_until
 from support.inbox import RECORDING_HANDLER, Inbox, signed, source
 
 SEED, EVENTS, SUBJECTS, SENDERS, KILLS = 7, 10_000, 1_500, 16, 12
+LONG = 180
 RANKS = ["s0", "s1", "s2", "s3", "s4"]
 STATES = [{"name": name, "events": [name]} for name in RANKS]
 STATES[3]["followUps"] = STATES[4]["followUps"] = ["file"]
@@ -46,6 +49,7 @@ def send_all(work, ports):
         work.appendleft((1 - replica, event_id, body))
 
 
+@pytest.mark.timeout(600)  # it is bound by the processors, which other tests share
 def test_nothing_is_lost_repeated_or_moved_back(make_fleet):
     chance = random.Random(SEED)
     events = {
@@ -84,19 +88,19 @@ def test_nothing_is_lost_repeated_or_moved_back(make_fleet):
         senders = [pool.submit(send_all, work, ports) for _ in range(SENDERS)]
         try:
             for left in sorted(chance.sample(range(len(copies)), KILLS), reverse=True):
-                wait_until(lambda left=left: len(work) <= left, "the senders to get on")
+                wait_until(lambda left=left: len(work) <= left, "the senders to get on", LONG)
                 kill_one()
-            wait_until(lambda: not work, "the senders to finish")
+            wait_until(lambda: not work, "the senders to finish", LONG)
         except BaseException:
             while not all(sender.done() for sender in senders):
                 work.clear()
             raise
         answered = set().union(*(sender.result() for sender in senders))
     for share in (0.8, 0.6, 0.4, 0.2):
-        wait_until(lambda s=share: replicas[0].pending("storm") <= EVENTS * s, "the workers")
+        wait_until(lambda s=share: replicas[0].pending("storm") <= EVENTS * s, "the workers", LONG)
         kill_one()
     inbox = replicas[0]
-    inbox.settle("storm")
+    inbox.settle("storm", LONG)
 
     stored = inbox.events("storm")
     assert answered == set(stored) == set(events)
