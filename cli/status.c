@@ -20,7 +20,8 @@ static json_object *show_groups(const struct lag_report *report)
     for (const struct group_lag *lag = report->groups; lag < report->groups + LAG_GROUPS; lag++) {
         json_object *group = json_object_new_object();
         json_set_text(group, "group", lag->name);
-        json_set_int(group, "consumers", lag->members);
+        json_object_object_add(group, "consumers",
+                               lag->members < 0 ? NULL : json_object_new_int(lag->members));
         json_set_int(group, "unreadRecords", lag->unread.records);
         json_set_int(group, "unreadSeconds", lag->unread.age / SECOND_MS);
         json_set_int(group, "unfinishedSeconds", lag->unfinished_age / SECOND_MS);
@@ -47,8 +48,9 @@ static json_object *show_retries(const struct lag_report *report)
 static bool add_lag(struct lag_meter *meter, json_object *status, GError **error)
 {
     g_autoptr(lag_report) report = lag_measure(meter, error);
-    if (!report || !lag_count_members(meter, report, error))
+    if (!report)
         return false;
+    lag_count_members(meter, report);
     json_object_object_add(status, "groups", show_groups(report));
     json_object_object_add(status, "retryTopics", show_retries(report));
     return true;

@@ -58,7 +58,8 @@ static void add_age(struct table *table, int64_t seconds)
 static void add_group(struct table *table, json_object *group, json_object *status G_GNUC_UNUSED)
 {
     table_add(table, text_of(group, "group"));
-    table_add(table, number_of(group, "consumers") ? text_of(group, "consumers") : "NONE");
+    const char *consumers = text_of(group, "consumers") ?: "?";
+    table_add(table, strcmp(consumers, "0") == 0 ? "NONE" : consumers);
     table_add_number(table, number_of(group, "unreadRecords"));
     add_age(table, number_of(group, "unreadSeconds"));
     add_age(table, number_of(group, "unfinishedSeconds"));

@@ -26,8 +26,9 @@ static const struct {
 
 struct lag_meter {
     const struct settings *settings;
-    rd_kafka_t *client;
-    list_t *partitions[LAG_GROUPS]; /* each group's, topic by topic and in order */
+    rd_kafka_t *onlookers[LAG_GROUPS]; /* each names its group, and never joins it */
+    rd_kafka_t *client;                /* one of those, for questions about topics */
+    list_t *partitions[LAG_GROUPS];    /* each group's, topic by topic and in order */
     int64_t list_at;
 };
 
@@ -47,21 +48,26 @@ struct topic {
 
 struct lag_meter *lag_meter_new(const struct settings *settings, GError **error)
 {
-    /* A consumer without a group, since it needs no right to write and never creates a topic. */
-    rd_kafka_t *client =
-        kafka_open(RD_KAFKA_CONSUMER, kafka_configure(settings, RD_KAFKA_CONSUMER, NULL), error);
-    if (!client)
-        return NULL;
-    struct lag_meter *meter = g_new(struct lag_meter, 1);
-    *meter = (struct lag_meter){.settings = settings, .client = client};
-    return meter;
+    g_autoptr(lag_meter) meter = g_new0(struct lag_meter, 1);
+    meter->settings = settings;
+    for (int group = 0; group < LAG_GROUPS; group++) {
+        g_autofree char *name = topic_name(settings, readers[group].role);
+        rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_CONSUMER, NULL);
+        kafka_set(conf, "group.id", name);
+        meter->onlookers[group] = kafka_open(RD_KAFKA_CONSUMER, conf, error);
+        if (!meter->onlookers[group])
+            return NULL;
+    }
+    meter->client = meter->onlookers[0];
+    return g_steal_pointer(&meter);
 }
 
 void lag_meter_free(struct lag_meter *meter)
 {
-    for (int group = 0; group < LAG_GROUPS; group++)
+    for (int group = 0; group < LAG_GROUPS && meter->onlookers[group]; group++) {
         g_clear_pointer(&meter->partitions[group], rd_kafka_topic_partition_list_destroy);
-    rd_kafka_destroy(meter->client);
+        rd_kafka_destroy_flags(meter->onlookers[group], RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+    }
     g_free(meter);
 }
 
@@ -125,12 +131,14 @@ static const rd_kafka_topic_partition_t *entry_for(const rd_kafka_topic_partitio
 }
 
 /* Commits are read before ends, so that none can seem to lie past its end. */
-static bool read_standing(rd_kafka_t *client, const char *group, const list_t *partitions,
+static bool read_standing(const struct lag_meter *meter, enum lag_group group,
                           struct standing *standing, GError **error)
 {
+    rd_kafka_t *client = meter->client;
+    const list_t *partitions = meter->partitions[group];
     standing->now = clock_now();
     g_autoptr(rd_kafka_topic_partition_list_t) commits =
-        offsets_committed(client, group, partitions, error);
+        offsets_committed(meter->onlookers[group], partitions, error);
     g_autoptr(rd_kafka_topic_partition_list_t) starts =
         commits ? offsets_at(client, partitions, RD_KAFKA_OFFSET_BEGINNING, error) : NULL;
     g_autoptr(rd_kafka_topic_partition_list_t) ends =
@@ -210,7 +218,7 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
     g_autofree struct stretch *unfinished = g_new0(struct stretch, partitions->cnt);
     g_autofree struct stretch *unread = g_new0(struct stretch, partitions->cnt);
     struct standing standing = {.unfinished = unfinished, .unread = unread};
-    bool measured = read_standing(meter->client, lag->name, partitions, &standing, error);
+    bool measured = read_standing(meter, group, &standing, error);
 
     for (int end = partitions->cnt; measured && end > 0;) {
         const rd_kafka_topic_partition_t *last = &partitions->elems[end - 1];
@@ -221,6 +229,8 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
                        ? measure_work_topic(&topic, &standing, lag, error)
                        : measure_retry_topic(&topic, &standing, meter->settings, report, error);
     }
+    if (!measured)
+        g_prefix_error(error, "%s: ", lag->name);
     return measured;
 }
 
@@ -233,7 +243,8 @@ static int retry_compare(const void *left, const void *right)
 
 struct lag_report *lag_measure(struct lag_meter *meter, GError **error)
 {
-    rd_kafka_poll(meter->client, 0); /* or its error events would pile up */
+    for (int group = 0; group < LAG_GROUPS; group++)
+        rd_kafka_poll(meter->onlookers[group], 0); /* or error events would pile up */
     g_autoptr(lag_report) report = g_new0(struct lag_report, 1);
     report->retries = g_array_new(FALSE, FALSE, sizeof(struct retry_lag));
     bool measured = list_partitions(meter, error);
@@ -247,13 +258,14 @@ struct lag_report *lag_measure(struct lag_meter *meter, GError **error)
     return g_steal_pointer(&report);
 }
 
-bool lag_count_members(struct lag_meter *meter, struct lag_report *report, GError **error)
+void lag_count_members(struct lag_meter *meter, struct lag_report *report)
 {
+    int members = 0;
     for (struct group_lag *lag = report->groups; lag < report->groups + LAG_GROUPS; lag++) {
-        if (!offsets_count_members(meter->client, lag->name, &lag->members, error))
-            return false;
+        /* A broker that is silent about one group is not waited for again. */
+        members = members < 0 ? members : offsets_count_members(meter->client, lag->name);
+        lag->members = members;
     }
-    return true;
 }
 
 void lag_report_free(struct lag_report *report)

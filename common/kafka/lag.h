@@ -21,7 +21,7 @@ struct group_lag {
     char *name;
     struct arrears unread;
     int64_t unfinished_age; /* of the oldest record that is not finished, whether read or not */
-    int members;            /* 0 until lag_count_members() */
+    int members;            /* set by lag_count_members(); negative if unknown */
 };
 
 struct retry_lag {
@@ -50,5 +50,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lag_meter, lag_meter_free)
 /* Gives up at the first question that Kafka leaves unanswered for a few seconds. */
 struct lag_report *lag_measure(struct lag_meter *meter, GError **error);
 
-MUST_CHECK bool lag_count_members(struct lag_meter *meter, struct lag_report *report,
-                                  GError **error);
+void lag_count_members(struct lag_meter *meter, struct lag_report *report);
