@@ -1,6 +1,7 @@
 """The inbox's rate beside pgbench's, and its answer time while its handler hangs.
 
-    ./dev build && .dev/venv/bin/python tests/bench/inbox.py
+    ./dev bench inbox
+    .dev/venv/bin/python tests/bench/inbox.py    the same, once ./dev build has run
 
 It starts a PostgreSQL of its own, with durable commits, and exits with 1 if a target is missed.
 """
