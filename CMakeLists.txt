@@ -31,6 +31,7 @@ compile_protos(proto/event.proto proto/records.proto)
 embed_files(fleet_migrations common/db/migrations/*.sql)
 embed_files(inbox_migrations inbox/migrations/*.sql)
 embed_files(api_spec proto/openapi.yaml)
+embed_files(console_files api/console/*)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS
     common/*.c producer/*.c dispatcher/*.c scheduler/*.c recorder/*.c api/*.c inbox/*.c cli/*.c)

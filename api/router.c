@@ -10,6 +10,12 @@ static const struct route routes[] = {
     {"GET", "/openapi.yaml", ACCESS_PUBLIC, 200, .start = spec_read},
     {"GET", "/v1/session", ACCESS_ANY_TOKEN, 200, .handle = session_read},
 
+    {"GET", "/", ACCESS_PUBLIC, 302, .start = console_redirect},
+    {"GET", "/console", ACCESS_PUBLIC, 302, .start = console_redirect},
+    {"GET", "/console/", ACCESS_PUBLIC, 200, .start = console_read},
+    {"GET", "/console/{file}", ACCESS_PUBLIC, 200, .start = console_read},
+    {"GET", "/console/{folder}/{file}", ACCESS_PUBLIC, 200, .start = console_read},
+
     {"POST", "/v1/events", ACCESS_ADMIN, 202, .start = events_create},
     {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, .handle = deliveries_trace},
     {"POST", "/v1/accounts", ACCESS_ADMIN, 201, .handle = accounts_create},
@@ -21,6 +27,7 @@ static const struct route routes[] = {
     {"DELETE", ACCOUNT "/keys/{keyId}", ACCESS_ADMIN, 204, .handle = keys_revoke},
     {"POST", ACCOUNT "/console-links", ACCESS_ADMIN, 201, .handle = links_create},
 
+    {"GET", "/v1/search", ACCESS_ACCOUNT, 200, .handle = deliveries_trace},
     {"POST", "/v1/webhooks", ACCESS_ACCOUNT, 201, .handle = webhooks_create},
     {"GET", "/v1/webhooks", ACCESS_ACCOUNT, 200, .handle = webhooks_list},
     {"GET", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_read},

@@ -1,8 +1,8 @@
-# Script behind embed_files(): writes FILES to OUTPUT as a C table named SYMBOL.
+# Script behind embed_files(): writes FILES, which lie in BASE, to OUTPUT as a C table named SYMBOL.
 
 set(entries "")
 foreach(path ${FILES})
-    get_filename_component(name ${path} NAME)
+    file(RELATIVE_PATH name ${BASE} ${path})
     file(SIZE ${path} size)
     file(READ ${path} hex HEX)
     string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")

@@ -17,13 +17,16 @@ function(compile_protos)
     set(GENERATED_SOURCES ${GENERATED_SOURCES} PARENT_SCOPE)
 endfunction()
 
-# Defines `const struct embedded_file SYMBOL[]` (common/base/embedded.h) from the matching files.
-function(embed_files symbol)
-    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+# Defines `const struct embedded_file SYMBOL[]` (common/base/embedded.h) from the matching files,
+# those in subfolders too. Each is named by its path below the pattern's folder.
+function(embed_files symbol pattern)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${pattern})
+    get_filename_component(base ${PROJECT_SOURCE_DIR}/${pattern} DIRECTORY)
     set(output ${GENERATED_DIR}/${symbol}.c)
     set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
     add_custom_command(OUTPUT ${output}
-        COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} "-DFILES=${files}" -DOUTPUT=${output} -P ${script}
+        COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DBASE=${base} "-DFILES=${files}"
+            -DOUTPUT=${output} -P ${script}
         DEPENDS ${files} ${script}
         VERBATIM)
     set(GENERATED_SOURCES ${GENERATED_SOURCES} ${output} PARENT_SCOPE)

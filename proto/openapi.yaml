@@ -458,6 +458,31 @@ paths:
         "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/search:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    get:
+      operationId: searchDeliveries
+      tags: [deliveries]
+      summary: Where an event went, across the account's webhooks
+      parameters:
+        - name: eventId
+          in: query
+          required: true
+          schema: { $ref: "#/components/schemas/Name" }
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: Its deliveries, those to deleted webhooks too.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DeliveryList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks/{webhookId}/deliveries:
     parameters:
       - { $ref: "#/components/parameters/ActingAccount" }

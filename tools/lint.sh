@@ -1,6 +1,8 @@
 # shellcheck shell=bash
-# dev: lint [FILE...]               clang-format, clang-tidy, shellcheck, ruff and the layering rule
+# dev: lint [FILE...]               clang-format, clang-tidy, shellcheck, ruff, tsc, ESLint,
+# dev:                              Prettier and the layering rule
 source "$(dirname "$0")/lib/common.sh"
+source tools/lib/console.sh
 source tools/lib/sources.sh
 
 ROLES=(producer dispatcher scheduler recorder api inbox)
@@ -50,5 +52,10 @@ fi
 if ((${#python_files[@]})); then
     check "ruff check" "$VENV/bin/ruff" check -q "${python_files[@]}"
     check "ruff format" "$VENV/bin/ruff" format -q --diff "${python_files[@]}"
+fi
+if ((${#console_files[@]})); then
+    check prettier prettier --check "${console_files[@]}"
+    check tsc node_tool tsc -p tools/console
+    check eslint node_tool eslint -c tools/console/eslint.config.cjs --max-warnings=0 api/console
 fi
 ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"

@@ -146,7 +146,7 @@ bool deliveries_trace(struct call *call, GError **error)
         return refuse_field(error, "eventId", "is required");
     if (!history_show_progress(call, error))
         return false;
-    g_autoptr(PGresult) rows =
-        history_trace(call->db, event_id.text, &page.before, page.limit + 1, error);
+    g_autoptr(PGresult) rows = history_trace(call->db, call->caller.account, event_id.text,
+                                             &page.before, page.limit + 1, error);
     return rows && page_answer_rows(call, rows, page.limit, show_with_account);
 }

@@ -10,6 +10,7 @@ route_handler keys_create, keys_list, keys_revoke;
 route_handler links_create;
 route_handler session_read;
 route_handler spec_read;
+route_handler console_read, console_redirect;
 route_handler events_create;
 route_handler webhooks_create, webhooks_list, webhooks_read, webhooks_change, webhooks_delete,
     webhooks_rotate;

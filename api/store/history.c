@@ -124,15 +124,16 @@ bool history_find(struct db *db, const struct uuid *webhook, const char *id, str
     return found->count || refuse(error, 404, "the webhook has no such delivery");
 }
 
-PGresult *history_trace(struct db *db, const char *event_id, const struct uuid *before, int limit,
-                        GError **error)
+PGresult *history_trace(struct db *db, const char *account, const char *event_id,
+                        const struct uuid *before, int limit, GError **error)
 {
     return db_query(db, error,
                     "SELECT " COLUMNS ", w.account_id"
                     " FROM (SELECT * FROM hookfleet.deliveries WHERE event_id = $1 OFFSET 0) d"
                     " JOIN hookfleet.webhooks w ON w.id = d.webhook_id"
-                    " WHERE d.id < $2 ORDER BY d.id DESC LIMIT $3",
-                    db_text(event_id), db_uuid(before), db_int(limit));
+                    " WHERE d.id < $2 AND ($4::text IS NULL OR w.account_id = $4)"
+                    " ORDER BY d.id DESC LIMIT $3",
+                    db_text(event_id), db_uuid(before), db_int(limit), db_text(account));
 }
 
 PGresult *history_read_bodies(struct db *db, struct found *found, GError **error)

@@ -66,9 +66,10 @@ MUST_CHECK bool history_search(struct db *db, const struct search *search, struc
 MUST_CHECK bool history_find(struct db *db, const struct uuid *webhook, const char *id,
                              struct found *found, GError **error);
 
-/* An event's deliveries in every account, newest first. DELIVERY_EXTRA is the account. */
-PGresult *history_trace(struct db *db, const char *event_id, const struct uuid *before, int limit,
-                        GError **error);
+/* An event's deliveries, newest first, in one account or, with NULL, in all. DELIVERY_EXTRA is the
+ * account. */
+PGresult *history_trace(struct db *db, const char *account, const char *event_id,
+                        const struct uuid *before, int limit, GError **error);
 
 /* The content type and body of each match, as NULLs where they are not recorded yet. Cuts `found`
  * short if they pass 8 MiB. */

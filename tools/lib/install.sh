@@ -74,7 +74,7 @@ need_venv() {
 }
 
 need_test_tools() {
-    need_packages kcat pgbouncer prometheus
+    need_packages chromium kcat pgbouncer prometheus
     need_venv
 }
 

@@ -1,0 +1,71 @@
+// Picks the view for the session and the URL, and draws it.
+import { call } from "./core/api.js";
+import { currentToken } from "./core/credential.js";
+import { patch } from "./core/dom.js";
+import { drawWith } from "./core/frame.js";
+import { followLocation, route } from "./core/router.js";
+import { watch } from "./core/watch.js";
+import { closeDialog, dialogLayer, showOpenDialog } from "./parts/dialog.js";
+import { listenForShortcuts } from "./parts/shortcuts.js";
+import { focusMain, shell } from "./parts/shell.js";
+import { loaded, noSuchPage } from "./parts/states.js";
+import { toastLayer } from "./parts/toast.js";
+import { accountsView } from "./views/accounts.js";
+import { deliveriesView } from "./views/deliveries.js";
+import { deliveryView } from "./views/delivery.js";
+import { newWebhookView } from "./views/new_webhook.js";
+import { searchView } from "./views/search.js";
+import { settingsView } from "./views/settings.js";
+import { signInView } from "./views/sign_in.js";
+import { webhooksView } from "./views/webhooks.js";
+
+/** @import { Child } from "./core/dom.js" */
+/** @import { Session } from "./core/types.js" */
+
+/** @type {[RegExp, (session: Session, ...ids: string[]) => Child][]} */
+const VIEWS = [
+  [/^\/$/, webhooksView],
+  [/^\/search$/, searchView],
+  [/^\/webhooks\/new$/, newWebhookView],
+  [/^\/webhooks\/([\w-]+)$/, deliveriesView],
+  [/^\/webhooks\/([\w-]+)\/settings$/, settingsView],
+  [/^\/webhooks\/([\w-]+)\/deliveries\/([\w-]+)$/, deliveryView],
+];
+
+/** @param {Session} session */
+function view(session) {
+  if (session.kind === "admin" && route.account === null && route.path !== "/search")
+    return accountsView();
+  for (const [pattern, draw] of VIEWS) {
+    const match = pattern.exec(route.path);
+    if (match) return draw(session, ...match.slice(1));
+  }
+  return noSuchPage();
+}
+
+/** @returns {Promise<Session>} */
+const readSession = () => call("GET", "/session", { account: null });
+
+function page() {
+  if (currentToken() === null) return shell(undefined, signInView());
+  const session = watch("session", readSession, () => 60_000);
+  // A view reports its own trouble, so a session that fails to refresh need not.
+  return shell(session.data, session.data ? view(session.data) : loaded(session, view));
+}
+
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+let drawnFor = currentToken();
+
+followLocation(() => {
+  closeDialog();
+  focusMain();
+});
+listenForShortcuts();
+drawWith(() => {
+  if (drawnFor !== currentToken()) closeDialog();
+  drawnFor = currentToken();
+  patch(root, [page(), dialogLayer(), toastLayer()]);
+  showOpenDialog();
+  const heading = root.querySelector("h1")?.textContent;
+  document.title = heading ? `${heading} · hookfleet` : "hookfleet";
+});

@@ -1,0 +1,108 @@
+// The controls that narrow the list of deliveries. They only change the URL.
+import { now } from "../core/clock.js";
+import { h, valueOf } from "../core/dom.js";
+import { go, hrefWith, route } from "../core/router.js";
+import { periodOf, RANGES } from "../rules/filters.js";
+import { toInstant, toLocalInput } from "../rules/format.js";
+import { linkButton, linkChoice } from "./buttons.js";
+
+/** @import { Props } from "../core/dom.js" */
+
+const STATUSES = [
+  ["", "Any status"],
+  ["DELIVERED", "Delivered"],
+  ["PENDING", "Pending"],
+  ["FAILED", "Failed"],
+  ["SKIPPED", "Skipped"],
+  ["unresolved", "Never delivered"],
+];
+
+export const NO_FILTERS = { status: null, event: null, eventId: null };
+
+export const hasFilters = () => Object.keys(NO_FILTERS).some((name) => route.query[name]);
+
+/** @param {string} name @param {string} label @returns {Props} */
+function boundTo(name, label) {
+  /** @param {Event} event */
+  const onchange = (event) => go(hrefWith({ [name]: valueOf(event).trim() }));
+  return { "aria-label": label, value: route.query[name] ?? "", onchange };
+}
+
+/** @param {string} name @param {string} label @param {Props} [props] */
+function textFilter(name, label, props) {
+  /** Clearing the field with its button fires no change event. @param {Event} event */
+  const oninput = (event) => void (valueOf(event) || go(hrefWith({ [name]: null })));
+  return h("input", {
+    ...boundTo(name, label),
+    ...props,
+    oninput,
+    type: "search",
+    placeholder: label,
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+}
+
+/** @param {string[]} eventTypes to suggest */
+export function filterBar(eventTypes) {
+  return h(
+    "div.filters",
+    h(
+      "select",
+      boundTo("status", "Status"),
+      STATUSES.map(([value, label]) => h("option", { value }, label)),
+    ),
+    textFilter("event", "Event type", { list: "event-types" }),
+    h(
+      "datalist",
+      { id: "event-types" },
+      [...new Set(eventTypes)].sort().map((type) => h("option", { key: type, value: type })),
+    ),
+    textFilter("eventId", "Event id"),
+    hasFilters() && linkButton("Clear", hrefWith(NO_FILTERS), { tone: "quiet" }),
+  );
+}
+
+/** @param {"since" | "until"} name @param {string} label @param {string | null} time */
+function timeBound(name, label, time) {
+  /** @param {Event} event */
+  const onchange = (event) => {
+    const instant = toInstant(valueOf(event));
+    if (instant || name === "until") go(hrefWith({ [name]: instant }));
+  };
+  return h(
+    "label.bound",
+    label,
+    h("input", {
+      type: "datetime-local",
+      step: 1,
+      value: time ? toLocalInput(time) : "",
+      onchange,
+    }),
+  );
+}
+
+export function periodPicker() {
+  const period = periodOf(route.query, now());
+  const wholeMinute = `${period.since.slice(0, 16)}:00.000Z`;
+  const choices = [
+    ...RANGES.map(({ name, label }) => ({
+      label,
+      href: hrefWith({ range: name, since: null, until: null }),
+      isChosen: period.name === name,
+    })),
+    {
+      label: "Custom",
+      href: hrefWith({ range: null, since: route.query.since ?? wholeMinute }),
+      isChosen: period.name === "custom",
+    },
+  ];
+  return h(
+    "div.actions",
+    linkChoice("Period", choices),
+    period.name === "custom" && [
+      timeBound("since", "From", toInstant(route.query.since)),
+      timeBound("until", "To", period.until),
+    ],
+  );
+}

@@ -1,0 +1,120 @@
+// What surrounds every view: the top bar, and the heading of a page.
+import { now } from "../core/clock.js";
+import { signOut } from "../core/credential.js";
+import { h } from "../core/dom.js";
+import { go, href, route } from "../core/router.js";
+import { roughly } from "../rules/format.js";
+import { button } from "./buttons.js";
+import { formOf } from "./form.js";
+import { icon } from "./icons.js";
+import { themeButton } from "./theme.js";
+
+/** @import { Child } from "../core/dom.js" */
+/** @import { Session } from "../core/types.js" */
+
+export function focusMain() {
+  document.querySelector("main")?.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+function searchBox() {
+  /** @param {HTMLFormElement} form */
+  const search = (form) => {
+    const eventId = `${new FormData(form).get("eventId")}`.trim();
+    if (eventId) go(href("/search", { eventId }));
+  };
+  const value = route.path === "/search" ? route.query.eventId : "";
+  const label = "Find an event by its id";
+  return formOf(
+    "form.search",
+    { role: "search" },
+    search,
+    icon("search"),
+    h("input", {
+      id: "search",
+      name: "eventId",
+      type: "search",
+      value,
+      placeholder: label,
+      "aria-label": label,
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: "false",
+    }),
+    h("kbd", { "aria-hidden": true }, "/"),
+  );
+}
+
+/** @param {Session} session */
+function identity({ kind, accountId, readOnly, expiresAt }) {
+  return h(
+    "div.identity",
+    kind === "admin" && h("a", { href: href("/", {}, null) }, "Accounts"),
+    (accountId ?? route.account) !== null &&
+      h("a.account", { href: href("/") }, accountId ?? route.account),
+    readOnly && h("span.badge.off", "Read-only"),
+    expiresAt &&
+      h("span.muted.small.expiry", `Link expires in ${roughly(Date.parse(expiresAt) - now())}`),
+  );
+}
+
+function leave() {
+  signOut();
+  go(href("/", {}, null));
+}
+
+/** @param {Session | undefined} session @param {Child} content */
+export function shell(session, content) {
+  return [
+    h("button.button.skip", { type: "button", onclick: focusMain }, "Skip to content"),
+    h(
+      "header.top",
+      h(
+        "div.top-row",
+        h(
+          "a.brand",
+          { href: href("/"), "aria-label": "hookfleet" },
+          h("img", { src: "icon.svg", alt: "" }),
+          h("span", "hookfleet"),
+        ),
+        session && [identity(session), searchBox()],
+        h("div.top-end", themeButton(), session && button("Sign out", leave, { tone: "quiet" })),
+      ),
+    ),
+    h("main.stack", { tabindex: -1 }, content),
+  ];
+}
+
+/**
+ * @param {object} parts
+ * @param {string} parts.title
+ * @param {[label: string, href: string][]} [parts.trail] the pages above this one
+ * @param {Child} [parts.badge] @param {Child} [parts.subtitle] @param {Child} [parts.actions]
+ */
+export function pageHeading({ title, trail, badge, subtitle, actions }) {
+  return h(
+    "div.heading",
+    trail &&
+      h(
+        "nav.trail",
+        { "aria-label": "Breadcrumb" },
+        trail.map(([label, to]) => h("a", { href: to }, label)),
+      ),
+    h(
+      "div.heading-text",
+      h("div.title", h("h1", title), badge),
+      subtitle && h("p.muted", subtitle),
+    ),
+    actions && h("div.actions", actions),
+  );
+}
+
+/** @param {string} title @param {Child} tools @param {Child[]} content */
+export function card(title, tools, ...content) {
+  return h(
+    "section.card",
+    { "aria-label": title },
+    h("header", h("h2", title), tools),
+    h("div.card-body.stack", content),
+  );
+}
