@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from playwright.sync_api import Browser
 
 from support import Authority, Endpoint, Fleet, Kafka, NameServer, Postgres
+from support.browser import Console, chromium
 from tools.services import DEV_DIR, PgBouncer
 
 FleetFactory = Callable[..., Fleet]
@@ -135,3 +137,18 @@ def tls_endpoint(authority: Authority, tmp_path: Path) -> Iterator[Callable[[str
     }
     with ExitStack() as cleanup:
         yield lambda kind="valid": cleanup.enter_context(Endpoint(contexts[kind]()))
+
+
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Browser]:
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def console(browser: Browser, shared_fleet: Fleet) -> Iterator[Console]:
+    """A new tab, away from UTC. A script error or a policy violation in it fails the test."""
+    tab = Console(browser, shared_fleet.api_url, timezone_id="Asia/Kolkata")
+    yield tab
+    tab.page.close()
+    assert not tab.faults

@@ -28,7 +28,7 @@ BODIES = {
     "recoverDeliveries": {"since": iso(1)},
 }
 # These name nothing in their path, and act on the caller's own account.
-OWN = {"readSession", "listWebhooks", "createWebhook"}
+OWN = {"readSession", "searchDeliveries", "listWebhooks", "createWebhook"}
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,9 @@ def every_route(admin, victim):
     }
 
     def sender(method, path, name):
-        url = path.format(**ids) + ("?eventId=evt_1" if name == "traceEvent" else "")
+        url = path.format(**ids) + (
+            "?eventId=evt_1" if name in ("traceEvent", "searchDeliveries") else ""
+        )
         return lambda client: client.request(method, url, json=BODIES.get(name))
 
     return [

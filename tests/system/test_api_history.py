@@ -137,6 +137,16 @@ def test_history_is_as_of_its_slowest_partition(api_fleet, history):
     assert page["historyAsOf"] == "2030-01-01T00:00:00.000Z"
 
 
+def test_an_account_finds_an_event_in_its_own_webhooks_only(api_fleet, history):
+    account, sibling = history.account, History(api_fleet, history.account)
+    expected = {h.add("FAILED", "sought"): h.id for h in (history, sibling)}
+    History(api_fleet).add("FAILED", "sought")
+    for client in (account, api_fleet.admin(account.id)):
+        found = client.all_pages("/v1/search", eventId="sought", limit=1)
+        assert {d["id"]: d["webhookId"] for d in found} == expected
+    assert account.call("GET", "/v1/search", expect=400)["field"] == "eventId"
+
+
 def test_the_admin_traces_an_event_across_accounts(api_fleet, history):
     other = History(api_fleet)
     expected = {h.add("FAILED", "traced"): (h.account.id, h.id) for h in (history, other)}

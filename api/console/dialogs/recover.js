@@ -117,7 +117,7 @@ export function openRecover({ id }) {
         form.input("until", "To", {
           type: "datetime-local",
           step: 1,
-          hint: "Leave empty for now.",
+          hint: "If empty, up to now.",
         }),
       ),
       h("p", { role: "status" }, h("strong", tally ? forecast : "Choose a range.")),

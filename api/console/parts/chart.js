@@ -3,7 +3,8 @@
 import { h } from "../core/dom.js";
 import { keep, redraw } from "../core/frame.js";
 import { go, hrefWith } from "../core/router.js";
-import { compact, DAY, duration, MINUTE, moment, number, percent } from "../rules/format.js";
+import { axisTop, timeTicks } from "../rules/axes.js";
+import { compact, duration, moment, number, percent } from "../rules/format.js";
 import { OUTCOMES } from "./badges.js";
 
 /** @import { Child } from "../core/dom.js" */
@@ -17,14 +18,6 @@ const PERCENTILES = /** @type {const} */ ([
 
 /** @param {Counts} counts */
 const total = (counts) => OUTCOMES.reduce((sum, outcome) => sum + counts[outcome], 0);
-
-/** A round number, with a whole half, that is at least every value. @param {number[]} values */
-function axisTop(values) {
-  const most = Math.max(2, ...values);
-  const power = 10 ** Math.floor(Math.log10(most));
-  const steps = power === 1 ? [2, 4, 6, 8] : [1, 2, 3, 4, 6, 8];
-  return power * (steps.find((step) => step * power >= most) ?? 10);
-}
 
 /** @param {Stats} stats @param {string} start */
 function zoom({ bucketSeconds }, start) {
@@ -59,13 +52,11 @@ function steering(stats, cursor) {
 
 /** @param {Stats} stats */
 function timeAxis({ buckets, bucketSeconds }) {
-  const length = 1000 * bucketSeconds * buckets.length;
   const start = Date.parse(buckets[0]?.start ?? "");
-  const style = length > 3 * DAY ? "day" : length > 4 * MINUTE ? "clock" : "second";
-  const places = style === "second" ? [0, 1] : [0, 0.25, 0.5, 0.75, 1];
+  const ticks = timeTicks(start, 1000 * bucketSeconds * buckets.length);
   return h(
     "div.x-axis",
-    places.map((place) => h("span", moment(start + place * length, style))),
+    ticks.map(({ place, label }) => h("span", { vars: { place } }, label)),
   );
 }
 

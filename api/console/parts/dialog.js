@@ -47,7 +47,7 @@ export function showOpenDialog() {
   if (!dialog.hasAttribute("data-shown")) {
     dialog.setAttribute("data-shown", "");
     dialog.showModal();
-  } else if (dialog.open && !dialog.contains(document.activeElement)) {
+  } else if (dialog.open && document.hasFocus() && !dialog.contains(document.activeElement)) {
     const last = dialog.querySelector(".actions > :last-child");
     if (last instanceof HTMLElement && getSelection()?.isCollapsed) last.focus();
   }

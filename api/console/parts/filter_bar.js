@@ -4,7 +4,8 @@ import { h, valueOf } from "../core/dom.js";
 import { go, hrefWith, route } from "../core/router.js";
 import { periodOf, RANGES } from "../rules/filters.js";
 import { toInstant, toLocalInput } from "../rules/format.js";
-import { linkButton, linkChoice } from "./buttons.js";
+import { linkButton, linkChoice, submitButton } from "./buttons.js";
+import { formOf } from "./form.js";
 
 /** @import { Props } from "../core/dom.js" */
 
@@ -63,22 +64,31 @@ export function filterBar(eventTypes) {
   );
 }
 
-/** @param {"since" | "until"} name @param {string} label @param {string | null} time */
-function timeBound(name, label, time) {
-  /** @param {Event} event */
-  const onchange = (event) => {
-    const instant = toInstant(valueOf(event));
-    if (instant || name === "until") go(hrefWith({ [name]: instant }));
+/** Applied when submitted, since a date passes through odd values as it is typed. */
+export function customPeriod() {
+  const period = periodOf(route.query, now());
+  if (period.name !== "custom") return null;
+  /** @param {"since" | "until"} name @param {string} label */
+  const bound = (name, label) => {
+    const time = toInstant(route.query[name]);
+    return h(
+      "label.bound",
+      h("span", label),
+      h("input", { name, type: "datetime-local", step: 1, value: time ? toLocalInput(time) : "" }),
+    );
   };
-  return h(
-    "label.bound",
-    label,
-    h("input", {
-      type: "datetime-local",
-      step: 1,
-      value: time ? toLocalInput(time) : "",
-      onchange,
-    }),
+  /** @param {HTMLFormElement} form */
+  const apply = (form) => {
+    const read = (/** @type {string} */ name) => toInstant(`${new FormData(form).get(name)}`);
+    go(hrefWith({ since: read("since"), until: read("until") }));
+  };
+  return formOf(
+    "form.actions",
+    {},
+    apply,
+    bound("since", "From"),
+    bound("until", "To"),
+    submitButton("Apply", { tone: "plain" }),
   );
 }
 
@@ -97,12 +107,5 @@ export function periodPicker() {
       isChosen: period.name === "custom",
     },
   ];
-  return h(
-    "div.actions",
-    linkChoice("Period", choices),
-    period.name === "custom" && [
-      timeBound("since", "From", toInstant(route.query.since)),
-      timeBound("until", "To", period.until),
-    ],
-  );
+  return linkChoice("Period", choices);
 }

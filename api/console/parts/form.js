@@ -87,12 +87,7 @@ export class Form {
       h(
         "div",
         { id: `${id}-note` },
-        error &&
-          h(
-            "p.error",
-            { role: "alert" },
-            error.startsWith(`${name} `) ? label + error.slice(name.length) : capitalised(error),
-          ),
+        error && h("p.error", { role: "alert" }, capitalised(error.replace(`${name}: `, ""))),
         hint && h("p.hint", hint),
       ),
     );

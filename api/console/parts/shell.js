@@ -1,6 +1,6 @@
 // What surrounds every view: the top bar, and the heading of a page.
 import { now } from "../core/clock.js";
-import { signOut } from "../core/credential.js";
+import { currentToken, signOut } from "../core/credential.js";
 import { h } from "../core/dom.js";
 import { go, href, route } from "../core/router.js";
 import { roughly } from "../rules/format.js";
@@ -78,7 +78,11 @@ export function shell(session, content) {
           h("span", "hookfleet"),
         ),
         session && [identity(session), searchBox()],
-        h("div.top-end", themeButton(), session && button("Sign out", leave, { tone: "quiet" })),
+        h(
+          "div.top-end",
+          themeButton(),
+          currentToken() !== null && button("Sign out", leave, { tone: "quiet" }),
+        ),
       ),
     ),
     h("main.stack", { tabindex: -1 }, content),

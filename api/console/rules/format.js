@@ -12,6 +12,7 @@ const CLOCK = /** @type {const} */ ({ hour: "2-digit", minute: "2-digit", hourCy
 const STYLES = {
   day: new Intl.DateTimeFormat("en", DATE),
   clock: new Intl.DateTimeFormat("en", CLOCK),
+  tick: new Intl.DateTimeFormat("en", { ...CLOCK, second: "2-digit" }),
   minute: new Intl.DateTimeFormat("en", { ...DATE, ...CLOCK }),
   second: new Intl.DateTimeFormat("en", { ...DATE, ...CLOCK, second: "2-digit" }),
   full: new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" }),

@@ -9,7 +9,13 @@ import { refreshAll, watch } from "../core/watch.js";
 import { linkButton } from "../parts/buttons.js";
 import { charts } from "../parts/chart.js";
 import { deliveryTable } from "../parts/delivery_table.js";
-import { filterBar, hasFilters, NO_FILTERS, periodPicker } from "../parts/filter_bar.js";
+import {
+  customPeriod,
+  filterBar,
+  hasFilters,
+  NO_FILTERS,
+  periodPicker,
+} from "../parts/filter_bar.js";
 import { emptyState, lagNotice, loaded } from "../parts/states.js";
 import { pager, withRowsInUse } from "../parts/table.js";
 import { webhookFrame } from "../parts/webhook_frame.js";
@@ -96,6 +102,7 @@ export function deliveriesView(session, id) {
   return webhookFrame(session, id, () => [
     lagNotice(list.data?.historyAsOf),
     h("div.toolbar", periodPicker(), liveSwitch(live)),
+    customPeriod(),
     h(stats.data ? "div" : "div.card.chart-space", loaded(stats, charts, { isMinor: true })),
     h(
       "div.card",

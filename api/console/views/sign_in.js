@@ -23,11 +23,7 @@ export function signInView() {
     "div.card.sign-in",
     form.draw(
       () => tryToken(form.value("token")),
-      h(
-        "div",
-        h("h1", "Sign in"),
-        h("p.muted", "See what was sent to your endpoints, and fix what failed."),
-      ),
+      h("div", h("h1", "Sign in"), h("p.muted", "See what was sent, and fix what failed.")),
       lapsed === "link" &&
         notice(
           "warning",

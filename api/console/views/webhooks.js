@@ -84,7 +84,7 @@ export function webhooksView({ readOnly }) {
           : emptyState(
               "send",
               "No webhooks yet",
-              "A webhook is a URL of yours that gets a signed request for each event.",
+              "Add a URL of yours, and it gets a signed request for each event.",
               add("New webhook"),
             ),
         pager(nextCursor),

@@ -1,0 +1,1 @@
+"""Pictures of the console, from made-up history: ./dev screenshots."""

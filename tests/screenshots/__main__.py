@@ -1,0 +1,97 @@
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.sync_api import Browser, expect
+
+from support import Account, Fleet, Kafka, Postgres
+from support.browser import PHONE, Console, chromium
+from tools.services import DEV_DIR, ROOT
+
+from .sample import fill
+
+DESKTOP = {"width": 1200, "height": 812}
+LOOKS = {
+    "light": {"viewport": DESKTOP},
+    "dark": {"viewport": DESKTOP, "color_scheme": "dark"},
+    "phone": {"viewport": PHONE | {"height": 1100}},
+}
+
+
+def tour(console: Console, fleet: Fleet, account: Account, paths: dict[str, str]) -> Iterator[str]:
+    """Stops at each view, and names it."""
+    console.open(token="expired")
+    console.shows("This link has expired")
+    yield "sign-in"
+    console.open(token=fleet.admin().token)
+    console.shows("acme")
+    yield "accounts"
+    console.open(token=fleet.account().token)
+    console.shows("No webhooks yet")
+    yield "empty"
+    console.open(token=account.token)
+    console.shows("Billing service")
+    yield "webhooks"
+    for name, path, text in [
+        ("new", "/webhooks/new", "Endpoint URL"),
+        ("pending", paths["pending"], "Next attempt"),
+        ("failed", paths["failed"] + "?payload=formatted", "Gave up"),
+        (
+            "search",
+            f"/search?eventId={account.call('GET', '/v1' + paths['failed'])['eventId']}",
+            "Where",
+        ),
+        ("settings", paths["webhook"] + "/settings", "Switch off"),
+        ("custom", paths["webhook"] + "?since=2020-01-01&until=2020-01-08&event=x", "No matching"),
+        ("deliveries", paths["webhook"], "succeeded"),
+    ]:
+        console.open(path)
+        console.shows(text)
+        yield name
+    console.button("Recover").click()
+    console.shows("will be sent again")
+    yield "recover"
+    console.button("Cancel").click()
+    console.button("Send test").click()
+    yield "test"
+
+
+def shoot(console: Console, path: Path) -> None:
+    expect(console.page.get_by_label("Loading")).to_have_count(0)
+    console.page.screenshot(path=path)
+    subprocess.run(["pngquant", "--force", "--strip", "--nofs", "--output", path, path], check=True)
+    assert not console.faults, console.faults
+    print(path)
+
+
+def shoot_all(browser: Browser, fleet: Fleet, folder: Path | None) -> None:
+    account = fleet.account("acme")
+    paths = fill(fleet, account)
+    if folder is None:
+        console = Console(browser, fleet.api_url, viewport=DESKTOP, device_scale_factor=1.5)
+        console.open(paths["webhook"], account.token)
+        console.shows("Outcomes")
+        shoot(console, ROOT / "docs/images/console.png")
+        return
+    for look, options in LOOKS.items():
+        console = Console(browser, fleet.api_url, **options)
+        for view in tour(console, fleet, account, paths):
+            shoot(console, folder / f"{view}-{look}.png")
+        console.page.close()
+
+
+def main() -> None:
+    servers = Kafka(DEV_DIR / "kafka").bootstrap, Postgres(DEV_DIR / "postgres").url()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Fleet(Path(scratch), *servers) as fleet,
+        chromium() as browser,
+    ):
+        fleet.run("migrate")
+        fleet.start("api")
+        shoot_all(browser, fleet, Path(sys.argv[1]) if sys.argv[1:] else None)
+
+
+main()

@@ -1,0 +1,77 @@
+"""Debian's Chromium, driven by Playwright, with the console open in it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote
+
+from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, expect, sync_playwright
+
+from .waiting import TIMEOUT
+
+PHONE = {"width": 360, "height": 740}
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    path = shutil.which("chromium")
+    assert path, "chromium is not on PATH; ./dev test installs it"
+    expect.set_options(timeout=TIMEOUT * 1000)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]) as browser,
+    ):
+        yield browser
+
+
+class Console:
+    """One tab. `faults` gathers script errors, policy violations and requests to other origins."""
+
+    def __init__(self, browser: Browser, origin: str, **options: Any) -> None:
+        self.origin = origin
+        self.faults: list[str] = []
+        self.page: Page = browser.new_page(**options)
+        self.page.set_default_timeout(TIMEOUT * 1000)
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("console", self._note_message)
+        self.page.on("request", lambda request: self._note_request(request.url))
+
+    def open(self, path: str = "/", token: str | None = None) -> None:
+        """With a token, signs in as a link does."""
+        if token:
+            self.page.goto(f"{self.origin}/console/#token={token}&to={quote(path, safe='')}")
+        else:
+            self.page.goto(f"{self.origin}/console/#{path}")
+
+    def button(self, name: str) -> Locator:
+        """In the dialog, if one is open."""
+        scope = self.dialog if self.dialog.count() else self.page
+        return scope.get_by_role("button", name=name, exact=True)
+
+    def link(self, name: str) -> Locator:
+        return self.page.get_by_role("link", name=name, exact=True)
+
+    def field(self, label: str) -> Locator:
+        return self.page.get_by_label(label, exact=True)
+
+    def shows(self, text: str) -> None:
+        __tracebackhide__ = True
+        expect(self.page.locator("body")).to_contain_text(text, use_inner_text=True)
+
+    @property
+    def dialog(self) -> Locator:
+        return self.page.get_by_role("dialog")
+
+    @property
+    def rows(self) -> Locator:
+        return self.page.locator("tbody tr")
+
+    def _note_message(self, message: ConsoleMessage) -> None:
+        # Chromium logs each 4xx and 5xx, which the console is meant to meet.
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self.faults.append(message.text)
+
+    def _note_request(self, url: str) -> None:
+        if not url.removeprefix("blob:").startswith(f"{self.origin}/"):
+            self.faults.append(f"a request to {url}")
