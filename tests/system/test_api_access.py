@@ -74,7 +74,9 @@ def link(admin, account, **fields):
 
 def test_the_spec_lists_every_route_that_the_router_has():
     table = (ROOT / "api/router.c").read_text()
-    assert len(re.findall(r'\{"[A-Z]+", ', table)) == len(OPERATIONS) + 1
+    assert len(re.findall(r"ACCESS_(?!PUBLIC)", table)) == len(OPERATIONS)
+    public = re.findall(r'"([^"]+)", ACCESS_PUBLIC', table)
+    assert [path for path in public if not path.startswith("/console")] == ["/openapi.yaml", "/"]
 
 
 def test_no_route_yields_to_a_wrong_revoked_or_missing_token(api_fleet, admin, victim):
