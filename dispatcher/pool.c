@@ -5,8 +5,8 @@
 #include "dispatcher/poller.h"
 
 #define SHARD_COUNT 256
-#define SHARD_CROWD 64
-#define SHARD_CONNECTIONS 128L
+#define SHARD_CROWD 16
+#define SHARD_CONNECTIONS 64L
 #define TICK_MS 20 /* how closely timeouts are kept */
 #define IDLE_MS MINUTE_MS
 #define NEVER INT64_MAX
