@@ -14,7 +14,7 @@
 #include "recorder/store.h"
 
 #define GATHER_MS 200
-#define LOAD_BYTES ((size_t)8 * 1024 * 1024)
+#define LOAD_BYTES ((size_t)4 * 1024 * 1024)
 #define RETRY_MS 500
 #define IDLE_MS (2 * SECOND_MS) /* between notes that history is up to date */
 #define IN_TRANSIT_MS 500       /* how long a record may take to reach us */

@@ -68,7 +68,7 @@ def main() -> int:
     figures: dict[str, list[float]] = defaultdict(list)
     with ExitStack() as cleanup:
         rig = Rig(cleanup)
-        drain(rig, spread(rig.nginx.url()), given.count)  # for Kafka's compiler
+        drain(rig, spread(rig.nginx.url()), 3 * given.count)  # for Kafka's compiler
         for name in given.scenarios or SCENARIOS:
             for run in range(given.runs):
                 print(f"{name}, run {run + 1} of {given.runs}", file=sys.stderr)

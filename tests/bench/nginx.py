@@ -1,10 +1,10 @@
 """The endpoint: one nginx worker on loopback."""
 
 import shutil
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Self
-
-import httpx
 
 from support import Authority, free_port
 from tools.services.daemon import Daemon
@@ -50,15 +50,19 @@ class Nginx:
         self.daemon = Daemon(directory, "nginx")
         self.arrivals = directory / "arrivals.log"
         self._directory = directory
+        self._asked = 0
         self._ports = {"http": free_port(), "https": free_port()}
 
     def url(self, path: str = "/", scheme: str = "http", host: str = "127.0.0.1") -> str:
         return f"{scheme}://{host}:{self._ports[scheme]}{path}"
 
     def requests(self) -> int:
-        """How many it has served."""
-        status = httpx.get(self.url("/status"), trust_env=False).text
-        return int(status.splitlines()[2].split()[2])
+        """How many it has served, apart from these."""
+        with closing(HTTPConnection("127.0.0.1", self._ports["http"])) as connection:
+            connection.request("GET", "/status")
+            served = int(connection.getresponse().read().splitlines()[2].split()[2])
+        self._asked += 1
+        return served - self._asked
 
     def __enter__(self) -> Self:
         config = self._directory / "nginx.conf"

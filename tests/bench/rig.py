@@ -21,6 +21,7 @@ from .usage import cpu_seconds, peak_megabytes
 # Sizes only: fsync, synchronous commit and full-page writes stay on.
 POSTGRES_SIZES = {"shared_buffers": "2GB", "max_wal_size": "8GB"}
 BASELINE_CONNECTIONS = 64
+ON_THEIR_WAY = 1000  # events, in a sustained run
 LONGEST_RUN = 900
 
 
@@ -117,25 +118,50 @@ class Subject:
             used[process.role] = used.get(process.role, 0) + cpu_seconds(process.pid)
         return used
 
-    def measure(self, role: str, count: int, results_each: int) -> Run:
-        """Starts the one role that is missing, and times `count` deliveries from then until they
-        are in PostgreSQL. Stops that role again."""
+    @contextmanager
+    def timed(self, count: int, results_each: int) -> Iterator[list[Run]]:
+        """Times `count` deliveries until they are in PostgreSQL, from the start of the block or, if
+        it starts a role, from when that has its partitions."""
         self.fleet.sql("CHECKPOINT")
         goal = self.recorded() + count * results_each
         delivered, arrived, cpu = self.delivered(), self.rig.nginx.requests(), self.cpu()
-        process = self.fleet.start(role, wait=False)
-        began = datetime.fromisoformat(process.wait_log("took ")["time"]).timestamp()
+        known, began, runs = len(self.fleet.processes), time.time(), []
+        yield runs
+        for process in self.fleet.processes[known:]:
+            began = datetime.fromisoformat(process.wait_log("took ")["time"]).timestamp()
         wait_for(lambda: self.recorded() >= goal, "the deliveries")
-        elapsed = time.time() - began
-        run = Run(
-            count / elapsed,
-            {name: (used - cpu.get(name, 0)) / count * 1e6 for name, used in self.cpu().items()},
-            {each.role: peak_megabytes(each.pid) for each in self.running()},
+        rate = count / (time.time() - began)
+        cpu = {name: (used - cpu.get(name, 0)) / count * 1e6 for name, used in self.cpu().items()}
+        runs.append(
+            Run(rate, cpu, {each.role: peak_megabytes(each.pid) for each in self.running()})
         )
-        process.stop()
         assert self.delivered() - delivered == count, "history lacks deliveries"
-        assert self.rig.nginx.requests() - arrived > count, "the endpoint lacks deliveries"
-        return run
+        assert self.rig.nginx.requests() - arrived >= count, "the endpoint lacks deliveries"
+
+    def measure(self, role: str, count: int, results_each: int) -> Run:
+        """Starts the one role that is missing, and stops it again when its backlog is through."""
+        with self.timed(count, results_each) as runs:
+            process = self.fleet.start(role, wait=False)
+        process.stop()
+        return runs[0]
+
+    def sustain(self, count: int) -> Run:
+        """The whole path with no backlog: events are emitted as fast as they arrive."""
+        self.start("producer")
+        values = list(load.events(self.webhooks, count))
+        emitter, topic = load.emitter(self.fleet, 5), self.fleet.kafka.name("events")
+        with self.timed(count, results_each=2) as runs:
+            before, sent = self.rig.nginx.requests(), 0
+            while sent < count:
+                goal = min(self.rig.nginx.requests() - before + ON_THEIR_WAY, count)
+                for value in values[sent:goal]:
+                    emitter.produce(topic, value)
+                sent = goal
+                emitter.poll(0)
+                time.sleep(0.02)
+            emitter.flush()
+        self.running("producer")[0].stop()
+        return runs[0]
 
     def drain(self, count: int) -> Run:
         """The whole path, from a backlog of events that make `count` deliveries."""

@@ -31,12 +31,16 @@ def path(rig: Rig, count: int) -> Figures:
     """The whole path beside the baseline."""
     nginx = rig.nginx
     bare = rig.baseline(nginx.url(), count)
-    plain = drain(rig, spread(nginx.url()), count)
+    with rig.fleet(spread(nginx.url())) as subject:
+        subject.warm_up()
+        plain, sustained = subject.drain(count), subject.sustain(count)
     return {
         "baseline, a second": bare.rate,
         "baseline, CPU µs": bare.cpu["bare"],
         "whole path, a second": plain.rate,
         "whole path / baseline": plain.rate / bare.rate,
+        "with no backlog / baseline": sustained.rate / bare.rate,
+        "with no backlog, PostgreSQL's CPU µs": sustained.cpu["PostgreSQL"],
         "dispatcher CPU / baseline": plain.cpu["dispatcher"] / bare.cpu["bare"],
         **{f"{name}, CPU µs": used for name, used in plain.cpu.items()},
         **{f"{role}, MB": size for role, size in plain.memory.items()},
