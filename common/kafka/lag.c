@@ -215,9 +215,8 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
     const list_t *partitions = meter->partitions[group];
     struct group_lag *lag = &report->groups[group];
     lag->name = topic_name(meter->settings, readers[group].role);
-    g_autofree struct stretch *unfinished = g_new0(struct stretch, partitions->cnt);
-    g_autofree struct stretch *unread = g_new0(struct stretch, partitions->cnt);
-    struct standing standing = {.unfinished = unfinished, .unread = unread};
+    struct standing standing = {.unfinished = g_new0(struct stretch, partitions->cnt),
+                                .unread = g_new0(struct stretch, partitions->cnt)};
     bool measured = read_standing(meter, group, &standing, error);
 
     for (int end = partitions->cnt; measured && end > 0;) {
@@ -229,6 +228,8 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
                        ? measure_work_topic(&topic, &standing, lag, error)
                        : measure_retry_topic(&topic, &standing, meter->settings, report, error);
     }
+    g_free(standing.unfinished);
+    g_free(standing.unread);
     if (!measured)
         g_prefix_error(error, "%s: ", lag->name);
     return measured;

@@ -1,4 +1,4 @@
-"""The chart's alert rules: each is tested with promtool, and links to its own entry in the manual."""
+"""The chart's alert rules: each is tested with promtool, and has an entry in the manual."""
 
 import re
 import subprocess
