@@ -48,18 +48,20 @@ struct topic {
 
 struct lag_meter *lag_meter_new(const struct settings *settings, GError **error)
 {
-    g_autoptr(lag_meter) meter = g_new0(struct lag_meter, 1);
+    struct lag_meter *meter = g_new0(struct lag_meter, 1);
     meter->settings = settings;
     for (int group = 0; group < LAG_GROUPS; group++) {
         g_autofree char *name = topic_name(settings, readers[group].role);
         rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_CONSUMER, NULL);
         kafka_set(conf, "group.id", name);
         meter->onlookers[group] = kafka_open(RD_KAFKA_CONSUMER, conf, error);
-        if (!meter->onlookers[group])
+        if (!meter->onlookers[group]) {
+            lag_meter_free(meter);
             return NULL;
+        }
     }
     meter->client = meter->onlookers[0];
-    return g_steal_pointer(&meter);
+    return meter;
 }
 
 void lag_meter_free(struct lag_meter *meter)
