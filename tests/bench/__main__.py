@@ -1,16 +1,17 @@
 """Runs the benchmark, and prints the median of each figure beside its target."""
 
 import argparse
-import json
 import statistics
 import sys
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
+from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, SCENARIOS, drain, spread
 
+CPU = ", CPU µs"
 AT_LEAST = {
     "whole path / baseline": 0.25,
     "10,000 webhooks on 5,000 hosts / whole path": 0.7,
@@ -60,7 +61,7 @@ def main() -> int:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="all, if none is named")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--count", type=int, default=100_000, help="deliveries in a run")
-    parser.add_argument("--json", type=Path, help="also write every run's figures here")
+    parser.add_argument("--chart", type=Path, help="draw the CPU times of `path` in this SVG file")
     given = parser.parse_args()
     if unknown := set(given.scenarios) - set(SCENARIOS):
         parser.error(f"there is no scenario {unknown.pop()}")
@@ -73,9 +74,11 @@ def main() -> int:
             for run in range(given.runs):
                 print(f"{name}, run {run + 1} of {given.runs}", file=sys.stderr)
                 for measure, figure in SCENARIOS[name](rig, given.count).items():
+                    print(f"    {measure}: {show(figure)}", file=sys.stderr)
                     figures[measure].append(figure)
-    if given.json:
-        given.json.write_text(json.dumps(figures, indent=2, ensure_ascii=False))
+    if given.chart and "whole path, a second" in figures:
+        used = {n: statistics.median(runs) for n, runs in figures.items() if n.endswith(CPU)}
+        given.chart.write_text(draw({name.removesuffix(CPU): each for name, each in used.items()}))
     return 0 if report(figures) else 1
 
 

@@ -77,7 +77,7 @@ def handshakes(rig: Rig, count: int) -> Figures:
     url, count = rig.nginx.url("/close", "https"), count // 50
     bare = rig.baseline(url, count).cpu["bare"]
     ours = drain(rig, spread(url, 50), count).cpu["dispatcher"]
-    return {"new TLS connection, CPU µs": ours, "new TLS connection / baseline": ours / bare}
+    return {"new TLS connection, µs of CPU": ours, "new TLS connection / baseline": ours / bare}
 
 
 def latency(rig: Rig, count: int) -> Figures:
