@@ -39,6 +39,17 @@ bool outage_was_harmless(const struct outage *outage, struct router *router)
     return true;
 }
 
+/* `as_routed` is the webhook as the event met it the first time, if it did. One that was wrongly
+ * taken for disabled has only a SKIPPED delivery, which the real one replaces. */
+static bool was_missed(const struct webhook *webhook, const struct webhook *as_routed,
+                       int64_t appended_at)
+{
+    int64_t latest = appended_at + CLOCK_MARGIN_MS;
+    if (!as_routed)
+        return webhook->created_at <= latest;
+    return !as_routed->enabled && webhook->enabled && webhook->updated_at <= latest;
+}
+
 void outage_keep_missed(const struct outage *outage, const char *account, const char *type,
                         int64_t appended_at, GPtrArray *webhooks)
 {
@@ -46,14 +57,13 @@ void outage_keep_missed(const struct outage *outage, const char *account, const 
     const struct routes *routes = g_hash_table_lookup(outage->used, account);
     if (routes)
         routes_match(routes, type, appended_at, reached);
-    g_autoptr(GHashTable) ids = g_hash_table_new(uuid_hash, uuid_equal);
+    g_autoptr(GHashTable) by_id = g_hash_table_new(uuid_hash, uuid_equal);
     for (guint i = 0; i < reached->len; i++)
-        g_hash_table_add(ids, &((struct webhook *)reached->pdata[i])->id);
+        g_hash_table_insert(by_id, &((struct webhook *)reached->pdata[i])->id, reached->pdata[i]);
 
     for (guint i = webhooks->len; i-- > 0;) {
         const struct webhook *webhook = webhooks->pdata[i];
-        if (g_hash_table_contains(ids, &webhook->id) ||
-            webhook->created_at > appended_at + CLOCK_MARGIN_MS)
+        if (!was_missed(webhook, g_hash_table_lookup(by_id, &webhook->id), appended_at))
             g_ptr_array_remove_index_fast(webhooks, i);
     }
 }

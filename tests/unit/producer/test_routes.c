@@ -9,6 +9,7 @@ static struct webhook *make(char letter, int64_t version, const char *events)
     struct webhook *webhook = webhook_new();
     webhook->id.bytes[0] = (uint8_t)letter;
     webhook->version = version;
+    webhook->enabled = true;
     webhook->account = g_strdup("acme");
     webhook->events = events ? g_strsplit(events, ",", -1) : NULL;
     return webhook;
@@ -97,11 +98,34 @@ TEST(a_replay_reaches_only_the_webhooks_that_were_missed)
     catalog_free(catalog);
 }
 
+TEST(a_replay_reaches_a_webhook_that_was_wrongly_taken_for_disabled)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    for (const char *letter = "abc"; *letter; letter++) {
+        struct webhook *disabled = make(*letter, *letter, NULL);
+        disabled->enabled = false;
+        apply(catalog, false, disabled);
+    }
+    struct outage *outage = outage_new(7);
+    outage_note(outage, 7, "acme", router_routes(router, "acme"));
+
+    apply(catalog, false, make('a', 200, NULL));
+    struct webhook *enabled_afterwards = make('b', 201, NULL);
+    enabled_afterwards->updated_at = NOW + HOUR_MS;
+    apply(catalog, false, enabled_afterwards);
+    assert_routed(router, outage, "x", "a");
+    outage_free(outage);
+    router_free(router);
+    catalog_free(catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_goes_once_to_each_webhook_that_takes_it),
         cmocka_unit_test(a_replay_reaches_only_the_webhooks_that_were_missed),
+        cmocka_unit_test(a_replay_reaches_a_webhook_that_was_wrongly_taken_for_disabled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
