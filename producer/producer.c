@@ -97,10 +97,6 @@ static void route_event(struct producer *producer, const struct record *record, 
 
 static void route_record(struct producer *producer, const struct record *record)
 {
-    if (record->partition->leaving) {
-        ticket_abandon(record->ticket);
-        return;
-    }
     const struct outage *replay = replay_of(record);
     struct event event;
     g_autoptr(GError) error = NULL;
@@ -169,7 +165,7 @@ static bool start_replays(struct producer *producer)
     return true;
 }
 
-/* False if the batch must wait longer. */
+/* False if some of the batch must wait longer. */
 static bool route_batch(struct producer *producer)
 {
     if (producer->question && directory_has_answered(producer->directory, producer->question)) {
@@ -184,13 +180,22 @@ static bool route_batch(struct producer *producer)
         producer->from_memory = true;
     }
     producer->question = 0;
-    for (guint i = 0; i < producer->batch->len; i++) {
-        struct record *record = &g_array_index(producer->batch, struct record, i);
+    /* A few small events can make any number of deliveries. */
+    guint routed = 0;
+    while (routed < producer->batch->len && !fanout_is_full(producer->fanout)) {
+        struct record *record = &g_array_index(producer->batch, struct record, routed++);
         route_record(producer, record);
         record_clear(record);
     }
-    g_array_set_size(producer->batch, 0);
-    return true;
+    g_array_remove_range(producer->batch, 0, routed);
+    return producer->batch->len == 0;
+}
+
+static void ask_directory(struct producer *producer)
+{
+    producer->question = directory_ask(producer->directory);
+    producer->wait_until = clock_steady() + PATIENCE_MS;
+    alarm_within(producer->alarm, PATIENCE_MS);
 }
 
 static void fill_batch(struct producer *producer)
@@ -201,14 +206,11 @@ static void fill_batch(struct producer *producer)
          bytes += record.value.size)
         g_array_append_val(producer->batch, record);
 
-    if (producer->from_memory && producer->batch->len > 0) {
+    if (producer->from_memory && producer->batch->len > 0)
         consumer_wake(producer->stage.consumer);
-    } else if (!producer->from_memory &&
-               (producer->batch->len > 0 || any_outage(producer, OUTAGE_OPEN))) {
-        producer->question = directory_ask(producer->directory);
-        producer->wait_until = clock_steady() + PATIENCE_MS;
-        alarm_within(producer->alarm, PATIENCE_MS);
-    }
+    else if (!producer->from_memory &&
+             (producer->batch->len > 0 || any_outage(producer, OUTAGE_OPEN)))
+        ask_directory(producer);
 }
 
 static void advance(void *context)
@@ -226,8 +228,8 @@ static void on_directory_read(void *context)
     if (directory_is_reachable(producer->directory)) {
         consumer_join(producer->stage.consumer);
         /* A batch in hand that has no question may have been fetched after this read began. */
-        if (!producer->question)
-            route_batch(producer);
+        if (producer->from_memory && producer->batch->len > 0)
+            ask_directory(producer);
         producer->from_memory = false;
     }
     advance(producer);
@@ -235,8 +237,17 @@ static void on_directory_read(void *context)
 
 static void on_leaving(void *context, struct partition *partition)
 {
+    struct producer *producer = context;
+    for (guint i = producer->batch->len; i-- > 0;) {
+        struct record *record = &g_array_index(producer->batch, struct record, i);
+        if (record->partition == partition) {
+            ticket_abandon(record->ticket);
+            record_clear(record);
+            g_array_remove_index(producer->batch, i);
+        }
+    }
     end_outage(partition); /* its pin stays, so the next owner routes the stretch again */
-    consumer_wake(((struct producer *)context)->stage.consumer);
+    consumer_wake(producer->stage.consumer);
 }
 
 static bool run(struct role *role, const struct settings *settings, GError **error)
@@ -262,8 +273,6 @@ static bool run(struct role *role, const struct settings *settings, GError **err
 
     consumer_run(producer.stage.consumer);
 
-    producer.question = 0;
-    route_batch(&producer); /* abandons what is left of partitions that were lost */
     g_array_unref(producer.batch);
     g_ptr_array_unref(producer.matches);
     fanout_free(producer.fanout);
