@@ -211,9 +211,9 @@ static void skip_task(void *context, struct job *job)
 static void on_directory_read(void *context)
 {
     struct dispatcher *dispatcher = context;
-    if (!directory_is_reachable(dispatcher->directory))
-        return;
-    consumer_join(dispatcher->stage.consumer);
+    if (directory_is_reachable(dispatcher->directory))
+        consumer_join(dispatcher->stage.consumer);
+    /* A good read may have come in together with the one that failed. */
     if (targets_refresh(dispatcher->targets, clock_steady()))
         lanes_withdraw(dispatcher->lanes, is_to_skip, skip_task, clock_steady());
     advance(dispatcher);
