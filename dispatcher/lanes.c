@@ -3,6 +3,11 @@
 /* An unproven lane may try one job of up to this weight outside the suspects' share. */
 #define TRIAL_BYTES ((size_t)32 * 1024)
 
+/* Hanging requests that began together time out together, and replacing thousands at once would
+ * stall the loop. So starved lanes start one job a millisecond, a few milliseconds' worth at a
+ * time. */
+#define STARVED_BATCH_MS 4
+
 struct lanes {
     struct lanes_options options;
     struct lanes_load load;
@@ -12,6 +17,7 @@ struct lanes {
     GSequence *paced; /* wait for their rate limit, soonest first */
     bool saturated;
     int64_t suspect_started_at;
+    int64_t starved_turn_at;
 };
 
 struct lanes *lanes_new(const struct lanes_options *options)
@@ -41,6 +47,11 @@ static bool suspects_have_room(const struct lanes *lanes)
 {
     return lanes->load.suspect_active < MAX(lanes->options.max_sockets / 2, 1) &&
            lanes->load.suspect_bytes < lanes->options.max_active_bytes / 2;
+}
+
+static bool starved_can_go(const struct lanes *lanes)
+{
+    return lanes->starved.head && suspects_have_room(lanes) && process_has_room(lanes);
 }
 
 static int reserve(const struct lanes *lanes)
@@ -211,7 +222,7 @@ void lanes_offer(struct lanes *lanes, struct lane *lane, struct job *job, int64_
 static struct lane *next_lane(struct lanes *lanes, int64_t now)
 {
     while (process_has_room(lanes)) {
-        bool serves_starved = lanes->starved.head && suspects_have_room(lanes);
+        bool serves_starved = starved_can_go(lanes) && now >= lanes->starved_turn_at;
         struct lane *lane = g_queue_peek_head(serves_starved ? &lanes->starved : &lanes->ready);
         if (!lane)
             return NULL;
@@ -238,6 +249,8 @@ bool lanes_start(struct lanes *lanes, int quota, int64_t now)
     for (; (lane = next_lane(lanes, now)); quota--) {
         if (quota == 0)
             return true;
+        if (lane->place.starved)
+            lanes->starved_turn_at = MAX(lanes->starved_turn_at, now - STARVED_BATCH_MS) + 1;
         struct job *job = lane->waiting.head->data;
         unqueue(lanes, job);
         job->since = now;
@@ -284,9 +297,10 @@ bool lanes_want_work(const struct lanes *lanes)
 int64_t lanes_next_wake(const struct lanes *lanes, int64_t now)
 {
     const struct lane *paced = first_paced(lanes);
+    int64_t longest = starved_can_go(lanes) ? STARVED_BATCH_MS : LANES_REVIEW_MS;
     if (paced)
-        return MIN(lane_pace_wait(paced, now), LANES_REVIEW_MS);
-    return lanes->busy.head ? LANES_REVIEW_MS : -1;
+        return MIN(lane_pace_wait(paced, now), longest);
+    return lanes->busy.head ? longest : -1;
 }
 
 void lanes_withdraw(struct lanes *lanes, bool (*wanted)(const struct job *job),
