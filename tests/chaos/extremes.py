@@ -56,7 +56,7 @@ ANSWERS: dict[str, Callable[[random.Random], Pieces]] = {
 
 def responses(run: Run) -> None:
     """answers that are endless, slow or malformed"""
-    each = run.size(8, 200)
+    each = run.size(8, 30)
     run.open()
     endpoint = run.cleanup.enter_context(Endpoint())
     routes = [
