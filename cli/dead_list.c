@@ -157,7 +157,7 @@ const struct command dead_list_command = {
     .max_operands = G_MAXINT,
     .summary = "Lists the records that the fleet could not use, and why.\n"
                "With --json, each comes whole, with its origin, key and headers.",
-    .example = "hookfleet dead list --reason 'unknown account'",
+    .example = "hookfleet dead list --reason 'is unknown'",
     .settings = USES_KAFKA & ~USES(RETRY_DELAYS),
     .options =
         (const struct command_option[]){

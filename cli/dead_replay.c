@@ -116,7 +116,7 @@ const struct command dead_replay_command = {
     .summary = "Puts dead records back on the topic they came from, as they were.\n"
                "Without ids it takes those that `dead list` shows, so each is replayed once.\n"
                "One that is still unusable comes back under a new id.",
-    .example = "hookfleet dead replay --reason 'unknown account'",
+    .example = "hookfleet dead replay --reason 'is unknown'",
     .settings = USES_KAFKA,
     .options = (const struct command_option[]){REASON_OPTION, WAIT_OPTION, JSON_OPTION, {0}},
     .run = run_dead_replay,
