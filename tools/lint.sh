@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # dev: lint [FILE...]               clang-format, clang-tidy, shellcheck, ruff, tsc, ESLint,
-# dev:                              Prettier and the layering rule
+# dev:                              Prettier, go vet, javac and the layering rule
 source "$(dirname "$0")/lib/common.sh"
 source tools/lib/console.sh
 source tools/lib/sources.sh
@@ -38,6 +38,19 @@ tidy() {
             --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 }
 
+go_is_formatted() {
+    ! gofmt -d "$@" 2>&1 | grep .
+}
+
+go_vet() (
+    cd examples/emit/go && go vet
+)
+
+java_compiles() {
+    javac -Xlint:all,-path -Werror -proc:none -cp "$HOOKFLEET_DEV_DIR/kafka-jars/*" \
+        -d "$HOOKFLEET_DEV_DIR/classes" "$@"
+}
+
 need_lint_tools
 sources_select "$@"
 if ((${#c_files[@]})); then
@@ -57,5 +70,19 @@ if ((${#console_files[@]})); then
     check prettier prettier --check "${console_files[@]}"
     check tsc node_tool tsc -p tools/console
     check eslint node_tool eslint -c tools/console/eslint.config.cjs --max-warnings=0 api/console
+fi
+if ((${#node_files[@]})); then
+    check prettier prettier --check "${node_files[@]}"
+    check eslint node_tool eslint -c tools/console/eslint.config.cjs --max-warnings=0 "${node_files[@]}"
+fi
+if ((${#go_files[@]})); then
+    need_example_tools
+    check gofmt go_is_formatted "${go_files[@]}"
+    check "go vet" go_vet
+fi
+if ((${#java_files[@]})); then
+    need_example_tools
+    need_kafka_jars
+    check javac java_compiles "${java_files[@]}"
 fi
 ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"

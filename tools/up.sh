@@ -116,11 +116,19 @@ send_sample() {
     "$BIN" deliveries list "$WEBHOOK" --limit 5
 }
 
-print_next_steps() {
-    local name link state=${STATE#"$ROOT"/}
+# What the manual's examples take for granted.
+write_env() {
+    local name
     for name in HOOKFLEET_{KAFKA_BROKERS,DATABASE_URL,ADMIN_TOKEN,SECRET_KEY,API_URL,ACCOUNT} WEBHOOK; do
         printf 'export %s=%q\n' "$name" "${!name}"
-    done >"$STATE/env"
+    done
+    printf 'export WEBHOOK_SECRET=%q\n' "$(<"$STATE/webhook-secret")"
+    printf "export PATH=%q:\$PATH\n" "$(dirname "$(readlink -f "$BIN")")"
+}
+
+print_next_steps() {
+    local link state=${STATE#"$ROOT"/}
+    write_env >"$STATE/env"
     link=$("$BIN" accounts link "$ACCOUNT" --expires-in-seconds 86400)
     cat <<TEXT
 
@@ -130,10 +138,10 @@ The console: $link
 In another terminal, try:
 
   source $state/env
-  echo '{"type": "user.created", "accountId": "$ACCOUNT"}' | $BIN emit
-  $BIN deliveries list \$WEBHOOK
+  echo '{"type": "user.created", "accountId": "$ACCOUNT"}' | hookfleet emit
+  hookfleet deliveries list \$WEBHOOK
   curl -H "Authorization: Bearer \$HOOKFLEET_ADMIN_TOKEN" \$HOOKFLEET_API_URL/v1/accounts
-  $BIN --help
+  hookfleet --help
 
 Deliveries show up below. Ctrl-C stops the fleet; its data stays for the next ./dev up.
 TEXT

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The console's linters and formatter, which are the only things here that need Node.
+# The linters and the formatter for JavaScript. They need Node; the build does not.
 
 NODE_TOOLS=$HOOKFLEET_DEV_DIR/node
 

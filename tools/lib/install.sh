@@ -54,12 +54,16 @@ fetch_kafka() {
         -DoutputDirectory="$HOOKFLEET_DEV_DIR/kafka-jars"
 }
 
+need_kafka_jars() {
+    once "$HOOKFLEET_DEV_DIR/kafka-jars" tools/services/pom.xml fetch_kafka
+}
+
 need_servers() {
     # Any installed server will do; the metapackage would also set up a system cluster.
     compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need_packages postgresql
     command -v python3 >/dev/null || need_packages python3
     command -v java >/dev/null || need_packages default-jre-headless
-    once "$HOOKFLEET_DEV_DIR/kafka-jars" tools/services/pom.xml fetch_kafka
+    need_kafka_jars
 }
 
 fill_venv() {
@@ -73,8 +77,23 @@ need_venv() {
     once "$VENV" tests/requirements.txt fill_venv
 }
 
+# Fills Go's own caches, so that no test has to wait for a download or a long compilation.
+compile_go_example() {
+    say "fetching and compiling the Go modules of examples/emit/go"
+    mkdir -p "$HOOKFLEET_DEV_DIR/go"
+    (cd examples/emit/go && go build -o /dev/null)
+}
+
+need_example_tools() {
+    command -v go >/dev/null || need_packages golang-go
+    command -v javac >/dev/null || need_packages default-jdk-headless
+    command -v node >/dev/null || need_packages nodejs
+    once "$HOOKFLEET_DEV_DIR/go" examples/emit/go/go.sum compile_go_example
+}
+
 need_test_tools() {
-    need_packages chromium kcat pgbouncer prometheus
+    need_packages chromium curl jq kcat pgbouncer prometheus
+    need_example_tools
     need_venv
 }
 
