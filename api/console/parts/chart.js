@@ -187,6 +187,7 @@ function latencyPanel(stats, cursor, pointed) {
 
 /** @param {Stats} stats */
 export function charts(stats) {
+  if (total(stats.totals) === 0) return null;
   const cursor = keep("chart cursor", () => /** @type {Cursor} */ ({ start: null }));
   const pointed = stats.buckets.find(({ start }) => start === cursor.start);
   return h(

@@ -103,7 +103,10 @@ export function deliveriesView(session, id) {
     lagNotice(list.data?.historyAsOf),
     h("div.toolbar", periodPicker(), liveSwitch(live)),
     customPeriod(),
-    h(stats.data ? "div" : "div.card.chart-space", loaded(stats, charts, { isMinor: true })),
+    h(
+      stats.data ? "div.has-charts" : "div.card.chart-space",
+      loaded(stats, charts, { isMinor: true }),
+    ),
     h(
       "div.card",
       filterBar(list.data?.data.map(({ event }) => event) ?? []),
