@@ -13,7 +13,6 @@
 #define TICK_MS 250
 #define STEP_MS 20 /* between looks at a rebalance or a shutdown */
 #define CLOSE_MS (5 * SECOND_MS)
-#define SEEK_MS 5000
 #define REWIND_TRIES 3
 #define SKIPS_PER_TURN 4096
 
@@ -232,10 +231,13 @@ static void seek(struct consumer *consumer, const struct partition *partition, i
 {
     g_autoptr(rd_kafka_topic_partition_list_t) list = rd_kafka_topic_partition_list_new(1);
     rd_kafka_topic_partition_list_add(list, partition->topic, partition->number)->offset = offset;
-    rd_kafka_error_t *error = rd_kafka_seek_partitions(consumer->client, list, SEEK_MS);
-    if (error || list->elems[0].err)
+    /* Records fetched before it are dropped at once, so there is no need to wait; and older
+     * librdkafka would take the time allowed for microseconds. */
+    rd_kafka_error_t *error = rd_kafka_seek_partitions(consumer->client, list, 0);
+    rd_kafka_resp_err_t failure = error ? rd_kafka_error_code(error) : list->elems[0].err;
+    if (failure && failure != RD_KAFKA_RESP_ERR__IN_PROGRESS)
         process_abort("cannot go back in %s [%d]: %s", partition->topic, partition->number,
-                      error ? rd_kafka_error_string(error) : rd_kafka_err2str(list->elems[0].err));
+                      rd_kafka_err2str(failure));
 }
 
 /* Deals with reading that has arrived somewhere other than where it left off. False if what is

@@ -54,6 +54,7 @@ def test_a_running_fleet_takes_up_added_partitions(fleet, endpoint, tmp_path):
     wider = [NewPartitions(fleet.kafka.name(topic), 4) for topic in fleet.kafka.names()]
     for done in fleet.kafka.admin.create_partitions(wider).values():
         done.result()
+    wait_until(lambda: len(fleet.kafka.ends("events")) == 4, "the broker to learn of them")
     fleet.kafka.disconnect()
 
     def added_ones_are_used():
