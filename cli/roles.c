@@ -23,6 +23,7 @@ const struct command serve_command = {
     .name = "serve",
     .summary = "Runs the next five roles in one process.",
     .example = "hookfleet serve --kafka-brokers kafka:9092 --listen :8080",
+    /* NOLINTNEXTLINE(misc-redundant-expression): the roles share settings */
     .settings = PRODUCER_SETTINGS | DISPATCHER_SETTINGS | SCHEDULER_SETTINGS | RECORDER_SETTINGS |
                 API_SETTINGS,
     .run = serve,

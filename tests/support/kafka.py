@@ -79,9 +79,19 @@ class Topics:
 
     def ends(self, topic: str) -> dict[int, int]:
         """The next offset of each partition."""
-        asked = {part: OffsetSpec.latest() for part in self._partitions(topic)}
-        answers = self.admin.list_offsets(asked, request_timeout=TIMEOUT)
-        return {part.partition: answer.result().offset for part, answer in answers.items()}
+
+        def ask() -> dict[int, int] | None:
+            asked = {part: OffsetSpec.latest() for part in self._partitions(topic)}
+            answers = self.admin.list_offsets(asked, request_timeout=TIMEOUT)
+            try:
+                return {part.partition: answer.result().offset for part, answer in answers.items()}
+            except KafkaException as failure:
+                # A broker lists a new partition a moment before it leads it.
+                if failure.args[0].code() != KafkaError.NOT_LEADER_FOR_PARTITION:
+                    raise
+                return None
+
+        return wait_until(ask, f"leaders for {topic}")
 
     def read(self, topic: str) -> list[Record]:
         """All that the topic holds now, oldest first."""
