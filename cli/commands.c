@@ -1,3 +1,4 @@
+/* The list of commands. */
 #include "cli/command.h"
 
 extern const struct command serve_command;

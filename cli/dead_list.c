@@ -2,6 +2,7 @@
 #include "cli/dead_choice.h"
 #include "cli/options.h"
 #include "cli/patience.h"
+#include "cli/print.h"
 #include "cli/table.h"
 #include "common/base/log.h"
 

@@ -1,5 +1,6 @@
 /* `listen`: a local endpoint that verifies and prints what it gets, and can fail or stall. */
 #include "cli/options.h"
+#include "cli/print.h"
 #include "cli/table.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"

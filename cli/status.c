@@ -1,8 +1,8 @@
 /* `status`: the fleet at a glance. It asks Kafka and PostgreSQL, so no role needs to be running. */
 #include "cli/options.h"
+#include "cli/print.h"
 #include "cli/status_screen.h"
 #include "cli/status_webhooks.h"
-#include "cli/table.h"
 #include "common/base/clock.h"
 #include "common/kafka/lag.h"
 #include "common/process/process.h"

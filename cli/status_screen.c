@@ -1,5 +1,6 @@
 #include "cli/status_screen.h"
 
+#include "cli/print.h"
 #include "cli/status_webhooks.h"
 #include "cli/table.h"
 #include "common/base/clock.h"
@@ -8,11 +9,6 @@
 #include <stdio.h>
 
 #define URL_WIDTH 40
-
-static const char *text_of(json_object *object, const char *key)
-{
-    return json_object_get_string(json_object_object_get(object, key));
-}
 
 static int64_t number_of(json_object *object, const char *key)
 {
@@ -23,8 +19,8 @@ static int64_t seconds_since(json_object *status, json_object *object, const cha
 {
     int64_t now = 0;
     int64_t then = 0;
-    if (!time_parse(text_of(status, "at"), &now, NULL) ||
-        !time_parse(text_of(object, key), &then, NULL))
+    if (!time_parse(json_get_text(status, "at"), &now, NULL) ||
+        !time_parse(json_get_text(object, key), &then, NULL))
         return 0;
     return MAX(now - then, 0) / SECOND_MS;
 }
@@ -57,8 +53,8 @@ static void add_age(struct table *table, int64_t seconds)
 
 static void add_group(struct table *table, json_object *group, json_object *status G_GNUC_UNUSED)
 {
-    table_add(table, text_of(group, "group"));
-    const char *consumers = text_of(group, "consumers") ?: "?";
+    table_add(table, json_get_text(group, "group"));
+    const char *consumers = json_get_text(group, "consumers") ?: "?";
     table_add(table, strcmp(consumers, "0") == 0 ? "NONE" : consumers);
     table_add_number(table, number_of(group, "unreadRecords"));
     add_age(table, number_of(group, "unreadSeconds"));
@@ -67,7 +63,7 @@ static void add_group(struct table *table, json_object *group, json_object *stat
 
 static void add_retry(struct table *table, json_object *retry, json_object *status G_GNUC_UNUSED)
 {
-    table_add(table, text_of(retry, "topic"));
+    table_add(table, json_get_text(retry, "topic"));
     table_add_number(table, number_of(retry, "waitingRecords"));
     table_add_number(table, number_of(retry, "overdueRecords"));
     add_age(table, number_of(retry, "overdueSeconds"));
@@ -75,21 +71,21 @@ static void add_retry(struct table *table, json_object *retry, json_object *stat
 
 static void add_owner(struct table *table, json_object *webhook)
 {
-    const char *url = text_of(webhook, "url");
+    const char *url = json_get_text(webhook, "url");
     g_autofree char *start = g_utf8_substring(url, 0, MIN(g_utf8_strlen(url, -1), URL_WIDTH));
     g_autofree char *shown = g_strconcat(start, strlen(start) < strlen(url) ? "..." : "", NULL);
-    table_add(table, text_of(webhook, "accountId"));
+    table_add(table, json_get_text(webhook, "accountId"));
     table_add(table, shown);
 }
 
 static void add_failing(struct table *table, json_object *webhook,
                         json_object *status G_GNUC_UNUSED)
 {
-    g_autofree char *share =
-        g_strdup_printf("%s of %s", text_of(webhook, "failing"), text_of(webhook, "tried"));
-    table_add(table, text_of(webhook, "webhookId"));
+    g_autofree char *share = g_strdup_printf("%s of %s", json_get_text(webhook, "failing"),
+                                             json_get_text(webhook, "tried"));
+    table_add(table, json_get_text(webhook, "webhookId"));
     table_add(table, share);
-    table_add(table, text_of(webhook, "lastOutcome"));
+    table_add(table, json_get_text(webhook, "lastOutcome"));
     add_owner(table, webhook);
 }
 
@@ -99,7 +95,7 @@ static void add_backed_up(struct table *table, json_object *webhook, json_object
     g_autofree char *count =
         g_strdup_printf("%" PRId64 "%s%s", pending, pending >= STATUS_MOST_PENDING ? "+" : "",
                         number_of(webhook, "paused") ? " (paused)" : "");
-    table_add(table, text_of(webhook, "webhookId"));
+    table_add(table, json_get_text(webhook, "webhookId"));
     table_add(table, count);
     add_age(table, seconds_since(status, webhook, "oldestAt"));
     add_owner(table, webhook);
@@ -147,12 +143,12 @@ static void print_section(const struct section *section, json_object *status)
 
 void status_print_screen(json_object *status)
 {
-    print_line("At %s", text_of(status, "at"));
-    if (text_of(status, "kafkaError"))
-        print_line("Kafka cannot be read: %s", text_of(status, "kafkaError"));
-    if (text_of(status, "databaseError"))
-        print_line("PostgreSQL cannot be read: %s", text_of(status, "databaseError"));
-    else if (text_of(status, "historyAsOf"))
+    print_line("At %s", json_get_text(status, "at"));
+    if (json_get_text(status, "kafkaError"))
+        print_line("Kafka cannot be read: %s", json_get_text(status, "kafkaError"));
+    if (json_get_text(status, "databaseError"))
+        print_line("PostgreSQL cannot be read: %s", json_get_text(status, "databaseError"));
+    else if (json_get_text(status, "historyAsOf"))
         print_line("History is complete up to %s ago.",
                    age_format(seconds_since(status, status, "historyAsOf")).text);
     else

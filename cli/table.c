@@ -78,44 +78,6 @@ void table_print(struct table *table)
     g_free(table);
 }
 
-/* json-c escapes the controls below the space, but not DEL or those of Latin-1, such as CSI. */
-void print_json(json_object *value)
-{
-    g_autofree char *text = g_utf8_make_valid(json_text(value), -1);
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character))
-            g_string_append_printf(line, "\\u%04x", character);
-        else
-            g_string_append_unichar(line, character);
-    }
-    puts(line->str);
-}
-
-void print_line(const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *line = g_strdup_vprintf(format, args);
-    va_end(args);
-    g_autofree char *printable = text_printable(span_of_text(line));
-    puts(printable);
-}
-
-void print_block(struct span text)
-{
-    while (text.size > 0) {
-        const char *end = memchr(text.data, '\n', text.size);
-        size_t size = end ? (size_t)(end - text.data) : text.size;
-        bool ends_in_crlf = end && size > 0 && end[-1] == '\r';
-        g_autofree char *line = text_printable(span_of(text.data, size - ends_in_crlf));
-        printf("  %s\n", line);
-        size += end != NULL;
-        text = span_of(text.data + size, text.size - size);
-    }
-}
-
 void print_rows(json_object *rows, const struct column *columns, const char *if_none)
 {
     if (!json_object_is_type(rows, json_type_array) || json_object_array_length(rows) == 0) {
@@ -146,15 +108,4 @@ void print_members(json_object *object)
         table_add_json(table, value);
     }
     table_print(table);
-}
-
-void json_set_bytes(json_object *object, const char *key, struct span bytes)
-{
-    if (!bytes.data || g_utf8_validate_len(bytes.data, bytes.size, NULL)) {
-        json_object_object_add(object, key, json_string_of(bytes));
-        return;
-    }
-    g_autofree char *other_key = g_strconcat(key, "Base64", NULL);
-    g_autofree char *encoded = g_base64_encode((const guchar *)bytes.data, bytes.size);
-    json_set_text(object, other_key, encoded);
 }

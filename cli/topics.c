@@ -1,5 +1,6 @@
 /* `topics`: what the fleet needs of Kafka, for those who manage topics and rights themselves. */
 #include "common/kafka/topics.h"
+#include "cli/print.h"
 
 #include "cli/options.h"
 #include "cli/table.h"

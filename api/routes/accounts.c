@@ -1,6 +1,8 @@
+/* /v1/accounts: the operator's customers. */
 #include "api/routes/routes.h"
 
 #include "api/auth.h"
+#include "api/page.h"
 #include "api/query.h"
 
 #define DEFAULT_REQUESTS_PER_MINUTE 6000

@@ -1,19 +1,16 @@
+/* The routes that read history. Those that add to it are in sending.c. */
 #include "api/routes/routes.h"
 
+#include "api/page.h"
+#include "api/query.h"
 #include "api/store/history.h"
 #include "api/store/webhooks.h"
 
 static void show_payload(json_object *item, const PGresult *bodies, int row)
 {
     g_autoptr(GBytes) stored = db_get_bytes(bodies, row, 1);
-    struct span body = span_of_bytes(stored);
     json_set_text(item, "contentType", db_get_text(bodies, row, 0));
-    if (!body.data || g_utf8_validate_len(body.data, body.size, NULL)) {
-        json_object_object_add(item, "payload", json_string_of(body));
-        return;
-    }
-    g_autofree char *encoded = g_base64_encode((const guchar *)body.data, body.size);
-    json_set_text(item, "payloadBase64", encoded);
+    json_set_bytes(item, "payload", span_of_bytes(stored));
 }
 
 static bool read_statuses(const struct call *call, unsigned *statuses, GError **error)

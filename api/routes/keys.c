@@ -1,7 +1,8 @@
+/* An account's API keys. A key is shown once, and only its hash is stored. */
 #include "api/routes/routes.h"
 
 #include "api/auth.h"
-#include "api/query.h"
+#include "api/page.h"
 #include "api/rules/token.h"
 
 #define HINT_CHARACTERS 4

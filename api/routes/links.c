@@ -1,3 +1,4 @@
+/* Short-lived links that open the console as an account. */
 #include "api/routes/routes.h"
 
 #include "api/auth.h"

@@ -4,6 +4,7 @@
 
 #include "api/store/history.h"
 #include "api/store/queue.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 

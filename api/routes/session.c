@@ -1,3 +1,4 @@
+/* GET /v1/session: who a token is. */
 #include "api/routes/routes.h"
 
 bool session_read(struct call *call, GError **error G_GNUC_UNUSED)

@@ -1,3 +1,4 @@
+/* GET /openapi.yaml, from the copy that is compiled in. */
 #include "api/routes/routes.h"
 
 #include "common/base/embedded.h"

@@ -2,6 +2,8 @@
  * bounded number of the newest. */
 #include "api/routes/routes.h"
 
+#include "api/page.h"
+#include "api/query.h"
 #include "api/store/history.h"
 #include "api/store/webhooks.h"
 #include "common/db/array.h"

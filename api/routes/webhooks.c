@@ -1,5 +1,8 @@
+/* /v1/webhooks. What a webhook may hold is decided in rules/webhook.c. */
 #include "api/routes/routes.h"
 
+#include "api/page.h"
+#include "api/query.h"
 #include "api/store/webhooks.h"
 
 /* The secret is shown only by the request that sets it. */

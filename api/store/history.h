@@ -26,7 +26,7 @@ enum {
     IS_FAILED = 4,
     IS_DELIVERED = 8,
     IS_RESENDABLE = IS_SKIPPED | IS_FAILED,
-    IS_ANY = 15,
+    IS_ANY = IS_PENDING | IS_RESENDABLE | IS_DELIVERED,
 };
 
 /* 0 for an unknown name. */

@@ -2,7 +2,7 @@
  * from the path. */
 #pragma once
 
-#include "api/query.h"
+#include "api/page.h"
 #include "api/rules/webhook.h"
 
 enum locking {

@@ -1,5 +1,6 @@
 /* `accounts`: the operator's commands for accounts, their keys and links to the console. */
 #include "cli/client/action.h"
+#include "cli/print.h"
 
 #include <stdlib.h>
 
@@ -142,7 +143,7 @@ const struct command accounts_revoke_key_command = {
 static int print_link(const struct invocation *invocation, json_object *link)
 {
     const char *base = invocation->settings->api_url;
-    const char *path = member_text(link, "url");
+    const char *path = json_get_text(link, "url");
     g_autofree char *url = g_build_path("/", base, path, NULL);
     print_line("%s", url);
     return EXIT_SUCCESS;

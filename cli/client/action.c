@@ -1,5 +1,6 @@
 #include "cli/client/action.h"
 
+#include "cli/print.h"
 #include "common/base/clock.h"
 
 #include <stdlib.h>
@@ -23,12 +24,12 @@ static json_object *perform(struct session *session, const struct invocation *in
 
 static void note_what_is_missing(json_object *page)
 {
-    const char *as_of_text = member_text(page, "historyAsOf");
+    const char *as_of_text = json_get_text(page, "historyAsOf");
     int64_t as_of = 0;
     if (as_of_text && time_parse(as_of_text, &as_of, NULL) &&
         clock_now() - as_of > NOTABLE_TRAIL_MS)
         fprintf(stderr, "History is complete only up to %s.\n", time_format(as_of).text);
-    if (member_text(page, "nextCursor"))
+    if (json_get_text(page, "nextCursor"))
         fputs("There are older ones; see --limit and --all.\n", stderr);
 }
 

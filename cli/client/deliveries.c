@@ -1,5 +1,6 @@
 /* `deliveries`: the history. */
 #include "cli/client/action.h"
+#include "cli/print.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -85,7 +86,7 @@ static GBytes *payload_of(json_object *delivery)
     json_object *text = json_object_object_get(delivery, "payload");
     if (text)
         return g_bytes_new(json_object_get_string(text), json_object_get_string_len(text));
-    const char *encoded = member_text(delivery, "payloadBase64");
+    const char *encoded = json_get_text(delivery, "payloadBase64");
     if (!encoded)
         return NULL;
     gsize size = 0;

@@ -2,6 +2,7 @@
  * delivered is never queued again, so a run that was cut short can simply be repeated. */
 #include "cli/client/action.h"
 #include "cli/patience.h"
+#include "cli/print.h"
 #include "cli/progress.h"
 #include "common/base/log.h"
 
@@ -33,7 +34,7 @@ static bool find_account_webhooks(struct recovery *recovery, const char *account
         session_list(recovery->session, "/v1/webhooks", NULL, INT64_MAX, error);
     json_object *items = json_object_object_get(page, "data");
     for (size_t i = 0; page && i < json_object_array_length(items); i++)
-        add_webhook(recovery, account, member_text(json_object_array_get_idx(items, i), "id"));
+        add_webhook(recovery, account, json_get_text(json_object_array_get_idx(items, i), "id"));
     return page != NULL;
 }
 
@@ -50,7 +51,7 @@ static bool find_every_webhook(struct recovery *recovery, GError **error)
     for (int64_t i = 0; found && i < progress.total; i++) {
         progress_show(&progress, i);
         found = find_account_webhooks(
-            recovery, member_text(json_object_array_get_idx(items, i), "id"), error);
+            recovery, json_get_text(json_object_array_get_idx(items, i), "id"), error);
     }
     progress_clear(&progress);
     return found;
@@ -60,9 +61,9 @@ static bool recover_webhook(struct recovery *recovery, size_t index, struct prog
                             GError **error)
 {
     json_object *webhook = json_object_array_get_idx(recovery->webhooks, index);
-    g_autofree char *id = g_strdup(member_text(webhook, "webhookId"));
+    g_autofree char *id = g_strdup(json_get_text(webhook, "webhookId"));
     g_autofree char *path = path_fill("/v1/webhooks/{}/recover", &id);
-    session_act_for(recovery->session, member_text(webhook, "accountId"));
+    session_act_for(recovery->session, json_get_text(webhook, "accountId"));
     json_object_object_del(recovery->period, "cursor");
     int64_t before = recovery->queued;
     int64_t without_body = 0;
@@ -79,7 +80,7 @@ static bool recover_webhook(struct recovery *recovery, size_t index, struct prog
             return false;
         recovery->queued += json_object_get_int64(json_object_object_get(batch, "queued"));
         json_set_int(webhook, "queued", recovery->queued - before);
-        const char *cursor = member_text(batch, "nextCursor");
+        const char *cursor = json_get_text(batch, "nextCursor");
         without_body += json_object_get_int64(json_object_object_get(batch, "withoutBody"));
         if (!cursor)
             break;
@@ -129,7 +130,7 @@ static void print_outcome(const struct invocation *invocation, const struct reco
     g_autoptr(json_object) notable = json_object_new_array();
     for (size_t i = 0; i < json_object_array_length(recovery->webhooks); i++) {
         json_object *webhook = json_object_array_get_idx(recovery->webhooks, i);
-        if (member_text(webhook, "problem") ||
+        if (json_get_text(webhook, "problem") ||
             json_object_get_int64(json_object_object_get(webhook, "queued")))
             json_object_array_add(notable, json_object_get(webhook));
     }
@@ -147,10 +148,10 @@ static json_object *read_period(const struct invocation *invocation, GError **er
         return NULL;
     if ((invocation->operand_count == 1) == (invocation_option(invocation, "all") != NULL))
         error_report(error, ERROR_INVALID, "give either a webhook or --all");
-    else if (!member_text(period, "since"))
+    else if (!json_get_text(period, "since"))
         error_report(error, ERROR_INVALID, "--since is required, such as --since 6h");
-    else if (member_text(period, "until") &&
-             strcmp(member_text(period, "until"), member_text(period, "since")) <= 0)
+    else if (json_get_text(period, "until") &&
+             strcmp(json_get_text(period, "until"), json_get_text(period, "since")) <= 0)
         error_report(error, ERROR_INVALID, "--until must be later than --since");
     else
         return g_steal_pointer(&period);

@@ -78,11 +78,6 @@ void session_set_patience(struct session *session, int64_t wait)
     session->wait = wait;
 }
 
-const char *member_text(json_object *object, const char *key)
-{
-    return json_object_get_string(json_object_object_get(object, key));
-}
-
 char *path_fill(const char *pattern, char *const *values)
 {
     GString *path = g_string_new(NULL);
@@ -154,7 +149,7 @@ static bool exchange_once(void *context, GError **error)
         exchange->answer = g_steal_pointer(&answer);
         return true;
     }
-    const char *detail = member_text(answer, "detail");
+    const char *detail = json_get_text(answer, "detail");
     enum error_code code = reply->status > 501    ? ERROR_UNAVAILABLE
                            : reply->status == 409 ? ERROR_CONFLICT
                                                   : ERROR_INVALID;
@@ -197,7 +192,7 @@ json_object *session_list(struct session *session, const char *path, json_object
         }
         for (size_t i = 0; i < json_object_array_length(data); i++)
             json_object_array_add(items, json_object_get(json_object_array_get_idx(data, i)));
-        const char *cursor = member_text(page, "nextCursor");
+        const char *cursor = json_get_text(page, "nextCursor");
         if (!cursor || (int64_t)json_object_array_length(items) >= limit) {
             json_object_object_add(page, "data", g_steal_pointer(&items));
             return g_steal_pointer(&page);

@@ -40,6 +40,3 @@ json_object *session_list(struct session *session, const char *path, json_object
 
 /* Puts each of `values`, escaped, in place of a {} in `pattern`. The caller frees the result. */
 char *path_fill(const char *pattern, char *const *values);
-
-/* A member's text, or NULL if it is absent or null. */
-const char *member_text(json_object *object, const char *key);

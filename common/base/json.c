@@ -35,3 +35,19 @@ void json_set_time(json_object *object, const char *key, int64_t instant)
 {
     json_set_text(object, key, instant ? time_format(instant).text : NULL);
 }
+
+void json_set_bytes(json_object *object, const char *key, struct span bytes)
+{
+    if (!bytes.data || g_utf8_validate_len(bytes.data, bytes.size, NULL)) {
+        json_object_object_add(object, key, json_string_of(bytes));
+        return;
+    }
+    g_autofree char *other_key = g_strconcat(key, "Base64", NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes.data, bytes.size);
+    json_set_text(object, other_key, encoded);
+}
+
+const char *json_get_text(json_object *object, const char *key)
+{
+    return json_object_get_string(json_object_object_get(object, key));
+}

@@ -19,3 +19,9 @@ void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_int(json_object *object, const char *key, int64_t number);
 void json_set_bool(json_object *object, const char *key, bool flag);
 void json_set_time(json_object *object, const char *key, int64_t instant);
+
+/* Adds `key` if the bytes are absent or UTF-8, else `key`Base64. */
+void json_set_bytes(json_object *object, const char *key, struct span bytes);
+
+/* A member's text, or NULL if it is absent or null. It belongs to `object`. */
+const char *json_get_text(json_object *object, const char *key);

@@ -1,3 +1,4 @@
+/* Makes a request's signature headers. It runs for every attempt, so it reuses its buffers. */
 #include "common/crypto/signature.h"
 
 #include "common/base/clock.h"

@@ -345,17 +345,6 @@ void record_clear(struct record *record)
     g_clear_pointer(&record->storage, rd_kafka_event_destroy);
 }
 
-struct span record_header(const struct record *record, const char *name)
-{
-    rd_kafka_headers_t *headers = NULL;
-    const void *value = NULL;
-    size_t size = 0;
-    if (rd_kafka_message_headers(record->message, &headers) != 0 ||
-        rd_kafka_header_get_last(headers, name, &value, &size) != 0)
-        return span_of(NULL, 0);
-    return span_of(value, size);
-}
-
 void consumer_wake(struct consumer *consumer)
 {
     bell_ring(consumer->readable);

@@ -59,9 +59,6 @@ bool consumer_next(struct consumer *consumer, struct record *record);
 /* Frees the record's bytes, and leaves its ticket alone. */
 void record_clear(struct record *record);
 
-/* The last header of that name; absent if there is none. */
-struct span record_header(const struct record *record, const char *name);
-
 /* Has `readable` called on the loop's next turn. */
 void consumer_wake(struct consumer *consumer);
 
