@@ -88,14 +88,15 @@ void desk_init(struct desk *desk, const struct source *source, const struct sett
 
     const char *name = source->name;
     const struct crew_plan plans[TASK_COUNT] = {
-        {name, "working on events", source->concurrency, POLL_MS, statement_time(source->handler),
-         events_step, desk},
-        {name, "working on follow-ups", source->follow_up_count ? FOLLOW_UP_WORKERS : 0, POLL_MS,
-         follow_up_time, follow_ups_step, desk},
-        {name, "reconciling by subject", source->lookup != NULL,
-         source->lookup ? source->lookup->every : 0, 0, lookup_step, desk},
-        {name, "reconciling from hookfleet", source->pull != NULL,
-         source->pull ? source->pull->every : 0, 0, pull_step, desk},
+        [TASK_EVENTS] = {name, "working on events", source->concurrency, POLL_MS,
+                         statement_time(source->handler), events_step, desk},
+        [TASK_FOLLOW_UPS] = {name, "working on follow-ups",
+                             source->follow_up_count ? FOLLOW_UP_WORKERS : 0, POLL_MS,
+                             follow_up_time, follow_ups_step, desk},
+        [TASK_LOOKUP] = {name, "reconciling by subject", source->lookup != NULL,
+                         source->lookup ? source->lookup->every : 0, 0, lookup_step, desk},
+        [TASK_PULL] = {name, "reconciling from hookfleet", source->pull != NULL,
+                       source->pull ? source->pull->every : 0, 0, pull_step, desk},
     };
     for (int task = 0; task < TASK_COUNT; task++)
         desk->crews[task] = crew_new(&plans[task], settings);

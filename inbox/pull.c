@@ -81,18 +81,6 @@ static bool list_missing(struct round *round, GError **error)
     return true;
 }
 
-static GBytes *payload_of(json_object *delivery)
-{
-    const char *text = text_at(delivery, "payload");
-    if (text)
-        return g_bytes_new(text,
-                           json_object_get_string_len(json_object_object_get(delivery, "payload")));
-    const char *encoded = text_at(delivery, "payloadBase64");
-    gsize size = 0;
-    guchar *bytes = encoded ? g_base64_decode(encoded, &size) : NULL;
-    return bytes ? g_bytes_new_take(bytes, size) : NULL;
-}
-
 /* One delivery that cannot be had must not hold up those behind it, round after round. */
 static bool fetch_and_store(struct round *round, const char *id, GError **error)
 {
@@ -101,7 +89,7 @@ static bool fetch_and_store(struct round *round, const char *id, GError **error)
     g_autoptr(json_object) delivery = get(round, "/", id, &failure);
     if (!delivery && !failure)
         return false;
-    g_autoptr(GBytes) payload = payload_of(delivery);
+    g_autoptr(GBytes) payload = json_get_bytes(delivery, "payload");
     if (!payload) {
         metric_add(desk->pull.failed, 1);
         log_warn_sparingly("%s: pulling delivery %s: %s", desk->source->name, id,

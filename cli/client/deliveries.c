@@ -80,20 +80,6 @@ const struct command deliveries_trace_command = {
     .run = run_trace,
 };
 
-/* NULL if the history does not have it. */
-static GBytes *payload_of(json_object *delivery)
-{
-    json_object *text = json_object_object_get(delivery, "payload");
-    if (text)
-        return g_bytes_new(json_object_get_string(text), json_object_get_string_len(text));
-    const char *encoded = json_get_text(delivery, "payloadBase64");
-    if (!encoded)
-        return NULL;
-    gsize size = 0;
-    guchar *bytes = g_base64_decode(encoded, &size);
-    return g_bytes_new_take(bytes, size);
-}
-
 static int print_payload(struct span payload)
 {
     if (!payload.data)
@@ -115,7 +101,7 @@ static int print_delivery(const struct invocation *invocation, json_object *deli
                                             {"DETAIL", "errorDetail"},
                                             {"RESPONSE", "responseSnippet"},
                                             {0}};
-    g_autoptr(GBytes) payload = payload_of(delivery);
+    g_autoptr(GBytes) payload = json_get_bytes(delivery, "payload");
     if (invocation_option(invocation, "payload"))
         return print_payload(span_of_bytes(payload));
 

@@ -51,3 +51,17 @@ const char *json_get_text(json_object *object, const char *key)
 {
     return json_object_get_string(json_object_object_get(object, key));
 }
+
+GBytes *json_get_bytes(json_object *object, const char *key)
+{
+    json_object *text = json_object_object_get(object, key);
+    if (json_object_is_type(text, json_type_string))
+        return g_bytes_new(json_object_get_string(text), json_object_get_string_len(text));
+    g_autofree char *other_key = g_strconcat(key, "Base64", NULL);
+    json_object *encoded = json_object_object_get(object, other_key);
+    if (!json_object_is_type(encoded, json_type_string))
+        return NULL;
+    gsize size = 0;
+    guchar *bytes = g_base64_decode(json_object_get_string(encoded), &size);
+    return g_bytes_new_take(bytes, size);
+}

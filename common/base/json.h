@@ -25,3 +25,6 @@ void json_set_bytes(json_object *object, const char *key, struct span bytes);
 
 /* A member's text, or NULL if it is absent or null. It belongs to `object`. */
 const char *json_get_text(json_object *object, const char *key);
+
+/* Reads what json_set_bytes() wrote; NULL if it is absent. The caller frees it. */
+GBytes *json_get_bytes(json_object *object, const char *key);

@@ -1,7 +1,7 @@
-/* One thread drives libmicrohttpd. It reads a request, calls the handler or queues it for a worker,
- * and suspends the connection. http_respond() puts the request on `answered` and wakes that thread,
- * which resumes the connection and sends. A suspended connection is never closed, so the request
- * outlives a client that has gone. */
+/* One thread drives libmicrohttpd. It reads a request, calls the handler and, unless that has
+ * answered, suspends the connection. http_respond() puts the request on `answered` and wakes that
+ * thread, which resumes the connection and sends. A suspended connection is never closed, so the
+ * request outlives a client that has gone. */
 #include "common/http/server.h"
 
 #include "common/base/clock.h"
@@ -26,8 +26,6 @@ struct http_server {
     const char *role;
     struct MHD_Daemon *daemon;
     GThread *thread;
-    GPtrArray *workers;
-    GAsyncQueue *work; /* requests; the server itself tells a worker to end */
     int wake;
     atomic_bool stopping;
 
@@ -159,8 +157,6 @@ static void dispatch(struct http_server *server, struct http_request *request)
     handled_inline = request;
     if (server->stopping)
         http_respond_problem(request, 503, "the server is stopping");
-    else if (server->options.workers)
-        g_async_queue_push(server->work, request);
     else
         server->options.handler(server->options.context, request);
     handled_inline = NULL;
@@ -234,15 +230,6 @@ static void *serve(void *argument)
     return NULL;
 }
 
-static void *work(void *argument)
-{
-    struct http_server *server = argument;
-    log_set_role(server->role);
-    for (void *request; (request = g_async_queue_pop(server->work)) != server;)
-        server->options.handler(server->options.context, request);
-    return NULL;
-}
-
 /* Bound here rather than by libmicrohttpd, which does not say why it failed. */
 static int listen_on(const char *text, GError **error)
 {
@@ -294,10 +281,6 @@ struct http_server *http_server_start(const struct http_server_options *options,
         return NULL;
     }
     g_mutex_init(&server->lock);
-    server->work = g_async_queue_new();
-    server->workers = g_ptr_array_new();
-    for (unsigned i = 0; i < options->workers; i++)
-        g_ptr_array_add(server->workers, g_thread_new("http-worker", work, server));
     server->thread = g_thread_new("http", serve, server);
     return server;
 }
@@ -307,12 +290,6 @@ void http_server_stop(struct http_server *server)
     server->stopping = true;
     eventfd_write(server->wake, 1);
     g_thread_join(server->thread);
-    for (guint i = 0; i < server->workers->len; i++)
-        g_async_queue_push(server->work, server);
-    for (guint i = 0; i < server->workers->len; i++)
-        g_thread_join(server->workers->pdata[i]);
-    g_ptr_array_unref(server->workers);
-    g_async_queue_unref(server->work);
     g_mutex_clear(&server->lock);
     close(server->wake);
     g_free(server);

@@ -8,13 +8,13 @@
 struct http_server;
 struct http_request;
 
-/* Must lead to one http_respond(), at once or later from any thread. */
+/* Runs on the server's thread, so it must not block. It must lead to one http_respond(), at once or
+ * later from any thread. */
 typedef void (*http_handler)(void *context, struct http_request *request);
 
 struct http_server_options {
     const char *listen; /* HOST:PORT */
     size_t max_body;    /* a longer body is answered 413 */
-    unsigned workers;   /* threads for handlers that block; with 0 they run on the server's own */
     http_handler handler;
     void *context;
 };
