@@ -107,7 +107,8 @@ def dns(run: Run) -> None:
     for audience in nameless:
         names.ignore(f"host{audience.hooks[0]}.test")
     _compare(run, sink, neighbours, nameless, run.size(20, 100) * len(nameless))
-    run.require(not unreached.seen(), f"{len(names.questions):,} questions were asked")
+    early = len(unreached.seen())
+    run.require(early == 0, f"{early} requests were made without an answer from the name server")
     for audience in nameless:
         names.set(f"host{audience.hooks[0]}.test", "127.0.0.1")
     _finish(run)

@@ -11,10 +11,16 @@ from .sink import Sink
 
 
 def _wait_delivered(sink: Sink, events: set[str], what: str) -> None:
-    def left() -> set[str]:
-        return events - {seen.event for seen in sink.seen() if seen.status == 200}
+    looked_at = 0
 
-    wait_until(lambda: not left(), lambda: f"{what}: {len(left())} did not arrive", 120)
+    def have_arrived() -> bool:
+        nonlocal looked_at
+        news = sink.seen()[looked_at:]
+        looked_at += len(news)
+        events.difference_update(seen.event for seen in news if seen.status == 200)
+        return not events
+
+    wait_until(have_arrived, lambda: f"{what}: {len(events)} did not arrive", 120)
 
 
 def brokers(run: Run) -> None:
