@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 #include <errno.h>
 #include <librdkafka/rdkafka.h>
+#include <openssl/crypto.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -84,6 +85,8 @@ int main(int argc, char **argv)
         return answer_without_command(argc, argv);
 
     signal(SIGPIPE, SIG_IGN);
+    /* OpenSSL's clean-up at exit would race with pooled threads that are still winding down. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return command_fail("libcurl could not start");
     int status = command_run(chosen, argc - longest, argv + longest);
