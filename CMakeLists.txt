@@ -45,6 +45,12 @@ target_link_libraries(hookfleet_core PUBLIC PkgConfig::LIBS Threads::Threads m)
 
 add_executable(hookfleet cli/main.c)
 target_link_libraries(hookfleet PRIVATE hookfleet_core)
+# glibc's allocator costs the dispatcher a tenth of its time, and fragments the recorder's memory.
+if(NOT HOOKFLEET_SANITIZE)
+    pkg_check_modules(JEMALLOC REQUIRED jemalloc)
+    target_link_libraries(hookfleet PRIVATE
+        -Wl,--push-state,--no-as-needed ${JEMALLOC_LDFLAGS} -Wl,--pop-state)
+endif()
 include(cmake/Install.cmake)
 add_subdirectory(tests/bench)
 

@@ -11,6 +11,7 @@
 
 struct courier {
     const struct settings *settings;
+    GRWLock lock; /* over `client`, which only `thread` replaces */
     rd_kafka_t *client;
     GThread *thread;
     atomic_bool stopping;
@@ -35,24 +36,13 @@ static void on_report(rd_kafka_t *client G_GNUC_UNUSED, const rd_kafka_message_t
     settle(message->_private, kafka_write_failure(message));
 }
 
-static void on_error(rd_kafka_t *client G_GNUC_UNUSED, int code, const char *reason,
+static void on_error(rd_kafka_t *client G_GNUC_UNUSED, int code G_GNUC_UNUSED, const char *reason,
                      void *opaque G_GNUC_UNUSED)
 {
-    if (code == RD_KAFKA_RESP_ERR__FATAL)
-        process_abort("the Kafka producer cannot go on: %s", reason);
     log_warn_sparingly("Kafka: %s", reason);
 }
 
-static void *serve_reports(void *argument)
-{
-    struct courier *courier = argument;
-    log_set_role("api");
-    while (!courier->stopping)
-        rd_kafka_poll(courier->client, POLL_MS);
-    return NULL;
-}
-
-struct courier *courier_new(const struct settings *settings, GError **error)
+static rd_kafka_t *open_client(const struct settings *settings, GError **error)
 {
     /* A caller is waiting for each record, so none lingers. */
     static const char *const tuning[] = {"linger.ms", "0", "queue.buffering.max.kbytes", "65536",
@@ -62,12 +52,54 @@ struct courier *courier_new(const struct settings *settings, GError **error)
     kafka_set(conf, "allow.auto.create.topics", "false");
     rd_kafka_conf_set_dr_msg_cb(conf, on_report);
     rd_kafka_conf_set_error_cb(conf, on_error);
-    rd_kafka_t *client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
+    return kafka_open(RD_KAFKA_PRODUCER, conf, error);
+}
+
+/* Every record is reported on first, since a caller waits for each. */
+static void close_client(rd_kafka_t *client)
+{
+    while (rd_kafka_outq_len(client) > 0) {
+        rd_kafka_purge(client, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+        rd_kafka_poll(client, POLL_MS);
+    }
+    rd_kafka_destroy(client);
+}
+
+static void replace_client(struct courier *courier)
+{
+    g_autoptr(GError) error = NULL;
+    rd_kafka_t *old = courier->client;
+    rd_kafka_t *fresh = open_client(courier->settings, &error);
+    if (!fresh)
+        process_abort("%s", error->message);
+    g_rw_lock_writer_lock(&courier->lock);
+    courier->client = fresh;
+    g_rw_lock_writer_unlock(&courier->lock);
+    close_client(old);
+}
+
+static void *serve_reports(void *argument)
+{
+    struct courier *courier = argument;
+    log_set_role("api");
+    while (!courier->stopping) {
+        rd_kafka_poll(courier->client, POLL_MS);
+        if (kafka_needs_replacing(courier->client)) {
+            replace_client(courier);
+            process_sleep(POLL_MS); /* the next may fail at once too */
+        }
+    }
+    return NULL;
+}
+
+struct courier *courier_new(const struct settings *settings, GError **error)
+{
+    rd_kafka_t *client = open_client(settings, error);
     if (!client)
         return NULL;
-
     struct courier *courier = g_new(struct courier, 1);
     *courier = (struct courier){.settings = settings, .client = client};
+    g_rw_lock_init(&courier->lock);
     courier->thread = g_thread_new("api-kafka", serve_reports, courier);
     return courier;
 }
@@ -76,14 +108,14 @@ void courier_free(struct courier *courier)
 {
     courier->stopping = true;
     g_thread_join(courier->thread);
-    rd_kafka_purge(courier->client, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-    rd_kafka_flush(courier->client, CHECK_MS);
-    rd_kafka_destroy(courier->client);
+    close_client(courier->client);
+    g_rw_lock_clear(&courier->lock);
     g_free(courier);
 }
 
 bool courier_check(struct courier *courier, GError **error)
 {
+    g_autoptr(GRWLockReaderLocker) locked = g_rw_lock_reader_locker_new(&courier->lock);
     const struct rd_kafka_metadata *metadata = NULL;
     rd_kafka_resp_err_t code = rd_kafka_metadata(courier->client, 0, NULL, &metadata, CHECK_MS);
     if (code)
@@ -99,10 +131,12 @@ void courier_send(struct courier *courier, const struct parcel *parcel)
     g_autofree char *topic = topic_name(courier->settings, parcel->topic);
     struct span key = span_of_text(parcel->key);
     struct span value = parcel->value;
+    g_rw_lock_reader_lock(&courier->lock);
     rd_kafka_resp_err_t code = rd_kafka_producev(
         courier->client, RD_KAFKA_V_TOPIC(topic), RD_KAFKA_V_KEY(key.data, key.size),
         RD_KAFKA_V_VALUE((void *)value.data, value.size), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
         RD_KAFKA_V_HEADERS(parcel->headers), RD_KAFKA_V_OPAQUE(receipt), RD_KAFKA_V_END);
+    g_rw_lock_reader_unlock(&courier->lock);
     if (!code)
         return; /* NOLINT(clang-analyzer-unix.Malloc): on_report() gets the receipt */
     if (parcel->headers)

@@ -89,6 +89,22 @@ static double advance(double cursor, double step, int64_t now)
     return MIN(MAX(cursor, (double)now) + step, (double)now + HORIZON_MAX_MS);
 }
 
+static double units_of(const struct job *job)
+{
+    return MAX((double)job->weight / LOOK_UNIT_BYTES, 1);
+}
+
+/* Unanswered lanes share one allowance, or many small backlogs would come back as one lump. */
+static void note_size(struct lane *lane, const struct job *job, const struct surroundings *around)
+{
+    double step = units_of(job) * LOOK_MS;
+    if (lane_is_unanswered(lane) && around->unanswered_lanes > 1)
+        step *= around->unanswered_lanes;
+    else if (!lane->limits.paused) /* enough must come back to feed the lane */
+        step = MIN(step, 0.5 / lane_capacity(lane, around->now));
+    lane->congestion.size_at = advance(lane->congestion.size_at, step, around->now);
+}
+
 /* The wait of a job that gets no slot. A backlog that has lasted a whole horizon and still comes
  * back in a lump is scattered over the next, at the cost of several hops for each job. It keeps
  * that spacing from then on, and passes its neighbours as a trickle. */
@@ -96,10 +112,7 @@ static int64_t wait_without_slot(struct lane *lane, const struct job *job, int64
                                  int64_t now)
 {
     struct congestion *congestion = &lane->congestion;
-    double units = MAX((double)job->weight / LOOK_UNIT_BYTES, 1);
-    double to_feed_lane = lane->limits.paused ? INFINITY : 0.5 / lane_capacity(lane, now);
-    congestion->size_at = advance(congestion->size_at, MIN(units * LOOK_MS, to_feed_lane), now);
-    congestion->lump_at = advance(congestion->lump_at, units / LUMP_PER_MS, now);
+    congestion->lump_at = advance(congestion->lump_at, units_of(job) / LUMP_PER_MS, now);
     if (reach != HORIZON_MAX_MS || job->held_for < reach ||
         congestion->lump_at < (double)(now + LUMP_MS))
         return reach;
@@ -115,15 +128,21 @@ struct deferral deferral_book(struct lane *lane, const struct job *job, bool may
     int64_t now = around->now;
     if (now > congestion->until)
         congestion->since = now;
+    int64_t by_size = (int64_t)congestion->size_at - now;
     int64_t reach = horizon(schedule, HORIZON_PER_AGE * MAX(now - congestion->since, job->held_for),
-                            (int64_t)congestion->size_at - now,
+                            by_size,
                             lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
     /* A longer queue is still being shed. */
     double kept = MIN(lane->waiting.length, (double)lead(schedule) * lane_capacity(lane, now));
     double to_slot =
         lane_wait_behind(lane, (int64_t)kept + congestion->slots, now) - (double)lead(schedule);
 
-    struct deferral deferral = {.has_slot = may_have_slot && to_slot <= (double)reach};
+    /* An unproven lane's pace is a guess, and too high a one if its endpoint hangs. */
+    bool is_guess = lane->record == LANE_UNPROVEN;
+    struct deferral deferral = {.has_slot = may_have_slot && to_slot <= (double)reach &&
+                                            !(is_guess && by_size > schedule->hops[0].delay)};
+    if (is_guess || !deferral.has_slot)
+        note_size(lane, job, around);
     deferral.wait =
         deferral.has_slot ? MAX((int64_t)to_slot, 1) : wait_without_slot(lane, job, reach, now);
     int64_t back_by = now + deferral.wait + 2 * lead(schedule);

@@ -19,6 +19,7 @@ struct surroundings {
     bool over_share;            /* memory is short, and this lane holds more than its part */
     bool saturated;             /* the process spends much of its time on requests */
     int64_t suspects_still_for; /* since a suspect lane last started a job */
+    int unanswered_lanes;       /* that have work waiting: see lane_is_unanswered() */
     int64_t now;
 };
 

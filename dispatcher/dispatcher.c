@@ -103,18 +103,19 @@ static void on_response(void *context, void *tag, const struct response *respons
     struct dispatcher *dispatcher = context;
     struct task *task = tag;
     struct target *target = target_of(&task->job);
+    int64_t now = clock_steady();
     if (response->our_fault) {
         log_warn_sparingly("deliveries to webhook %s are put off, with no attempt spent: %s",
                            uuid_format(&target->id).text, response->detail);
         task->met_fault = true;
-        lanes_finish(dispatcher->lanes, &task->job, LANE_NOT_TRIED, clock_steady());
+        lanes_finish(dispatcher->lanes, &task->job, LANE_NOT_TRIED, now);
         return;
     }
-    lanes_finish(dispatcher->lanes, &task->job, outcome_of(response), clock_steady());
+    lanes_finish(dispatcher->lanes, &task->job, outcome_of(response), now);
     sequel_attempted(dispatcher->sequel, task->delivery, task->ticket, task->endpoint->webhook,
                      task->started_at, response);
     task_end(task);
-    targets_rest(dispatcher->targets, target);
+    targets_rest(dispatcher->targets, target, now);
 }
 
 static void take_record(struct dispatcher *dispatcher, const struct record *record, int64_t now)

@@ -18,9 +18,9 @@ struct exchange {
 
     GString *lines; /* the request's own headers, each ended by a NUL */
     struct curl_slist headers[MAX_REQUEST_HEADERS];
-    char route[INET6_ADDRSTRLEN + 8];
+    struct ip_address address;
+    char route[INET6_ADDRSTRLEN + 16];
     struct curl_slist routes;
-    bool to_v4;
 
     unsigned sends;
     int socket_errno;
@@ -61,12 +61,21 @@ static bool shut_if_stale(struct exchange *exchange)
     return true;
 }
 
+static bool is_aim(const struct exchange *exchange, const struct ip_address *address)
+{
+    return memcmp(address, &exchange->address, sizeof *address) == 0;
+}
+
 /* When a reused connection dies unanswered, libcurl sends the request again without saying so. The
  * endpoint may have acted on the first, so the second must be an attempt of its own. */
-static int on_send(void *self, char *remote G_GNUC_UNUSED, char *local G_GNUC_UNUSED,
+static int on_send(void *self, char *remote, char *local G_GNUC_UNUSED,
                    int remote_port G_GNUC_UNUSED, int local_port G_GNUC_UNUSED)
 {
     struct exchange *exchange = self;
+    /* A connection that outlived its name's address makes this request its last. */
+    struct ip_address address;
+    if (!exchange->outbound->proxy && !(ip_parse(remote, &address) && is_aim(exchange, &address)))
+        curl_easy_setopt(exchange->easy, CURLOPT_FORBID_REUSE, 1L);
     if (exchange->sends == 0 && shut_if_stale(exchange))
         return CURL_PREREQFUNC_OK;
     return ++exchange->sends == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
@@ -77,13 +86,14 @@ static curl_socket_t on_open(void *self, curlsocktype purpose G_GNUC_UNUSED,
 {
     struct exchange *exchange = self;
     struct outbound *outbound = exchange->outbound;
-    /* The resolver has applied the guard already; this holds whatever libcurl makes of the URL. */
-    struct ip_address address;
-    if (!outbound->proxy &&
-        !(ip_from_socket(&to->addr, &address) && ip_is_allowed(&address, outbound->exempt)))
-        return CURL_SOCKET_BAD;
     if (exchange->sends > 0) {
         exchange->sends++; /* see on_send() */
+        return CURL_SOCKET_BAD;
+    }
+    /* The resolver has applied the guard; this holds libcurl to it, whatever it makes of the URL. */
+    struct ip_address address;
+    if (!outbound->proxy && !(ip_from_socket(&to->addr, &address) && is_aim(exchange, &address))) {
+        exchange->socket_errno = EAGAIN;
         return CURL_SOCKET_BAD;
     }
     int fd = socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
@@ -131,7 +141,6 @@ static CURL *easy_new(struct exchange *exchange)
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, outbound);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
-    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, &exchange->routes);
     return easy;
 }
 
@@ -191,12 +200,28 @@ void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint
     curl_easy_setopt(exchange->easy, CURLOPT_POSTFIELDS, body.data);
 }
 
+/* libcurl files connections under CURLOPT_CONNECT_TO's address, and checks each one there for every
+ * request. Hosts often share an address, so that option is kept for tunnels. */
+static void pin(struct exchange *exchange, const struct ip_address *address)
+{
+    exchange->address = *address;
+    const char *open = ip_is_v4(address) ? "" : "[";
+    const char *shut = ip_is_v4(address) ? "" : "]";
+    struct ip_text ip = ip_format(address);
+    if (exchange->outbound->proxy) {
+        g_snprintf(exchange->route, sizeof exchange->route, "::%s%s%s:", open, ip.text, shut);
+        curl_easy_setopt(exchange->easy, CURLOPT_CONNECT_TO, &exchange->routes);
+    } else {
+        g_snprintf(exchange->route, sizeof exchange->route, "*:%d:%s%s%s",
+                   exchange->endpoint->url->port, open, ip.text, shut);
+        curl_easy_setopt(exchange->easy, CURLOPT_RESOLVE, &exchange->routes);
+    }
+}
+
 CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, int64_t timeout,
                    int64_t connect_timeout)
 {
-    exchange->to_v4 = ip_is_v4(address);
-    char *end = g_stpcpy(exchange->route, exchange->to_v4 ? "::" : "::[");
-    g_stpcpy(g_stpcpy(end, ip_format(address).text), exchange->to_v4 ? ":" : "]:");
+    pin(exchange, address);
     exchange->sends = 0;
     exchange->socket_errno = 0;
     exchange->received = 0;
@@ -233,7 +258,7 @@ static bool is_our_fault(const struct exchange *exchange, CURLcode code)
         (exchange->socket_errno && exchange->socket_errno != EAFNOSUPPORT))
         return true;
     if (!exchange->outbound->proxy) /* out of local ports */
-        return code == CURLE_COULDNT_CONNECT && exchange->to_v4 &&
+        return code == CURLE_COULDNT_CONNECT && ip_is_v4(&exchange->address) &&
                info(exchange, CURLINFO_OS_ERRNO) == EADDRNOTAVAIL;
 
     long answer = info(exchange, CURLINFO_HTTP_CONNECTCODE);

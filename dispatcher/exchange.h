@@ -23,7 +23,6 @@ struct response {
 struct outbound {
     X509_STORE *roots;
     const char *proxy; /* or NULL */
-    const struct networks *exempt;
     int sockets; /* open, whether in use or idle */
     int max_sockets;
 };
@@ -38,7 +37,8 @@ void exchange_free(struct exchange *exchange);
 void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint,
                       const delivery_t *delivery, int64_t now);
 
-/* Returns a transfer that will connect to `address` and nowhere else. */
+/* Returns a transfer that will connect to `address` and nowhere else. It may instead use a
+ * connection that was made for the same host. */
 CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, int64_t timeout,
                    int64_t connect_timeout);
 

@@ -28,6 +28,12 @@ bool lane_is_spent(const struct lane *lane, int64_t now)
            now > lane->congestion.until && lane_pace_wait(lane, now) == 0;
 }
 
+bool lane_is_plain(const struct lane *lane, int64_t now)
+{
+    return lane->record == LANE_SOUND && lane->window == FIRST_WINDOW && lane->limits.rate == 0 &&
+           now > lane->congestion.until;
+}
+
 static int concurrency(const struct lane *lane)
 {
     return MIN(lane->window, lane->limits.max_concurrency);
@@ -96,6 +102,11 @@ bool lane_is_suspect(const struct lane *lane, int64_t now)
 {
     double silence = lane->active > 0 ? (double)(now - lane->progress_at) : 0;
     return lane->record != LANE_SOUND || silence > MAX(STALL_MS, STALL_LATENCIES * lane->latency);
+}
+
+bool lane_is_unanswered(const struct lane *lane)
+{
+    return lane->record == LANE_UNPROVEN || lane->record == LANE_FAILING;
 }
 
 /* The time between finishes that concurrency allows, by Little's law. */

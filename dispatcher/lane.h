@@ -81,6 +81,9 @@ void lane_init(struct lane *lane);
 /* Whether it holds and remembers nothing that matters, so that it can be forgotten. */
 bool lane_is_spent(const struct lane *lane, int64_t now);
 
+/* Whether an idle lane has learnt nothing that one answer would not teach a new one. */
+bool lane_is_plain(const struct lane *lane, int64_t now);
+
 bool lane_has_room(const struct lane *lane);
 
 /* How long the rate limit still holds it back. */
@@ -94,6 +97,9 @@ bool lane_is_moving(const struct lane *lane, int64_t now);
 
 /* Whether its sockets may be held for long, so that they count against the failing lanes' share. */
 bool lane_is_suspect(const struct lane *lane, int64_t now);
+
+/* Whether its endpoint has yet to answer, or last failed slowly. */
+bool lane_is_unanswered(const struct lane *lane);
 
 /* Jobs a millisecond that it can be expected to finish; above 0. */
 double lane_capacity(const struct lane *lane, int64_t now);

@@ -16,6 +16,7 @@ struct lanes {
     GQueue starved;   /* suspects that wait for room in their share */
     GSequence *paced; /* wait for their rate limit, soonest first */
     bool saturated;
+    int unanswered_lanes; /* at the last review */
     int64_t suspect_started_at;
     int64_t starved_turn_at;
 };
@@ -158,6 +159,7 @@ static struct surroundings surroundings_of(const struct lanes *lanes, const stru
                       lane->waiting_bytes * (size_t)lanes->load.waiting_lanes > budget,
         .saturated = lanes->saturated,
         .suspects_still_for = now - lanes->suspect_started_at,
+        .unanswered_lanes = lanes->unanswered_lanes,
         .now = now,
     };
 }
@@ -278,15 +280,18 @@ void lanes_finish(struct lanes *lanes, struct job *job, enum lane_outcome outcom
 void lanes_review(struct lanes *lanes, bool saturated, int64_t now)
 {
     lanes->saturated = saturated;
+    int unanswered = 0;
     for (GList *link = lanes->busy.head, *next = NULL; link; link = next) {
         next = link->next;
         struct lane *lane = link->data;
+        unanswered += lane->waiting.head && lane_is_unanswered(lane);
         change_active(lanes, lane, 0, 0, now);
         while (shed_one(lanes, lane, false, now))
             continue;
         if (!lane->place.paced || !lane->waiting.head)
             place(lanes, lane, now);
     }
+    lanes->unanswered_lanes = unanswered;
 }
 
 bool lanes_want_work(const struct lanes *lanes)

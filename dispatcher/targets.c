@@ -111,10 +111,13 @@ struct endpoint *targets_endpoint(struct targets *targets, struct target *target
     return target->endpoint;
 }
 
-void targets_rest(struct targets *targets, struct target *target)
+void targets_rest(struct targets *targets, struct target *target, int64_t now)
 {
-    if (targets->endpoints > MAX_ENDPOINTS && !target->lane.place.busy.data)
-        drop_endpoint(targets, target);
+    if (targets->endpoints <= MAX_ENDPOINTS || target->lane.place.busy.data)
+        return;
+    drop_endpoint(targets, target);
+    if (lane_is_plain(&target->lane, now))
+        g_hash_table_remove(targets->by_id, &target->id);
 }
 
 void targets_sweep(struct targets *targets, int64_t now)

@@ -39,8 +39,8 @@ bool targets_refresh(struct targets *targets, int64_t now);
 /* Borrowed; NULL if the webhook's secrets cannot be used. */
 struct endpoint *targets_endpoint(struct targets *targets, struct target *target, GError **error);
 
-/* Lets go of what an idle target does not need, if too many are held. */
-void targets_rest(struct targets *targets, struct target *target);
+/* If too many are held, lets go of what an idle target does not need, which may be all of it. */
+void targets_rest(struct targets *targets, struct target *target, int64_t now);
 
 /* Forgets the targets that have long been idle. */
 void targets_sweep(struct targets *targets, int64_t now);

@@ -228,7 +228,6 @@ struct transport *transport_new(uv_loop_t *loop, const struct settings *settings
         .options = *options,
         .outbound = {.roots = roots,
                      .proxy = settings->proxy,
-                     .exempt = settings->allow_networks,
                      .max_sockets = connection_budget(settings->max_sockets)},
         .resolver = resolver,
         .pool = pool_new(loop, on_transfer_ended),

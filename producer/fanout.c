@@ -10,7 +10,7 @@
 struct fanout {
     struct stage *stage;
     struct results *results;
-    rd_kafka_topic_t *topic;
+    struct writer_topic *topic;
     struct metric *routed;
     GQueue ready; /* of flights whose bodies are written */
     size_t bytes;

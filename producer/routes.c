@@ -2,11 +2,15 @@
 
 #include "common/rules/event.h"
 
+/* Most accounts have so few webhooks that an index would only cost memory. */
+#define INDEX_FROM 8
+
 struct routes {
     uint64_t revision;
-    GPtrArray *webhooks;
-    GHashTable *by_type; /* type -> the webhooks that name it and have no glob */
-    GPtrArray *others;
+    GHashTable *by_type; /* NULL, or type -> the webhooks that name it and have no glob */
+    guint count;
+    guint unindexed; /* these come first */
+    struct webhook *webhooks[];
 };
 
 struct router {
@@ -25,6 +29,9 @@ static bool names_only(const struct webhook *webhook)
 
 static void index_by_type(struct routes *routes, struct webhook *webhook)
 {
+    if (!routes->by_type)
+        routes->by_type =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (char **type = webhook->events; *type; type++) {
         GPtrArray *list = g_hash_table_lookup(routes->by_type, *type);
         if (!list)
@@ -36,23 +43,17 @@ static void index_by_type(struct routes *routes, struct webhook *webhook)
 
 static struct routes *routes_new(const struct account *account)
 {
-    struct routes *routes = g_rc_box_new(struct routes);
-    *routes = (struct routes){
-        .revision = account->revision,
-        .webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref),
-        .by_type =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        .others = g_ptr_array_new(),
-    };
-    GHashTableIter each;
-    void *webhook = NULL;
-    for (g_hash_table_iter_init(&each, account->webhooks);
-         g_hash_table_iter_next(&each, NULL, &webhook);) {
-        g_ptr_array_add(routes->webhooks, webhook_ref(webhook));
-        if (names_only(webhook))
+    guint count = account->webhooks.length;
+    struct routes *routes = g_rc_box_alloc0(sizeof *routes + count * sizeof routes->webhooks[0]);
+    routes->revision = account->revision;
+    routes->count = count;
+    guint first_indexed = count;
+    for (const GList *link = account->webhooks.head; link; link = link->next) {
+        struct webhook *webhook = webhook_ref(link->data);
+        bool is_indexed = count >= INDEX_FROM && names_only(webhook);
+        routes->webhooks[is_indexed ? --first_indexed : routes->unindexed++] = webhook;
+        if (is_indexed)
             index_by_type(routes, webhook);
-        else
-            g_ptr_array_add(routes->others, webhook);
     }
     return routes;
 }
@@ -65,9 +66,9 @@ struct routes *routes_ref(struct routes *routes)
 static void routes_clear(void *box)
 {
     struct routes *routes = box;
-    g_hash_table_unref(routes->by_type);
-    g_ptr_array_unref(routes->others);
-    g_ptr_array_unref(routes->webhooks);
+    g_clear_pointer(&routes->by_type, g_hash_table_unref);
+    for (guint i = 0; i < routes->count; i++)
+        webhook_unref(routes->webhooks[i]);
 }
 
 void routes_unref(struct routes *routes)
@@ -88,14 +89,14 @@ static bool subscribes(const struct webhook *webhook, const char *type)
 void routes_match(const struct routes *routes, const char *type, int64_t appended_at,
                   GPtrArray *webhooks)
 {
-    const GPtrArray *named = g_hash_table_lookup(routes->by_type, type);
+    const GPtrArray *named = routes->by_type ? g_hash_table_lookup(routes->by_type, type) : NULL;
     for (guint i = 0; named && i < named->len; i++) {
         struct webhook *webhook = named->pdata[i];
         if (appended_at >= webhook->active_from)
             g_ptr_array_add(webhooks, webhook);
     }
-    for (guint i = 0; i < routes->others->len; i++) {
-        struct webhook *webhook = routes->others->pdata[i];
+    for (guint i = 0; i < routes->unindexed; i++) {
+        struct webhook *webhook = routes->webhooks[i];
         if (appended_at >= webhook->active_from && subscribes(webhook, type))
             g_ptr_array_add(webhooks, webhook);
     }

@@ -5,11 +5,13 @@
 #include "common/db/schema.h"
 
 #define STATEMENT_MS MINUTE_MS
+#define CAREFUL_MS (30 * SECOND_MS)
 #define MAX_COLUMNS 10
 
 struct store {
     struct db *db;
     bool checked;
+    int64_t careful_until; /* repeats are about, so COPY would fail */
     GHashTable *days; /* days since 1970 -> whether it is open */
 };
 
@@ -18,6 +20,7 @@ struct table {
     const char *sql;
     enum db_element types[MAX_COLUMNS]; /* ends early with 0 */
     void (*fill)(struct db_array *columns, const struct store *store, const void *source);
+    const char *copy; /* NULL, or a cheaper statement that fails on a row that is there already */
 };
 
 static void *day_of(ProtobufCBinaryData id)
@@ -53,6 +56,7 @@ static const struct table bodies = {
     " SELECT unnest($1::uuid[]), unnest($2::text[]), unnest($3::bytea[]) ON CONFLICT DO NOTHING",
     {DB_UUID, DB_TEXT, DB_BYTEA},
     fill_bodies,
+    "COPY hookfleet.bodies (id, content_type, body) FROM STDIN (FORMAT binary)",
 };
 
 static void fill_deliveries(struct db_array *columns, const struct store *store, const void *source)
@@ -101,7 +105,10 @@ static const struct table deliveries = {
     {DB_UUID, DB_UUID, DB_UUID, DB_UUID, DB_TIMESTAMPTZ, DB_INT8, DB_INT8, DB_INT8, DB_TEXT,
      DB_TEXT},
     fill_deliveries,
+    NULL,
 };
+
+static const char *const error_names[] = {NULL, "timeout", "dns", "network", "tls", "blocked"};
 
 static void fill_attempts(struct db_array *columns, const struct store *store, const void *source)
 {
@@ -115,22 +122,28 @@ static void fill_attempts(struct db_array *columns, const struct store *store, c
         db_array_add_time(&columns[1], attempt->started_at);
         db_array_add_int(&columns[2], result->attempt_count);
         db_array_add_int(&columns[3], attempt->duration_ms);
-        db_array_add_int(&columns[4], attempt->http_status);
-        db_array_add_int(&columns[5], attempt->error);
+        if (attempt->http_status)
+            db_array_add_int(&columns[4], attempt->http_status);
+        else
+            db_array_add(&columns[4], span_of(NULL, 0));
+        db_array_add(&columns[5], span_of_text(error_names[attempt->error]));
         db_array_add(&columns[6], or_null(span_of_text(attempt->error_detail)));
         db_array_add(&columns[7], or_null(span_of_binary(attempt->response_snippet)));
     }
 }
 
+#define ATTEMPTS \
+    "hookfleet.attempts (delivery_id, started_at, number, duration_ms, http_status, error," \
+    " error_detail, response_snippet)"
+
 static const struct table attempts = {
-    "INSERT INTO hookfleet.attempts (delivery_id, started_at, number, duration_ms, http_status,"
-    " error, error_detail, response_snippet)"
-    " SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::int8[]), unnest($4::int8[]),"
-    " nullif(unnest($5::int8[]), 0),"
-    " ('{timeout,dns,network,tls,blocked}'::hookfleet.attempt_error[])[unnest($6::int8[])],"
-    " unnest($7::text[]), unnest($8::bytea[]) ON CONFLICT DO NOTHING",
-    {DB_UUID, DB_TIMESTAMPTZ, DB_INT8, DB_INT8, DB_INT8, DB_INT8, DB_TEXT, DB_BYTEA},
+    "INSERT INTO " ATTEMPTS
+    " SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::int4[]), unnest($4::int4[]),"
+    " unnest($5::int4[]), unnest($6::text[])::hookfleet.attempt_error, unnest($7::text[]),"
+    " unnest($8::bytea[]) ON CONFLICT DO NOTHING",
+    {DB_UUID, DB_TIMESTAMPTZ, DB_INT4, DB_INT4, DB_INT4, DB_TEXT, DB_TEXT, DB_BYTEA},
     fill_attempts,
+    "COPY " ATTEMPTS " FROM STDIN (FORMAT binary)",
 };
 
 static void fill_progress(struct db_array *columns, const struct store *store G_GNUC_UNUSED,
@@ -149,6 +162,7 @@ static const struct table history_progress = {
     " ON CONFLICT (results_partition) DO UPDATE SET as_of = greatest(old.as_of, excluded.as_of)",
     {DB_INT8, DB_TIMESTAMPTZ},
     fill_progress,
+    NULL,
 };
 
 static bool write_table(struct store *store, const struct table *table, const void *source,
@@ -162,8 +176,10 @@ static bool write_table(struct store *store, const struct table *table, const vo
     table->fill(columns, store, source);
     for (size_t i = 0; i < count; i++)
         params[i] = db_array_param(&columns[i]);
-    bool written =
-        columns[0].count == 0 || db_execute_params(store->db, table->sql, params, count, error);
+    bool may_copy = table->copy && clock_steady() >= store->careful_until;
+    bool written = columns[0].count == 0 ||
+                   (may_copy ? db_array_copy(store->db, table->copy, columns, count, error)
+                             : db_execute_params(store->db, table->sql, params, count, error));
     for (size_t i = 0; i < count; i++)
         db_array_clear(&columns[i]);
     return written;
@@ -194,9 +210,9 @@ static bool open_days(struct store *store, const struct batch *batch, GError **e
     return true;
 }
 
-bool store_write(struct store *store, struct batch *batch, const GArray *progress, GError **error)
+static bool write_batch(struct store *store, const struct batch *batch, const GArray *progress,
+                        GError **error)
 {
-    batch_sort(batch);
     store->checked = store->checked || schema_check(store->db, &fleet_schema, error);
     if (store->checked && open_days(store, batch, error) && db_begin(store->db, error) &&
         write_table(store, &bodies, batch, error) &&
@@ -208,6 +224,20 @@ bool store_write(struct store *store, struct batch *batch, const GArray *progres
     store->checked = false;
     g_hash_table_remove_all(store->days); /* one of them may just have been dropped */
     return false;
+}
+
+bool store_write(struct store *store, struct batch *batch, const GArray *progress, GError **error)
+{
+    batch_sort(batch);
+    g_autoptr(GError) failure = NULL;
+    if (write_batch(store, batch, progress, &failure))
+        return true;
+    if (failure->code != ERROR_CONFLICT) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    store->careful_until = clock_steady() + CAREFUL_MS;
+    return write_batch(store, batch, progress, error);
 }
 
 struct store *store_new(const char *database_url)

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 
 #define COUNT_OFFSET 12
+#define HEADER_BYTES 20
 #define POSTGRES_EPOCH_MS INT64_C(946684800000)
 
 static void append_word(GString *bytes, uint32_t word)
@@ -13,7 +14,7 @@ static void append_word(GString *bytes, uint32_t word)
 
 void db_array_init(struct db_array *array, enum db_element element)
 {
-    *array = (struct db_array){g_string_new(NULL), 0};
+    *array = (struct db_array){g_string_new(NULL), element, 0};
     /* Dimensions, flags, element type, length, lower bound. */
     const uint32_t header[] = {1, 0, element, 0, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(header); i++)
@@ -36,7 +37,8 @@ void db_array_add(struct db_array *array, struct span value)
 void db_array_add_int(struct db_array *array, int64_t number)
 {
     uint64_t word = GUINT64_TO_BE((uint64_t)number);
-    db_array_add(array, span_of(&word, sizeof word));
+    size_t size = array->element == DB_INT4 ? sizeof(int32_t) : sizeof word;
+    db_array_add(array, span_of((const char *)(&word + 1) - size, size));
 }
 
 void db_array_add_time(struct db_array *array, int64_t instant)
@@ -52,4 +54,32 @@ struct db_param db_array_param(struct db_array *array)
     uint32_t count = GUINT32_TO_BE(array->count);
     memcpy(array->bytes->str + COUNT_OFFSET, &count, sizeof count);
     return db_binary(span_of(array->bytes->str, array->bytes->len));
+}
+
+/* An array's element and a row's field have the same form: a length, and then the bytes. */
+static size_t element_size(const char *element)
+{
+    uint32_t length = 0;
+    memcpy(&length, element, sizeof length);
+    return sizeof length + (length == UINT32_MAX ? 0 : GUINT32_FROM_BE(length));
+}
+
+bool db_array_copy(struct db *db, const char *sql, const struct db_array *columns, size_t count,
+                   GError **error)
+{
+    static const char header[19] = "PGCOPY\n\377\r\n"; /* no flags, and no extension */
+    g_autoptr(GString) rows = g_string_new_len(header, sizeof header);
+    g_autofree size_t *taken = g_new0(size_t, count);
+    uint16_t fields = GUINT16_TO_BE(count);
+    for (uint32_t row = 0; row < columns[0].count; row++) {
+        g_string_append_len(rows, (const char *)&fields, sizeof fields);
+        for (size_t i = 0; i < count; i++) {
+            const char *element = columns[i].bytes->str + HEADER_BYTES + taken[i];
+            size_t size = element_size(element);
+            g_string_append_len(rows, element, (gssize)size);
+            taken[i] += size;
+        }
+    }
+    g_string_append(rows, "\377\377");
+    return db_copy(db, sql, span_of(rows->str, rows->len), error);
 }

@@ -1,5 +1,5 @@
 /* Builds a one-dimensional array in PostgreSQL's binary form, so that one statement with unnest()
- * can write many rows. */
+ * can write many rows. The same arrays can be sent as the rows of a COPY. */
 #pragma once
 
 #include "common/db/db.h"
@@ -8,6 +8,7 @@
 enum db_element {
     DB_BYTEA = 17,
     DB_INT8 = 20,
+    DB_INT4 = 23,
     DB_TEXT = 25,
     DB_TIMESTAMPTZ = 1184,
     DB_UUID = 2950,
@@ -15,6 +16,7 @@ enum db_element {
 
 struct db_array {
     GString *bytes;
+    enum db_element element;
     uint32_t count;
 };
 
@@ -28,3 +30,8 @@ void db_array_add_time(struct db_array *array, int64_t instant); /* 0 is NULL */
 
 /* Valid until the array changes. */
 struct db_param db_array_param(struct db_array *array);
+
+/* Runs a COPY ... FROM STDIN (FORMAT binary) with a row for each place in the arrays, which must be
+ * equally long. */
+MUST_CHECK bool db_array_copy(struct db *db, const char *sql, const struct db_array *columns,
+                              size_t count, GError **error);

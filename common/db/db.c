@@ -134,8 +134,14 @@ static void report_result(struct db *db, const PGresult *result, GError **error)
         g_clear_pointer(&db->connection, PQfinish);
 }
 
-/* The last result of what was sent, which is the error if there was one. */
-static PGresult *collect(struct db *db, GError **error)
+static bool send_copy(PGconn *connection, struct span input)
+{
+    return PQputCopyData(connection, input.data, (int)input.size) > 0 &&
+           PQputCopyEnd(connection, NULL) > 0;
+}
+
+/* The last result of what was sent, which is the error if there was one. A COPY gets `input`. */
+static PGresult *collect(struct db *db, struct span input, GError **error)
 {
     int64_t deadline = db->timeout ? clock_steady() + db->timeout : INT64_MAX;
     g_autoptr(PGresult) last = NULL;
@@ -147,6 +153,10 @@ static PGresult *collect(struct db *db, GError **error)
             break;
         PQclear(last);
         last = next;
+        if (PQresultStatus(last) == PGRES_COPY_IN && !send_copy(db->connection, input)) {
+            connection_fail(db, error);
+            return NULL;
+        }
     }
     if (PQresultStatus(last) == PGRES_COMMAND_OK || PQresultStatus(last) == PGRES_TUPLES_OK)
         return g_steal_pointer(&last);
@@ -169,7 +179,7 @@ PGresult *db_query_params(struct db *db, const char *sql, const struct db_param 
     if (!connection_ensure(db, error))
         return NULL;
     if (PQsendQueryParams(db->connection, sql, (int)count, NULL, values, sizes, formats, 0))
-        return collect(db, error);
+        return collect(db, span_of(NULL, 0), error);
     connection_fail(db, error);
     return NULL;
 }
@@ -181,14 +191,19 @@ bool db_execute_params(struct db *db, const char *sql, const struct db_param *pa
     return result != NULL;
 }
 
-bool db_script(struct db *db, const char *sql, GError **error)
+bool db_copy(struct db *db, const char *sql, struct span data, GError **error)
 {
     if (!connection_ensure(db, error))
         return false;
     if (!PQsendQuery(db->connection, sql))
         return connection_fail(db, error);
-    g_autoptr(PGresult) result = collect(db, error);
+    g_autoptr(PGresult) result = collect(db, data, error);
     return result != NULL;
+}
+
+bool db_script(struct db *db, const char *sql, GError **error)
+{
+    return db_copy(db, sql, span_of(NULL, 0), error);
 }
 
 bool db_begin(struct db *db, GError **error)

@@ -56,6 +56,9 @@ MUST_CHECK bool db_execute_params(struct db *db, const char *sql, const struct d
 /* Runs several statements that take no parameters. */
 MUST_CHECK bool db_script(struct db *db, const char *sql, GError **error);
 
+/* Runs a COPY ... FROM STDIN on `data`. */
+MUST_CHECK bool db_copy(struct db *db, const char *sql, struct span data, GError **error);
+
 /* After db_begin(), call db_commit() or db_rollback(). If the connection breaks in between, every
  * statement fails until then. A commit that fails as unavailable may still have happened. */
 MUST_CHECK bool db_begin(struct db *db, GError **error);

@@ -2,7 +2,11 @@
 
 #include "common/base/log.h"
 
+#include <sys/prctl.h>
+
 #define SCRAM_FIXED_IN 0x020601ff
+#define MILLISECOND_NS 1000000UL
+#define USUAL_SLACK_NS 50000UL
 #define SYSLOG_WARNING 4
 
 static const char *const shared_defaults[] = {
@@ -62,11 +66,31 @@ static void forward_log(const rd_kafka_t *client G_GNUC_UNUSED, int level, const
         log_warn_sparingly("Kafka: %s", message);
 }
 
+/* Before 2.4, a client's main thread wakes up to a millisecond before each timer, and spins until
+ * it is due. With that much slack it wakes late instead. */
+static rd_kafka_resp_err_t on_thread_start(rd_kafka_t *client G_GNUC_UNUSED,
+                                           rd_kafka_thread_type_t type,
+                                           const char *name G_GNUC_UNUSED,
+                                           void *unused G_GNUC_UNUSED)
+{
+    /* Broker threads inherit from it, and their timers are on the path of a record. */
+    prctl(PR_SET_TIMERSLACK, type == RD_KAFKA_THREAD_MAIN ? MILLISECOND_NS : USUAL_SLACK_NS);
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+static rd_kafka_resp_err_t on_new(rd_kafka_t *client, const rd_kafka_conf_t *conf G_GNUC_UNUSED,
+                                  void *unused G_GNUC_UNUSED, char *problem G_GNUC_UNUSED,
+                                  size_t size G_GNUC_UNUSED)
+{
+    return rd_kafka_interceptor_add_on_thread_start(client, "slack", on_thread_start, NULL);
+}
+
 rd_kafka_conf_t *kafka_configure(const struct settings *settings, rd_kafka_type_t type,
                                  const char *const *tuning)
 {
     rd_kafka_conf_t *conf = rd_kafka_conf_new();
     rd_kafka_conf_set_log_cb(conf, forward_log);
+    rd_kafka_conf_interceptor_add_on_new(conf, "slack", on_new, NULL);
     kafka_set(conf, "client.id", log_role());
     set_all(conf, shared_defaults);
     set_all(conf, tuning);
@@ -105,4 +129,13 @@ rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **err
 rd_kafka_resp_err_t kafka_write_failure(const rd_kafka_message_t *report)
 {
     return report->err || report->offset >= 0 ? report->err : RD_KAFKA_RESP_ERR__INCONSISTENT;
+}
+
+bool kafka_needs_replacing(rd_kafka_t *client)
+{
+    char cause[256];
+    if (!rd_kafka_fatal_error(client, cause, sizeof cause))
+        return false;
+    log_warn_sparingly("replacing a Kafka client that cannot go on: %s", cause);
+    return true;
 }

@@ -24,6 +24,9 @@ rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **err
  * all the same. */
 rd_kafka_resp_err_t kafka_write_failure(const rd_kafka_message_t *report);
 
+/* Whether a producer has turned fatal, which it then logs. It will write nothing more. */
+bool kafka_needs_replacing(rd_kafka_t *client);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_t, rd_kafka_destroy)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_queue_t, rd_kafka_queue_destroy)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rd_kafka_event_t, rd_kafka_event_destroy)

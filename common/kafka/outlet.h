@@ -9,8 +9,8 @@
 struct outlet {
     struct writer *writer;
     const struct retry_schedule *schedule;
-    rd_kafka_topic_t *deliveries;
-    rd_kafka_topic_t *hops[RETRY_MAX_WAITS];
+    struct writer_topic *deliveries;
+    struct writer_topic *hops[RETRY_MAX_WAITS];
 };
 
 /* It lasts as long as the writer. */

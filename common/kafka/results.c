@@ -9,7 +9,7 @@
 
 struct results {
     struct writer *writer;
-    rd_kafka_topic_t *topic;
+    struct writer_topic *topic;
     struct alarm *linger;
     GByteArray *batch;
     GArray *waiters; /* of struct callback */

@@ -10,7 +10,7 @@ struct stage {
     uv_loop_t *loop;
     struct consumer *consumer;
     struct writer *writer;
-    rd_kafka_topic_t *dead_topic;
+    struct writer_topic *dead_topic;
     struct metric *dead_records;
 };
 

@@ -16,12 +16,19 @@ static const char *const tuning[] = {
 };
 /* clang-format on */
 
+struct writer_topic {
+    char *name;
+    rd_kafka_topic_t *handle; /* the present client's; NULL until needed */
+};
+
 struct writer {
     struct role *role;
+    const struct settings *settings;
     rd_kafka_t *client;
     rd_kafka_queue_t *events;
     GPtrArray *topics;
     struct callback relieved;
+    struct bell *has_events;
     struct alarm *resend;
     GQueue sent;   /* of parcels */
     GQueue failed; /* of parcels */
@@ -31,7 +38,7 @@ struct writer {
 
 struct parcel {
     GList link;
-    rd_kafka_topic_t *topic;
+    struct writer_topic *topic;
     rd_kafka_headers_t *headers;
     struct callback written;
     struct span key;
@@ -50,14 +57,53 @@ static void parcel_free(struct parcel *parcel)
     g_free(parcel);
 }
 
+static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
+{
+    bell_ring(bell);
+}
+
+static bool open_client(struct writer *writer, GError **error)
+{
+    rd_kafka_conf_t *conf = kafka_configure(writer->settings, RD_KAFKA_PRODUCER, tuning);
+    rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
+    writer->client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
+    if (!writer->client)
+        return false;
+    writer->events = rd_kafka_queue_get_main(writer->client);
+    rd_kafka_queue_cb_event_enable(writer->events, ring, writer->has_events);
+    bell_ring(writer->has_events); /* for what came before the line above */
+    return true;
+}
+
+/* What it had not reported on counts as failed. */
+static void close_client(struct writer *writer)
+{
+    rd_kafka_queue_cb_event_enable(writer->events, NULL, NULL);
+    rd_kafka_queue_destroy(writer->events);
+    for (guint i = 0; i < writer->topics->len; i++) {
+        struct writer_topic *topic = writer->topics->pdata[i];
+        g_clear_pointer(&topic->handle, rd_kafka_topic_destroy);
+    }
+    g_clear_pointer(&writer->client, rd_kafka_destroy);
+    while (writer->sent.head)
+        g_queue_push_tail_link(&writer->failed, g_queue_pop_head_link(&writer->sent));
+}
+
+static rd_kafka_topic_t *handle_of(struct writer *writer, struct writer_topic *topic)
+{
+    if (!topic->handle)
+        topic->handle = rd_kafka_topic_new(writer->client, topic->name, NULL);
+    if (!topic->handle)
+        process_abort("cannot write to %s: %s", topic->name,
+                      rd_kafka_err2str(rd_kafka_last_error()));
+    return topic->handle;
+}
+
 static void on_failure(struct writer *writer, struct parcel *parcel, rd_kafka_resp_err_t failure)
 {
-    char cause[256];
-    if (rd_kafka_fatal_error(writer->client, cause, sizeof cause))
-        process_abort("Kafka can no longer be written to: %s", cause);
     if (writer->failed.length == 0) {
-        g_snprintf(cause, sizeof cause, "%s: %s", rd_kafka_topic_name(parcel->topic),
-                   rd_kafka_err2str(failure));
+        g_autofree char *cause =
+            g_strdup_printf("%s: %s", parcel->topic->name, rd_kafka_err2str(failure));
         role_lacks(writer->role, "Kafka to take a record", cause);
         writer->complained = true;
     }
@@ -69,7 +115,7 @@ static void produce(struct writer *writer, struct parcel *parcel)
 {
     rd_kafka_headers_t *headers = parcel->headers ? rd_kafka_headers_copy(parcel->headers) : NULL;
     rd_kafka_resp_err_t failure =
-        rd_kafka_producev(writer->client, RD_KAFKA_V_RKT(parcel->topic),
+        rd_kafka_producev(writer->client, RD_KAFKA_V_RKT(handle_of(writer, parcel->topic)),
                           RD_KAFKA_V_KEY(parcel->key.data, parcel->key.size),
                           RD_KAFKA_V_VALUE((void *)parcel->value.data, parcel->value.size),
                           RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_OPAQUE(parcel), RD_KAFKA_V_END);
@@ -84,6 +130,12 @@ static void produce(struct writer *writer, struct parcel *parcel)
 static void resend_failed(void *context)
 {
     struct writer *writer = context;
+    if (kafka_needs_replacing(writer->client)) {
+        close_client(writer);
+        g_autoptr(GError) error = NULL;
+        if (!open_client(writer, &error))
+            process_abort("%s", error->message);
+    }
     for (guint left = writer->failed.length; left > 0; left--)
         produce(writer, g_queue_pop_head_link(&writer->failed)->data);
 }
@@ -117,8 +169,7 @@ static void serve_events(void *context)
             for (const rd_kafka_message_t *report; (report = rd_kafka_event_message_next(event));)
                 on_report(writer, report);
         } else if (rd_kafka_event_error_is_fatal(event)) {
-            process_abort("Kafka can no longer be written to: %s",
-                          rd_kafka_event_error_string(event));
+            alarm_within(writer->resend, RESEND_MS);
         } else {
             /* The role's consumer reports brokers that cannot be reached. */
             log_debug("Kafka: %s", rd_kafka_event_error_string(event));
@@ -129,56 +180,48 @@ static void serve_events(void *context)
         callback_run(writer->relieved);
 }
 
-static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
+static void topic_free(void *topic)
 {
-    bell_ring(bell);
+    g_free(((struct writer_topic *)topic)->name);
+    g_free(topic);
 }
 
 struct writer *writer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
                           struct callback relieved, GError **error)
 {
-    rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_PRODUCER, tuning);
-    rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
-    rd_kafka_t *client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
-    if (!client)
-        return NULL;
     struct writer *writer = g_new(struct writer, 1);
     *writer = (struct writer){
         .role = role,
-        .client = client,
-        .events = rd_kafka_queue_get_main(client),
-        .topics = g_ptr_array_new_with_free_func((GDestroyNotify)rd_kafka_topic_destroy),
+        .settings = settings,
+        .topics = g_ptr_array_new_with_free_func(topic_free),
         .relieved = relieved,
+        .has_events = bell_new(loop, (struct callback){serve_events, writer}),
         .resend = alarm_new(loop, (struct callback){resend_failed, writer}),
     };
-    struct bell *bell = bell_new(loop, (struct callback){serve_events, writer});
-    rd_kafka_queue_cb_event_enable(writer->events, ring, bell);
-    bell_ring(bell); /* for what came before the line above */
-    return writer;
+    if (open_client(writer, error))
+        return writer;
+    writer_free(writer);
+    return NULL;
 }
 
 void writer_free(struct writer *writer)
 {
     if (!writer)
         return;
-    rd_kafka_queue_cb_event_enable(writer->events, NULL, NULL);
-    rd_kafka_queue_destroy(writer->events);
-    g_ptr_array_unref(writer->topics);
-    rd_kafka_destroy(writer->client);
-    while (writer->sent.head)
-        parcel_free(g_queue_pop_head_link(&writer->sent)->data);
+    if (writer->client)
+        close_client(writer);
     while (writer->failed.head)
         parcel_free(g_queue_pop_head_link(&writer->failed)->data);
+    g_ptr_array_unref(writer->topics);
     g_free(writer);
 }
 
-rd_kafka_topic_t *writer_topic(struct writer *writer, char *name)
+struct writer_topic *writer_topic(struct writer *writer, char *name)
 {
-    rd_kafka_topic_t *topic = rd_kafka_topic_new(writer->client, name, NULL);
-    if (!topic)
-        process_abort("cannot write to %s: %s", name, rd_kafka_err2str(rd_kafka_last_error()));
+    struct writer_topic *topic = g_new0(struct writer_topic, 1);
+    topic->name = name;
     g_ptr_array_add(writer->topics, topic);
-    g_free(name);
+    handle_of(writer, topic); /* so that its leaders are known before the first record */
     return topic;
 }
 

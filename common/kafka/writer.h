@@ -1,6 +1,6 @@
 /* Writes records to Kafka from an event loop, and never gives up on one: a record that fails is
- * sent again until it is acknowledged, so it may be written twice. If the client turns fatal, the
- * process exits with nothing that depends on the record committed. For the loop's thread only. */
+ * sent again until it is acknowledged, so it may be written twice. A client that turns fatal, as
+ * one can when a broker fails over, is replaced. For the loop's thread only. */
 #pragma once
 
 #include "common/base/span.h"
@@ -11,9 +11,10 @@
 #include <protobuf-c/protobuf-c.h>
 
 struct writer;
+struct writer_topic;
 
 struct outgoing {
-    rd_kafka_topic_t *topic;
+    struct writer_topic *topic;
     struct span key;
     struct span value; /* or else: */
     const ProtobufCMessage *message;
@@ -21,15 +22,15 @@ struct outgoing {
     struct callback written;     /* once Kafka has acknowledged it */
 };
 
-/* `relieved` is called when a writer that was full no longer is. */
+/* Borrows `settings`. `relieved` is called when a writer that was full no longer is. */
 struct writer *writer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
                           struct callback relieved, GError **error);
 
 /* Drops what has not been acknowledged, without calling back. */
 void writer_free(struct writer *writer);
 
-/* A handle that lasts as long as the writer. Frees `name`. */
-rd_kafka_topic_t *writer_topic(struct writer *writer, char *name);
+/* A handle that lasts as long as the writer. Takes `name`. */
+struct writer_topic *writer_topic(struct writer *writer, char *name);
 
 /* Copies the bytes. It takes a record even when full. */
 void writer_send(struct writer *writer, const struct outgoing *outgoing);

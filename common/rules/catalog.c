@@ -35,16 +35,10 @@ void webhook_unref(struct webhook *webhook)
     g_rc_box_release_full(webhook, webhook_clear);
 }
 
-static void account_free(void *account)
-{
-    g_hash_table_unref(((struct account *)account)->webhooks);
-    g_free(account);
-}
-
 struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);
-    catalog->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_free);
+    catalog->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     catalog->webhooks =
         g_hash_table_new_full(uuid_hash, uuid_equal, NULL, (GDestroyNotify)webhook_unref);
     return catalog;
@@ -61,23 +55,26 @@ static struct account *ensure_account(struct catalog *catalog, const char *id)
 {
     struct account *account = g_hash_table_lookup(catalog->accounts, id);
     if (!account) {
-        account = g_new(struct account, 1);
-        *account = (struct account){g_hash_table_new(uuid_hash, uuid_equal), ++catalog->revision};
-        g_hash_table_insert(catalog->accounts, g_strdup(id), account);
+        account = g_malloc0(sizeof *account + strlen(id) + 1);
+        account->revision = ++catalog->revision;
+        g_stpcpy(account->id, id);
+        g_hash_table_insert(catalog->accounts, account->id, account);
     }
     return account;
 }
 
-static void leave_account(struct catalog *catalog, const struct webhook *webhook)
+static void leave_account(struct catalog *catalog, struct webhook *webhook)
 {
+    if (webhook->deleted)
+        return;
     struct account *account = g_hash_table_lookup(catalog->accounts, webhook->account);
-    if (account && g_hash_table_remove(account->webhooks, &webhook->id))
-        account->revision = ++catalog->revision;
+    g_queue_unlink(&account->webhooks, &webhook->in_account);
+    account->revision = ++catalog->revision;
 }
 
 static void put_webhook(struct catalog *catalog, struct webhook *webhook)
 {
-    const struct webhook *old = catalog_webhook(catalog, &webhook->id);
+    struct webhook *old = catalog_webhook(catalog, &webhook->id);
     /* A database restored from a backup hands out the same versions again. */
     if (old && old->version == webhook->version && old->updated_at == webhook->updated_at)
         return;
@@ -86,7 +83,8 @@ static void put_webhook(struct catalog *catalog, struct webhook *webhook)
     g_hash_table_replace(catalog->webhooks, &webhook->id, webhook_ref(webhook));
     struct account *account = ensure_account(catalog, webhook->account);
     if (!webhook->deleted) {
-        g_hash_table_insert(account->webhooks, &webhook->id, webhook);
+        webhook->in_account = (GList){.data = webhook};
+        g_queue_push_tail_link(&account->webhooks, &webhook->in_account);
         account->revision = ++catalog->revision;
     }
 }
@@ -122,11 +120,12 @@ static void drop_unlisted(struct catalog *catalog, const struct catalog_update *
 
 void catalog_apply(struct catalog *catalog, const struct catalog_update *update)
 {
+    bool was_empty = g_hash_table_size(catalog->accounts) == 0;
     for (guint i = 0; i < update->accounts->len; i++)
         ensure_account(catalog, update->accounts->pdata[i]);
     for (guint i = 0; i < update->webhooks->len; i++)
         put_webhook(catalog, update->webhooks->pdata[i]);
-    if (update->is_whole)
+    if (update->is_whole && !was_empty)
         drop_unlisted(catalog, update);
 }
 

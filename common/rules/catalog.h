@@ -27,6 +27,8 @@ struct webhook {
     int64_t timeout;
     int max_concurrency;
     double rate_per_second; /* 0 means no limit */
+
+    GList in_account; /* the catalog's */
 };
 
 /* Zeroed. It will own whatever its fields are made to point to. */
@@ -35,8 +37,9 @@ struct webhook *webhook_ref(struct webhook *webhook);
 void webhook_unref(struct webhook *webhook);
 
 struct account {
-    GHashTable *webhooks; /* id -> webhook, without the deleted */
-    uint64_t revision;    /* differs whenever they do */
+    GQueue webhooks;   /* without the deleted */
+    uint64_t revision; /* differs whenever they do */
+    char id[];
 };
 
 /* What one read of the database found. */

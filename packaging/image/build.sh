@@ -10,9 +10,9 @@ trap 'rm -rf "$build"' EXIT
 
 # curl and jq are for `helm test` and health checks.
 runtime=('librdkafka>=2.10.1' libcurl openssl libpq protobuf-c libuv c-ares libmicrohttpd json-c
-    yajl libglib ca-certificates curl jq)
+    yajl libglib libjemalloc ca-certificates curl jq)
 # Headers, and the .pc files that other .pc files name.
-development=(glib zlib expat)
+development=(glib jemalloc zlib expat)
 micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-forge \
     "${runtime[@]}" "${development[@]}"
 

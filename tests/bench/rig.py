@@ -130,12 +130,15 @@ class Subject:
         for process in self.fleet.processes[known:]:
             began = datetime.fromisoformat(process.wait_log("took ")["time"]).timestamp()
         wait_for(lambda: self.recorded() >= goal, "the deliveries")
-        rate = count / (time.time() - began)
-        cpu = {name: (used - cpu.get(name, 0)) / count * 1e6 for name, used in self.cpu().items()}
-        runs.append(
-            Run(rate, cpu, {each.role: peak_megabytes(each.pid) for each in self.running()})
-        )
-        assert self.delivered() - delivered == count, "history lacks deliveries"
+
+        def is_done() -> bool:
+            """Counting rows is dear, so the figures are taken first. Only a retry comes later."""
+            rate = count / (time.time() - began)
+            used = {name: (now - cpu.get(name, 0)) / count * 1e6 for name, now in self.cpu().items()}
+            runs[:] = [Run(rate, used, {p.role: peak_megabytes(p.pid) for p in self.running()})]
+            return self.delivered() - delivered == count
+
+        wait_for(is_done, "history to have every delivery")
         assert self.rig.nginx.requests() - arrived >= count, "the endpoint lacks deliveries"
 
     def measure(self, role: str, count: int, results_each: int) -> Run:

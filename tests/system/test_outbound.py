@@ -94,6 +94,38 @@ def test_the_address_that_is_connected_to_is_the_one_judged(fleet, names, endpoi
     assert route.requests[0].headers["host"] == f"moving.test:{allowed.port}"
 
 
+def test_hosts_that_share_a_port_each_reach_their_own_address(fleet, names, endpoint, allowed):
+    account = fleet.account()
+    addresses = {endpoint: "127.0.0.1", allowed: ALLOWED}
+    hosts = {server: [f"h{n}.at{at[-1]}.test" for n in range(40)] for server, at in addresses.items()}
+    for server, address in addresses.items():
+        for host in hosts[server]:
+            names.set(host, address)
+            account.webhook(f"http://{host}:{server.port}/own")
+    with dispatcher(fleet, allow_networks="127.0.0.0/30") as process:
+        for _ in range(3):
+            fleet.event(account)
+        for server in addresses:
+            seen = [each.headers["host"] for each in server.route(path="/own").wait(120)]
+            assert sorted(seen) == sorted(f"{host}:{server.port}" for host in hosts[server] * 3)
+        assert not process.logs("put off")
+
+
+def test_a_kept_connection_does_not_outlive_its_address(fleet, names, endpoint, allowed):
+    names.set("failover.test", ALLOWED)
+    account = fleet.account()
+    webhook = account.webhook(f"http://failover.test:{allowed.port}/")
+    with dispatcher(fleet, allow_networks="127.0.0.0/30"):
+        for _ in range(2):
+            assert outcome(account, webhook, fleet.event(account))["status"] == "DELIVERED"
+        assert allowed.connections == 1
+        names.set("failover.test", "127.0.0.1")
+        wait_until(
+            lambda: outcome(account, webhook, fleet.event(account)) and endpoint.connections,
+            "a request to the new address",
+        )
+
+
 def test_a_name_server_that_never_answers_holds_up_no_other_name(fleet, names, allowed):
     names.ignore("silent.test")
     names.set("prompt.test", ALLOWED)

@@ -70,6 +70,26 @@ TEST(an_event_goes_once_to_each_webhook_that_takes_it)
     catalog_free(catalog);
 }
 
+TEST(an_account_is_routed_alike_as_it_grows_large_enough_for_an_index)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    apply(catalog, false, make('a', 1, NULL));
+    apply(catalog, false, make('b', 2, "order.paid,order.paid"));
+    apply(catalog, false, make('c', 3, "order.*,order.paid"));
+    struct webhook *later = make('d', 4, "order.paid");
+    later->active_from = NOW + 1;
+    apply(catalog, false, later);
+    for (const char *letter = "efghijklmn"; *letter; letter++) {
+        apply(catalog, false, make(*letter, *letter, (char[]){*letter, '\0'}));
+        assert_routed(router, NULL, "order.paid", "abc");
+        assert_routed(router, NULL, "order.line.added", "ac");
+        assert_routed(router, NULL, (char[]){*letter, '\0'}, (char[]){'a', *letter, '\0'});
+    }
+    router_free(router);
+    catalog_free(catalog);
+}
+
 TEST(a_replay_reaches_only_the_webhooks_that_were_missed)
 {
     struct catalog *catalog = catalog_new();
@@ -124,6 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_goes_once_to_each_webhook_that_takes_it),
+        cmocka_unit_test(an_account_is_routed_alike_as_it_grows_large_enough_for_an_index),
         cmocka_unit_test(a_replay_reaches_only_the_webhooks_that_were_missed),
         cmocka_unit_test(a_replay_reaches_a_webhook_that_was_wrongly_taken_for_disabled),
     };
