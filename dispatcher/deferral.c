@@ -98,7 +98,8 @@ static double units_of(const struct job *job)
 static void note_size(struct lane *lane, const struct job *job, const struct surroundings *around)
 {
     double step = units_of(job) * LOOK_MS;
-    if (lane_is_unanswered(lane) && around->unanswered_lanes > 1)
+    bool is_limited = lane->limits.paused || lane_is_steady(lane, around->now);
+    if (lane_is_unanswered(lane) && !is_limited && around->unanswered_lanes > 1)
         step *= around->unanswered_lanes;
     else if (!lane->limits.paused) /* enough must come back to feed the lane */
         step = MIN(step, 0.5 / lane_capacity(lane, around->now));

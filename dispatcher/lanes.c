@@ -299,6 +299,11 @@ bool lanes_want_work(const struct lanes *lanes)
     return !lanes->ready.head && lanes->load.waiting_bytes < lanes->options.max_waiting_bytes;
 }
 
+bool lanes_welcome_newcomers(const struct lanes *lanes)
+{
+    return !lanes->starved.head && lanes->load.suspect_active < reserve(lanes);
+}
+
 int64_t lanes_next_wake(const struct lanes *lanes, int64_t now)
 {
     const struct lane *paced = first_paced(lanes);

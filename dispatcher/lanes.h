@@ -45,6 +45,9 @@ void lanes_review(struct lanes *lanes, bool saturated, int64_t now);
 /* Whether to read more records. */
 bool lanes_want_work(const struct lanes *lanes);
 
+/* Whether a lane that has yet to prove itself would find sockets to spare. */
+bool lanes_welcome_newcomers(const struct lanes *lanes);
+
 /* How soon lanes_start() or lanes_review() has something to do; -1 if no lane is busy. */
 int64_t lanes_next_wake(const struct lanes *lanes, int64_t now);
 

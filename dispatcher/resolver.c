@@ -72,6 +72,7 @@ static void on_answer(void *context, int status, int timeouts G_GNUC_UNUSED,
         host->usable_until = host->refresh_at + STALE_MS;
     } else {
         found.failure = ares_strerror(status == ARES_SUCCESS ? ARES_ENODATA : status);
+        found.timed_out = status == ARES_ETIMEOUT;
         host->refresh_at = now + SECOND_MS;
         if (status == ARES_ENOTFOUND || status == ARES_ENODATA)
             host->usable_until = 0;

@@ -14,6 +14,7 @@ struct resolution {
     struct ip_address addresses[RESOLUTION_MAX_ADDRESSES];
     bool blocked;        /* there were addresses, but none is allowed */
     const char *failure; /* if there were none, why */
+    bool timed_out;
 };
 
 /* The caller fills in `done`, and keeps this in place until it is called or cancelled. */

@@ -116,7 +116,7 @@ void targets_rest(struct targets *targets, struct target *target, int64_t now)
     if (targets->endpoints <= MAX_ENDPOINTS || target->lane.place.busy.data)
         return;
     drop_endpoint(targets, target);
-    if (lane_is_plain(&target->lane, now))
+    if (lane_is_plain(&target->lane, now) && lanes_welcome_newcomers(targets->lanes))
         g_hash_table_remove(targets->by_id, &target->id);
 }
 

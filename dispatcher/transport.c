@@ -108,6 +108,7 @@ static void on_resolved(struct lookup *lookup, const struct resolution *resoluti
     } else {
         end(attempt, (struct response){.error = ATTEMPT_ERROR(DNS),
                                        .detail = resolution->failure,
+                                       .timed_out = resolution->timed_out,
                                        .our_fault = is_out_of_files()});
     }
 }

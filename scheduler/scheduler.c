@@ -8,6 +8,7 @@
 #include "common/kafka/stage.h"
 #include "common/kafka/topics.h"
 #include "common/process/metrics.h"
+#include "scheduler/trickle.h"
 
 /* Enough to keep a busy partition on time while a pause is being lifted. */
 #define LINE_BYTES ((size_t)512 * 1024)
@@ -27,12 +28,14 @@ struct scheduler {
     struct outlet outlet;
     struct alarm *alarm;
     struct metric *lateness;
+    int held_lines; /* by their trickle, at the start of this turn */
 };
 
 struct line {
     int64_t delay;
     GQueue waiting;
     size_t bytes;
+    struct trickle trickle;
 };
 
 struct waiting {
@@ -40,7 +43,7 @@ struct waiting {
     struct ticket *ticket;
     delivery_t *delivery;
     size_t weight;
-    int64_t leaves_at;
+    int64_t hop_end;
 };
 
 static struct line *line_of(const struct scheduler *scheduler, struct partition *partition)
@@ -65,19 +68,35 @@ static void waiting_free(struct waiting *waiting)
     g_free(waiting);
 }
 
+static int64_t first_leaves_at(const struct line *line)
+{
+    const struct waiting *first = line->waiting.head->data;
+    return trickle_applies(first->delivery, first->hop_end)
+               ? trickle_turn(&line->trickle, first->hop_end, line->delay)
+               : first->hop_end;
+}
+
+static bool is_held(const struct line *line, int64_t now)
+{
+    const struct waiting *first = line && line->waiting.head ? line->waiting.head->data : NULL;
+    return first && first->hop_end <= now && trickle_applies(first->delivery, first->hop_end);
+}
+
 static void send_due(struct scheduler *scheduler, struct partition *partition, int64_t now)
 {
     struct line *line = partition->data;
     while (line->waiting.head && !writer_is_full(scheduler->stage.writer)) {
-        int64_t wait = ((struct waiting *)line->waiting.head->data)->leaves_at - now;
+        int64_t wait = first_leaves_at(line) - now;
         if (wait > 0) {
             alarm_within(scheduler->alarm, MIN(wait, SECOND_MS)); /* the clock may be set */
             break;
         }
         struct waiting *due = line_pop(line);
+        if (trickle_applies(due->delivery, due->hop_end))
+            trickle_note(&line->trickle, due->weight, scheduler->held_lines, now);
         outlet_send(&scheduler->outlet, due->delivery, now,
                     (struct callback){ticket_release, due->ticket});
-        metric_observe(scheduler->lateness, (double)-wait / SECOND_MS);
+        metric_observe(scheduler->lateness, (double)(now - due->hop_end) / SECOND_MS);
         waiting_free(due);
     }
     if (line->bytes >= LINE_BYTES || line->bytes <= LINE_BYTES / 2)
@@ -99,8 +118,8 @@ static void take_record(struct scheduler *scheduler, const struct record *record
         .ticket = record->ticket,
         .delivery = delivery,
         .weight = record->value.size + RECORD_OVERHEAD,
-        .leaves_at = retry_hop_end(scheduler->settings->retry_delays, record->appended_at,
-                                   line->delay, delivery->due_at),
+        .hop_end = retry_hop_end(scheduler->settings->retry_delays, record->appended_at,
+                                 line->delay, delivery->due_at),
     };
     g_queue_push_tail_link(&line->waiting, &waiting->link);
     line->bytes += waiting->weight;
@@ -113,6 +132,9 @@ static void advance(void *context)
     struct consumer *consumer = scheduler->stage.consumer;
     int64_t now = clock_now();
     const GPtrArray *partitions = consumer_partitions(consumer);
+    scheduler->held_lines = 0;
+    for (guint i = 0; i < partitions->len; i++)
+        scheduler->held_lines += is_held(((struct partition *)partitions->pdata[i])->data, now);
     for (guint i = 0; i < partitions->len; i++) {
         struct partition *partition = partitions->pdata[i];
         if (partition->data)

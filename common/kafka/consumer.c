@@ -68,7 +68,7 @@ static void advance(void *context)
 static void on_error(struct consumer *consumer, rd_kafka_event_t *event)
 {
     rd_kafka_resp_err_t failure = rd_kafka_event_error(event);
-    if (failure == RD_KAFKA_RESP_ERR__FATAL)
+    if (rd_kafka_event_error_is_fatal(event))
         process_abort("Kafka: %s", rd_kafka_event_error_string(event));
     if (failure == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART &&
         group_partitions(consumer->group)->len == 0)

@@ -1,5 +1,7 @@
 """What a dispatcher leaves to the next owner of its partitions."""
 
+import base64
+import re
 import signal
 
 import pytest
@@ -73,6 +75,18 @@ def test_a_revoked_partition_is_drained_before_it_moves(fleet, dispatcher, endpo
         assert route.most_in_flight == 1
 
 
+def checkpoints(fleet):
+    """The bytes of each (common/kafka/checkpoint.h) whose base64 ends in padding."""
+    for part in fleet.kafka.committed("dispatcher", "deliveries").values():
+        # confluent-kafka reads on past the end of the metadata, up to some zero byte.
+        try:
+            text = (part.metadata or "").encode()
+        except UnicodeDecodeError as error:
+            text = error.object
+        if found := re.match(rb"1:([\w+/]+)=", text):
+            yield base64.b64decode(found[1] + b"==")
+
+
 def test_a_crash_repeats_only_what_was_unfinished(fleet, dispatcher, endpoint):
     account = fleet.account()
     route = endpoint.route(Reply(gate=Gate()), 200)
@@ -82,20 +96,27 @@ def test_a_crash_repeats_only_what_was_unfinished(fleet, dispatcher, endpoint):
     behind = fleet.events(account, 50)
     account.wait_deliveries(webhook, "DELIVERED", 50)
 
-    commits = []
-
-    def commits_have_settled():
-        parts = fleet.kafka.committed("dispatcher", "deliveries").values()
-        commits.append({part.partition: (part.offset, part.metadata) for part in parts})
-        return len(commits) > 10 and commits[-10] == commits[-1]
-
-    wait_until(commits_have_settled, "the last commit")
+    # The mark is 51 past the offset, nothing is read beyond it, and only the first is unfinished.
+    wait_until(
+        lambda: any(each.endswith(bytes([51, 0, 0])) for each in checkpoints(fleet)),
+        "the last commit",
+    )
     assert fleet.kafka.lag("dispatcher", "deliveries") == 51
     dispatcher.kill()
 
     fleet.start("dispatcher")
     wait_until(lambda: fleet.kafka.lag("dispatcher", "deliveries") == 0, "the partition's end")
     assert event_ids(route) == sorted([hung, hung, *behind])
+
+
+def test_a_fenced_consumer_exits_and_says_why(make_fleet, tmp_path):
+    fleet = make_fleet()  # of its own, since a static member stays in its group
+    (tmp_path / "kafka").write_text("group.instance.id=twin\n")
+    first = fleet.start("dispatcher", kafka_config=tmp_path / "kafka")
+    first.wait_log("took ")
+    fleet.start("dispatcher", kafka_config=tmp_path / "kafka")
+    assert first.wait() == 1
+    assert first.logs("fenced", level="error")
 
 
 def test_a_dispatcher_that_lost_its_partitions_copies_nothing_back(fleet, endpoint, tmp_path):

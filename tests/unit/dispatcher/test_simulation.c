@@ -96,10 +96,42 @@ TEST(hanging_endpoints_keep_to_half_of_the_sockets)
     world_run(world, 20 * SECOND_MS);
     world->most_suspect_active = 0;
 
+    assert_false(lanes_welcome_newcomers(world->lanes));
     struct site *newcomer = world_add_site(world, 20, USUAL);
     trickle(world, newcomer, 3 * MINUTE_MS);
     assert_in_range(newcomer->longest_delay, 0, 50);
     assert_in_range(world->most_suspect_active, 100, 201);
+    world_free(world);
+}
+
+static struct world *world_with_a_hanging_crowd(guint32 seed)
+{
+    struct world *world = world_new(seed, SOCKETS);
+    for (int i = 0; i < 1000; i++)
+        world_add_site(world, HANGS, USUAL);
+    for (guint i = 0; i < 200000; i++)
+        world_emit(world, world->sites->pdata[i % 1000], 1);
+    world_run(world, 5 * SECOND_MS);
+    return world;
+}
+
+TEST(many_small_backlogs_come_back_no_sooner_than_one_large_one)
+{
+    struct world *world = world_with_a_hanging_crowd(12);
+    int64_t first_hops = world->hops;
+    assert_true(first_hops > 150000);
+    world_run(world, 50 * SECOND_MS);
+    assert_in_range(world->hops - first_hops, 1, 40000);
+    world_free(world);
+}
+
+TEST(a_hanging_crowd_does_not_put_off_a_new_endpoint_with_a_rate_limit)
+{
+    struct world *world = world_with_a_hanging_crowd(13);
+    struct site *site = world_add_site(world, 20, (struct lane_limits){100, .rate = 10});
+    world_emit(world, site, 400);
+    world_run(world, 50 * SECOND_MS);
+    assert_int_equal(site->delivered, site->emitted);
     world_free(world);
 }
 
@@ -227,6 +259,8 @@ int main(void)
         cmocka_unit_test(a_backlog_returns_at_the_pace_of_a_slow_endpoint),
         cmocka_unit_test(a_hanging_backlog_soon_passes_its_neighbour_as_a_trickle),
         cmocka_unit_test(hanging_endpoints_keep_to_half_of_the_sockets),
+        cmocka_unit_test(many_small_backlogs_come_back_no_sooner_than_one_large_one),
+        cmocka_unit_test(a_hanging_crowd_does_not_put_off_a_new_endpoint_with_a_rate_limit),
         cmocka_unit_test(sound_endpoints_that_all_begin_to_hang_leave_sockets_for_the_rest),
         cmocka_unit_test(large_events_for_hanging_endpoints_stay_within_memory),
         cmocka_unit_test(a_process_that_is_out_of_sockets_stops_reading_and_defers_nothing),
