@@ -12,6 +12,7 @@
 
 /* Enough to keep a busy partition on time while a pause is being lifted. */
 #define LINE_BYTES ((size_t)512 * 1024)
+#define TRICKLE_BYTES ((size_t)16 * 1024 * 1024) /* likewise for all that trickle */
 #define RECORD_OVERHEAD 400
 #define READS_PER_TURN 512
 
@@ -71,7 +72,7 @@ static void waiting_free(struct waiting *waiting)
 static int64_t first_leaves_at(const struct line *line)
 {
     const struct waiting *first = line->waiting.head->data;
-    return trickle_applies(first->delivery, first->hop_end)
+    return first->delivery->held_since
                ? trickle_turn(&line->trickle, first->hop_end, line->delay)
                : first->hop_end;
 }
@@ -79,7 +80,7 @@ static int64_t first_leaves_at(const struct line *line)
 static bool is_held(const struct line *line, int64_t now)
 {
     const struct waiting *first = line && line->waiting.head ? line->waiting.head->data : NULL;
-    return first && first->hop_end <= now && trickle_applies(first->delivery, first->hop_end);
+    return first && first->hop_end <= now && first->delivery->held_since;
 }
 
 static void send_due(struct scheduler *scheduler, struct partition *partition, int64_t now)
@@ -92,15 +93,18 @@ static void send_due(struct scheduler *scheduler, struct partition *partition, i
             break;
         }
         struct waiting *due = line_pop(line);
-        if (trickle_applies(due->delivery, due->hop_end))
+        if (due->delivery->held_since)
             trickle_note(&line->trickle, due->weight, scheduler->held_lines, now);
         outlet_send(&scheduler->outlet, due->delivery, now,
                     (struct callback){ticket_release, due->ticket});
         metric_observe(scheduler->lateness, (double)(now - due->hop_end) / SECOND_MS);
         waiting_free(due);
     }
-    if (line->bytes >= LINE_BYTES || line->bytes <= LINE_BYTES / 2)
-        consumer_pause(scheduler->stage.consumer, partition, line->bytes >= LINE_BYTES);
+    size_t room = LINE_BYTES;
+    if (is_held(line, now))
+        room += TRICKLE_BYTES / (size_t)MAX(scheduler->held_lines, 1);
+    if (line->bytes >= room || line->bytes <= room / 2)
+        consumer_pause(scheduler->stage.consumer, partition, line->bytes >= room);
 }
 
 static void take_record(struct scheduler *scheduler, const struct record *record, int64_t now)

@@ -7,22 +7,18 @@
 #define HOLD_DIVISOR 10
 #define MAX_HOLD_MS (10 * SECOND_MS)
 
-/* This much of the pace may leave at once, which also makes up for a late timer. */
-#define BATCH_MS 5
-
-bool trickle_applies(const Hookfleet__V1__Delivery *delivery, int64_t hop_end)
-{
-    return delivery->held_since && !delivery->has_slot && delivery->due_at <= hop_end;
-}
+/* This much of the pace leaves at once, since Kafka's cost is mostly by the request. */
+#define BATCH_MS 10
 
 int64_t trickle_turn(const struct trickle *trickle, int64_t hop_end, int64_t delay)
 {
     int64_t latest = hop_end + MIN(delay / HOLD_DIVISOR, MAX_HOLD_MS);
-    return CLAMP((int64_t)trickle->next_at, hop_end, latest);
+    return CLAMP((int64_t)trickle->next_at / BATCH_MS * BATCH_MS, hop_end, latest);
 }
 
 void trickle_note(struct trickle *trickle, size_t bytes, int held_partitions, int64_t now)
 {
     double step = MAX((double)bytes / UNIT_BYTES, 1) * MAX(held_partitions, 1) / UNITS_PER_MS;
-    trickle->next_at = CLAMP(trickle->next_at, (double)(now - BATCH_MS), (double)(now + 1)) + step;
+    trickle->next_at =
+        CLAMP(trickle->next_at, (double)(now - BATCH_MS), (double)(now + BATCH_MS)) + step;
 }

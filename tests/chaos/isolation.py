@@ -13,6 +13,7 @@ from .sink import Sink
 
 PROBES_PER_SECOND = 200
 WORST_RATIO = 2
+WORST_ALONE_MS = 50  # a slower baseline would let anything pass
 
 
 def patient(run: Run) -> dict[str, object]:
@@ -27,6 +28,17 @@ def _latencies(run: Run, sink: Sink, neighbours: Sequence[Audience], seconds: fl
         time.sleep(seconds)
     wait_until(lambda: len(sink.seen()) - first >= len(emitted), "the neighbours' events", 120)
     return [1000 * (seen.time - emitted[seen.event]) for seen in sink.seen()[first:]]
+
+
+def _p99(times: Sequence[float]) -> float:
+    return statistics.quantiles(times, n=100)[98]
+
+
+def _warm_up(run: Run, sink: Sink, neighbours: Sequence[Audience]) -> None:
+    """Three new brokers on two cores take minutes to compile what they run."""
+    for _ in range(run.size(1, 30)):
+        if _p99(_latencies(run, sink, neighbours, run.size(0.5, 15))) <= WORST_ALONE_MS / 2:
+            return
 
 
 def _wait_read_through(run: Run, sink: Sink, neighbour: Audience) -> None:
@@ -48,7 +60,7 @@ def _compare(
     run.say("measuring the neighbours alone")
     run.emitter.burst(neighbours, len(neighbours))
     wait_until(lambda: len(sink.seen()) == len(neighbours), "the neighbours' first events")
-    _latencies(run, sink, neighbours, run.size(0.5, 30))  # warms the brokers up
+    _warm_up(run, sink, neighbours)
     alone = _latencies(run, sink, neighbours, seconds)
 
     started = time.monotonic()
@@ -58,10 +70,11 @@ def _compare(
     with run.emitter.stream(bad, PROBES_PER_SECOND / 10):
         beside = _latencies(run, sink, neighbours, seconds)
 
-    before, after = (statistics.quantiles(times, n=100) for times in (alone, beside))
-    run.say(f"neighbours' median: {before[49]:.1f} ms alone, {after[49]:.1f} ms beside")
-    figure = f"neighbours' p99: {before[98]:.1f} ms alone, {after[98]:.1f} ms beside"
-    run.measure(after[98] <= WORST_RATIO * before[98], figure)
+    medians = [statistics.median(times) for times in (alone, beside)]
+    run.say(f"neighbours' median: {medians[0]:.1f} ms alone, {medians[1]:.1f} ms beside")
+    before, after = _p99(alone), _p99(beside)
+    run.measure(before <= WORST_ALONE_MS, f"neighbours' p99 alone: {before:.1f} ms")
+    run.measure(after <= WORST_RATIO * before, f"neighbours' p99 beside: {after:.1f} ms")
 
 
 def _finish(run: Run) -> None:

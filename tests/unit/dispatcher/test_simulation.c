@@ -115,13 +115,21 @@ static struct world *world_with_a_hanging_crowd(guint32 seed)
     return world;
 }
 
+static int64_t deferrals_in(const struct world *world)
+{
+    int64_t count = 0;
+    for (guint i = 0; i < world->sites->len; i++)
+        count += ((const struct site *)world->sites->pdata[i])->deferrals;
+    return count;
+}
+
 TEST(many_small_backlogs_come_back_no_sooner_than_one_large_one)
 {
     struct world *world = world_with_a_hanging_crowd(12);
-    int64_t first_hops = world->hops;
-    assert_true(first_hops > 150000);
+    int64_t at_first = deferrals_in(world);
+    assert_true(at_first > 150000);
     world_run(world, 50 * SECOND_MS);
-    assert_in_range(world->hops - first_hops, 1, 40000);
+    assert_in_range(deferrals_in(world) - at_first, 1, at_first / 5);
     world_free(world);
 }
 

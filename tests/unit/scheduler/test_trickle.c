@@ -24,9 +24,9 @@ TEST(a_few_deliveries_leave_at_once)
 
 TEST(a_lump_leaves_at_ten_a_millisecond_over_all_partitions)
 {
-    assert_in_range(time_to_pass(50000, 1000, MINUTE_MS, 1), 4980, 5000);
-    assert_in_range(time_to_pass(5000, 1000, MINUTE_MS, 10), 4980, 5000);
-    assert_in_range(time_to_pass(5000, 40960, MINUTE_MS, 1), 4980, 5000);
+    assert_in_range(time_to_pass(50000, 1000, MINUTE_MS, 1), 4970, 5000);
+    assert_in_range(time_to_pass(5000, 1000, MINUTE_MS, 10), 4970, 5000);
+    assert_in_range(time_to_pass(5000, 40960, MINUTE_MS, 1), 4970, 5000);
 }
 
 TEST(nothing_is_held_past_a_tenth_of_its_hop_or_ten_seconds)
@@ -41,17 +41,7 @@ TEST(a_lump_that_outran_the_pace_leaves_no_debt)
     struct trickle trickle = {0};
     for (int i = 0; i < 1000000; i++)
         trickle_note(&trickle, 1000, 1, HOP_END);
-    assert_int_equal(trickle_turn(&trickle, HOP_END + 2, MINUTE_MS), HOP_END + 2);
-}
-
-TEST(retries_slots_and_further_hops_are_not_held)
-{
-    Hookfleet__V1__Delivery deferred = {.held_since = 1, .due_at = HOP_END};
-    assert_true(trickle_applies(&deferred, HOP_END));
-    assert_false(trickle_applies(&deferred, HOP_END - 1));
-    deferred.has_slot = true;
-    assert_false(trickle_applies(&deferred, HOP_END));
-    assert_false(trickle_applies(&(Hookfleet__V1__Delivery){.due_at = HOP_END}, HOP_END));
+    assert_int_equal(trickle_turn(&trickle, HOP_END + 10, MINUTE_MS), HOP_END + 10);
 }
 
 int main(void)
@@ -61,7 +51,6 @@ int main(void)
         cmocka_unit_test(a_lump_leaves_at_ten_a_millisecond_over_all_partitions),
         cmocka_unit_test(nothing_is_held_past_a_tenth_of_its_hop_or_ten_seconds),
         cmocka_unit_test(a_lump_that_outran_the_pace_leaves_no_debt),
-        cmocka_unit_test(retries_slots_and_further_hops_are_not_held),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
