@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* jemalloc's settings. By default it holds freed memory for longer, and in more pools the more cores
- * there are. */
+/* jemalloc's settings. By default it holds freed memory for longer, and in more pools the more
+ * cores there are. */
 const char *const malloc_conf = "narenas:1,dirty_decay_ms:2000,oversize_threshold:0";
 
 /* How many of the leading arguments spell the command's name; 0 if they do not. */

@@ -11,6 +11,9 @@
 /* In a saturated process, a lane that clears its queue this soon is not what holds things up. */
 #define FLOWING_MS (4 * SECOND_MS)
 
+/* On a busy machine an answer can be this late. That says nothing of a whole queue's wait. */
+#define HICCUP_MS 100
+
 #define HORIZON_PER_AGE 3
 
 /* Each job that is deferred without a slot pushes the horizon out by this much, so that looking at
@@ -58,6 +61,9 @@ bool deferral_keeps_last(const struct lane *lane, bool is_new, const struct surr
 
     if (around->over_share) {
         bool flowing = around->saturated && !lane->place.suspect && lane->limits.rate == 0;
+        double silence = (double)(around->now - lane->progress_at);
+        if (flowing && MAX(lane->latency, silence) <= HICCUP_MS)
+            wait = 0;
         return lane->record != LANE_FAILING &&
                MAX(wait, (double)(around->now - first->since)) <= (flowing ? FLOWING_MS : GRACE_MS);
     }
@@ -131,8 +137,7 @@ struct deferral deferral_book(struct lane *lane, const struct job *job, bool may
         congestion->since = now;
     int64_t by_size = (int64_t)congestion->size_at - now;
     int64_t reach = horizon(schedule, HORIZON_PER_AGE * MAX(now - congestion->since, job->held_for),
-                            by_size,
-                            lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
+                            by_size, lane_is_steady(lane, now) ? INT64_MAX : HORIZON_MAX_MS);
     /* A longer queue is still being shed. */
     double kept = MIN(lane->waiting.length, (double)lead(schedule) * lane_capacity(lane, now));
     double to_slot =

@@ -19,8 +19,8 @@
 /* Small turns keep answers from waiting behind new work. */
 #define PER_TURN 64
 
-/* The part of its time that a saturated loop spends in libcurl. */
-#define SATURATION 0.3
+/* A saturated loop spends at least this part of its time in libcurl, even on a shared core. */
+#define SATURATION 0.15
 
 struct dispatcher {
     struct stage stage;

@@ -90,7 +90,8 @@ static curl_socket_t on_open(void *self, curlsocktype purpose G_GNUC_UNUSED,
         exchange->sends++; /* see on_send() */
         return CURL_SOCKET_BAD;
     }
-    /* The resolver has applied the guard; this holds libcurl to it, whatever it makes of the URL. */
+    /* The resolver has applied the guard; this holds libcurl to it, whatever it makes of the URL.
+     */
     struct ip_address address;
     if (!outbound->proxy && !(ip_from_socket(&to->addr, &address) && is_aim(exchange, &address))) {
         exchange->socket_errno = EAGAIN;

@@ -23,7 +23,7 @@ struct response {
 struct outbound {
     X509_STORE *roots;
     const char *proxy; /* or NULL */
-    int sockets; /* open, whether in use or idle */
+    int sockets;       /* open, whether in use or idle */
     int max_sockets;
 };
 

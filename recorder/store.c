@@ -12,7 +12,7 @@ struct store {
     struct db *db;
     bool checked;
     int64_t careful_until; /* repeats are about, so COPY would fail */
-    GHashTable *days; /* days since 1970 -> whether it is open */
+    GHashTable *days;      /* days since 1970 -> whether it is open */
 };
 
 /* One statement's rows, a column to an array. */

@@ -72,9 +72,8 @@ static void waiting_free(struct waiting *waiting)
 static int64_t first_leaves_at(const struct line *line)
 {
     const struct waiting *first = line->waiting.head->data;
-    return first->delivery->held_since
-               ? trickle_turn(&line->trickle, first->hop_end, line->delay)
-               : first->hop_end;
+    return first->delivery->held_since ? trickle_turn(&line->trickle, first->hop_end, line->delay)
+                                       : first->hop_end;
 }
 
 static bool is_held(const struct line *line, int64_t now)

@@ -134,7 +134,9 @@ class Subject:
         def is_done() -> bool:
             """Counting rows is dear, so the figures are taken first. Only a retry comes later."""
             rate = count / (time.time() - began)
-            used = {name: (now - cpu.get(name, 0)) / count * 1e6 for name, now in self.cpu().items()}
+            used = {
+                name: (now - cpu.get(name, 0)) / count * 1e6 for name, now in self.cpu().items()
+            }
             runs[:] = [Run(rate, used, {p.role: peak_megabytes(p.pid) for p in self.running()})]
             return self.delivered() - delivered == count
 

@@ -97,7 +97,9 @@ def test_the_address_that_is_connected_to_is_the_one_judged(fleet, names, endpoi
 def test_hosts_that_share_a_port_each_reach_their_own_address(fleet, names, endpoint, allowed):
     account = fleet.account()
     addresses = {endpoint: "127.0.0.1", allowed: ALLOWED}
-    hosts = {server: [f"h{n}.at{at[-1]}.test" for n in range(40)] for server, at in addresses.items()}
+    hosts = {
+        server: [f"h{n}.at{at[-1]}.test" for n in range(40)] for server, at in addresses.items()
+    }
     for server, address in addresses.items():
         for host in hosts[server]:
             names.set(host, address)

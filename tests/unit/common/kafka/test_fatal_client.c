@@ -31,7 +31,8 @@ static int start(void **state G_GNUC_UNUSED)
 {
     const char *tuning[] = {"test.mock.num.brokers", "1", NULL};
     settings.kafka_brokers = "";
-    host = kafka_open(RD_KAFKA_PRODUCER, kafka_configure(&settings, RD_KAFKA_PRODUCER, tuning), NULL);
+    host =
+        kafka_open(RD_KAFKA_PRODUCER, kafka_configure(&settings, RD_KAFKA_PRODUCER, tuning), NULL);
     rd_kafka_mock_cluster_t *cluster = rd_kafka_handle_mock_cluster(host);
     settings.kafka_brokers = (char *)rd_kafka_mock_cluster_bootstraps(cluster);
     rd_kafka_mock_push_request_errors(cluster, PRODUCE_REQUEST, 1,
@@ -63,7 +64,8 @@ TEST(a_writer_sends_everything_again_through_a_new_client)
     int confirmed = 0;
     int unused = 0;
     uv_loop_t *loop = loop_new();
-    struct writer *writer = writer_new(loop, NULL, &settings, (struct callback){count, &unused}, NULL);
+    struct writer *writer =
+        writer_new(loop, NULL, &settings, (struct callback){count, &unused}, NULL);
     struct outgoing outgoing = {.topic = writer_topic(writer, g_strdup("p.events")),
                                 .value = span_of_text("x"),
                                 .written = {count, &confirmed}};
