@@ -69,7 +69,7 @@ bool db_array_copy(struct db *db, const char *sql, const struct db_array *column
 {
     static const char header[19] = "PGCOPY\n\377\r\n"; /* no flags, and no extension */
     g_autoptr(GString) rows = g_string_new_len(header, sizeof header);
-    g_autofree size_t *taken = g_new0(size_t, count);
+    size_t *taken = g_new0(size_t, count);
     uint16_t fields = GUINT16_TO_BE(count);
     for (uint32_t row = 0; row < columns[0].count; row++) {
         g_string_append_len(rows, (const char *)&fields, sizeof fields);
@@ -80,6 +80,7 @@ bool db_array_copy(struct db *db, const char *sql, const struct db_array *column
             taken[i] += size;
         }
     }
+    g_free(taken);
     g_string_append(rows, "\377\377");
     return db_copy(db, sql, span_of(rows->str, rows->len), error);
 }
