@@ -1,7 +1,7 @@
 /* `migrate`: brings the schema and the topics up to date. */
 #include "cli/options.h"
 #include "cli/patience.h"
-#include "cli/topic_rules.h"
+#include "cli/topic_check.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/db/schema.h"
@@ -60,7 +60,7 @@ static bool await_leaders(void *context, GError **error)
 static bool judge_topics(void *context, GError **error)
 {
     const struct topic_work *work = context;
-    g_autoptr(GPtrArray) findings = topics_compare(work->client, work->settings, error);
+    g_autoptr(GPtrArray) findings = topics_check(work->client, work->settings, error);
     if (!findings)
         return false;
     bool usable = true;

@@ -95,29 +95,23 @@ static void compare_config(const struct comparison *comparison, const struct top
                       "with less than 2, losing one broker can lose records");
 }
 
-GPtrArray *topics_compare(rd_kafka_t *client, const struct settings *settings, GError **error)
+GPtrArray *topic_findings_new(void)
 {
-    g_autoptr(cluster_state) cluster = admin_read_cluster(client, error);
-    if (!cluster)
-        return NULL;
-    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
-    g_auto(GStrv) needed = topics_needed(settings);
-    for (char **name = needed; *name; name++) {
-        struct comparison comparison = {*name, NULL, findings};
-        const struct topic_state *state = g_hash_table_lookup(cluster->topics, *name);
-        if (!state) {
-            add_finding(&comparison, true, g_strdup("it does not exist"));
-            continue;
-        }
-        g_autoptr(GHashTable) config = admin_read_config(client, *name, error);
-        if (!config)
-            return NULL;
-        comparison.config = config;
-        compare_config(&comparison, state);
-        compare_retention(&comparison, topic_retry_delay(settings, *name));
-        if (state->replicas == 1 && cluster->brokers > 1)
-            add_finding(&comparison, false,
-                        g_strdup("it has one replica; losing one broker can lose records"));
+    return g_ptr_array_new_with_free_func(finding_free);
+}
+
+void topic_compare(const struct settings *settings, const struct cluster_state *cluster,
+                   const char *topic, GHashTable *config, GPtrArray *findings)
+{
+    struct comparison comparison = {topic, config, findings};
+    const struct topic_state *state = g_hash_table_lookup(cluster->topics, topic);
+    if (!state) {
+        add_finding(&comparison, true, g_strdup("it does not exist"));
+        return;
     }
-    return g_steal_pointer(&findings);
+    compare_config(&comparison, state);
+    compare_retention(&comparison, topic_retry_delay(settings, topic));
+    if (state->replicas == 1 && cluster->brokers > 1)
+        add_finding(&comparison, false,
+                    g_strdup("it has one replica; losing one broker can lose records"));
 }

@@ -1,4 +1,4 @@
-/* What the fleet needs of its topics, and how a cluster compares. */
+/* What the fleet needs of its topics, and how a topic compares. */
 #pragma once
 
 #include "common/kafka/admin.h"
@@ -12,6 +12,9 @@ struct topic_finding {
     bool is_fault; /* it breaks a guarantee; anything else is the operator's to choose */
 };
 
-/* Every way in which the cluster's topics differ from the plan, as `struct topic_finding`. The
- * caller frees the list. */
-GPtrArray *topics_compare(rd_kafka_t *client, const struct settings *settings, GError **error);
+/* An empty list of `struct topic_finding`. */
+GPtrArray *topic_findings_new(void);
+
+/* Adds every way in which one topic differs from the plan. `config` is NULL if it is missing. */
+void topic_compare(const struct settings *settings, const struct cluster_state *cluster,
+                   const char *topic, GHashTable *config, GPtrArray *findings);

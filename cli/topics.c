@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/table.h"
-#include "cli/topic_rules.h"
+#include "cli/topic_check.h"
 
 #include <stdlib.h>
 
@@ -100,7 +100,7 @@ static int check_cluster(const struct invocation *invocation)
     g_autoptr(GError) error = NULL;
     g_autoptr(rd_kafka_t) client = admin_open(invocation->settings, &error);
     g_autoptr(GPtrArray) findings =
-        client ? topics_compare(client, invocation->settings, &error) : NULL;
+        client ? topics_check(client, invocation->settings, &error) : NULL;
     if (!findings)
         return command_fail("Kafka: %s", error->message);
     bool usable = true;
