@@ -77,6 +77,13 @@ static void on_error(struct consumer *consumer, rd_kafka_event_t *event)
         probe_on_error(consumer->probe, event);
 }
 
+/* In this order, since a partition can be given up only between two commits. */
+static void advance_and_commit(struct consumer *consumer)
+{
+    advance(consumer);
+    group_commit(consumer->group);
+}
+
 static void serve_events(void *context)
 {
     struct consumer *consumer = context;
@@ -91,7 +98,9 @@ static void serve_events(void *context)
             group_on_rebalance(consumer->group, event);
             advance(consumer);
         } else if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_OFFSET_COMMIT) {
-            group_on_commit(consumer->group, event);
+            /* With a slow broker, waiting for the tick would add to what a crash repeats. */
+            if (group_on_commit(consumer->group, event))
+                advance_and_commit(consumer);
         } else if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_ERROR) {
             on_error(consumer, event);
         }
@@ -104,8 +113,7 @@ static void on_tick(void *context)
     role_beat(consumer->role);
     serve_events(consumer); /* also tells librdkafka that we are alive */
     probe_tick(consumer->probe);
-    advance(consumer);
-    group_commit(consumer->group);
+    advance_and_commit(consumer);
 }
 
 static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)

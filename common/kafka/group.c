@@ -24,6 +24,7 @@ struct group {
     rd_kafka_topic_partition_list_t *offered; /* by a rebalance that awaits our answer */
     rd_kafka_topic_partition_list_t *revoked; /* likewise */
     bool committing;
+    bool next_commit_waits; /* for the answer to that one */
     bool leaving;
     int64_t give_up_at; /* on settling and committing the partitions that are leaving */
 };
@@ -111,6 +112,7 @@ static void commit_failed(struct group *group, rd_kafka_resp_err_t failure)
 
 void group_commit(struct group *group)
 {
+    group->next_commit_waits = group->committing;
     if (group->committing || rejoin_is_under_way(group->rejoin))
         return;
     g_autoptr(rd_kafka_topic_partition_list_t) list = rd_kafka_topic_partition_list_new(0);
@@ -129,7 +131,7 @@ void group_commit(struct group *group)
         commit_failed(group, failure);
 }
 
-void group_on_commit(struct group *group, rd_kafka_event_t *event)
+bool group_on_commit(struct group *group, rd_kafka_event_t *event)
 {
     rd_kafka_resp_err_t failure = rd_kafka_event_error(event);
     const rd_kafka_topic_partition_list_t *list = rd_kafka_event_topic_partition_list(event);
@@ -137,11 +139,12 @@ void group_on_commit(struct group *group, rd_kafka_event_t *event)
         failure = list->elems[i].err;
     group->committing = false;
     if (!failure)
-        return;
+        return group->next_commit_waits;
     if (failure != RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS &&
         failure != RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION)
         log_warn_sparingly("Kafka did not take a commit: %s", rd_kafka_err2str(failure));
     commit_failed(group, failure);
+    return false;
 }
 
 static void start_leaving(struct group *group, struct partition *partition)

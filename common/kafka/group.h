@@ -18,7 +18,8 @@ const GPtrArray *group_partitions(const struct group *group);
 struct partition *group_find(struct group *group, const char *topic, int number);
 
 void group_on_rebalance(struct group *group, rd_kafka_event_t *event);
-void group_on_commit(struct group *group, rd_kafka_event_t *event);
+/* Returns whether the next commit is already due. */
+bool group_on_commit(struct group *group, rd_kafka_event_t *event);
 
 /* Sends a commit if anything has changed, none is on its way, and the group can take one. */
 void group_commit(struct group *group);

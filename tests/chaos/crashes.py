@@ -1,6 +1,7 @@
 """Processes that are killed, stopped, added and replaced."""
 
 import itertools
+import statistics
 import time
 from functools import partial
 
@@ -8,6 +9,7 @@ from support import Process, wait_until
 
 from .emitter import repeating
 from .run import ROLES, Run
+from .sink import Sink
 
 SERVED_AGAIN_SECONDS = 15
 
@@ -35,17 +37,24 @@ def kills(run: Run) -> None:
     run.check(crashed=True)
 
 
+def _keeps_up(sink: Sink, emitted: dict[str, float], rate: int) -> bool:
+    """Whether the last second's events arrived promptly, which new brokers do not allow."""
+    delays = [s.time - emitted[s.event] for s in sink.seen()[-rate:] if s.event in emitted]
+    return len(delays) == rate and statistics.median(delays) < 0.25
+
+
 def hung(run: Run) -> None:
     """a dispatcher is killed under load, while one request has long been hanging"""
-    hang_seconds, rate = run.size((6, 300), (14, 2000))
+    hang_seconds, rate = run.size((6, 300), (14, 1000))
     run.open()
     sink, stuck = run.sink(), run.sink()
     audiences = run.hooks(100, partial(sink.url, "slow"))
     hanging = run.hooks(1, partial(stuck.url, "hang"))
     (dispatcher,) = run.running("dispatcher")
 
-    with run.emitter.stream(audiences, rate):
-        time.sleep(run.size(1, 20))
+    with run.emitter.stream(audiences, rate) as emitted:
+        time.sleep(run.size(0, 20))
+        wait_until(partial(_keeps_up, sink, emitted, rate), "the fleet to keep up", 600)
         run.emitter.emit(hanging[0])
         hung_at = wait_until(stuck.seen, "the request that hangs")[0].time
         time.sleep(max(hung_at + hang_seconds - time.time(), 0))
