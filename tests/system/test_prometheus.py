@@ -38,6 +38,7 @@ def world(make_module_fleet, tmp_path_factory):
     gate = Gate()
     with Endpoint() as endpoint, Relay(0) as no_database:
         serve = calm.start("serve")
+        calm.account()  # the API's series appear with its first request
         calm.sql(RECORDING_HANDLER)
         inbox = Inbox(calm, {"shop": source()})
 
