@@ -55,12 +55,21 @@ static void set_all(rd_kafka_conf_t *conf, const char *const *properties)
         kafka_set(conf, properties[0], properties[1]);
 }
 
-static void forward_log(const rd_kafka_t *client G_GNUC_UNUSED, int level, const char *facility,
-                        const char *message)
+static bool is_routine(const char *facility, const char *message)
 {
     /* One KAFKA_CONFIG serves producers and consumers, so each is told of the other's properties.
      */
-    if (level > SYSLOG_WARNING || strcmp(facility, "CONFWARN") == 0)
+    if (strcmp(facility, "CONFWARN") == 0)
+        return true;
+    /* A broker puts off its first producer while it fetches a block of producer ids. */
+    return strcmp(facility, "GETPID") == 0 &&
+           strstr(message, rd_kafka_err2str(RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS));
+}
+
+static void forward_log(const rd_kafka_t *client G_GNUC_UNUSED, int level, const char *facility,
+                        const char *message)
+{
+    if (level > SYSLOG_WARNING || is_routine(facility, message))
         log_debug("Kafka: %s", message);
     else
         log_warn_sparingly("Kafka: %s", message);

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support import free_port
+from support import Kafka, free_port
 from support.process import BINARY
 from support.terminal import run_on_terminal
 
@@ -47,6 +47,17 @@ def test_each_layout_sends_the_objects_own_bytes(fleet, tmp_path):
         assert done.stderr == ""
     sent = [record.value for record in fleet.kafka.read("events")[before:]]
     assert sent == [event for _, events in layouts for event in events]
+
+
+@pytest.fixture
+def new_kafka(tmp_path):
+    with Kafka(tmp_path / "kafka") as kafka:
+        yield kafka
+
+
+def test_a_brokers_first_producer_has_nothing_to_warn_of(new_kafka, make_fleet):
+    done = make_fleet(brokers=new_kafka.bootstrap).run("emit", "--json", stdin=ONE)
+    assert (json.loads(done.stdout), done.stderr) == ({"emitted": 1}, "")
 
 
 BAD_FILES = {
