@@ -50,6 +50,8 @@ def _wait_read_through(run: Run, sink: Sink, neighbour: Audience) -> None:
     # Two cores cannot hide the recorder's work on the burst.
     end = topics.ends("results")[0]
     wait_until(lambda: topics.committed("recorder", "results")[0].offset >= end, "history", 600)
+    # Nor can one disk hide the brokers': an append blocks while the kernel writes the burst out.
+    run.kafka.flush()
 
 
 def _compare(

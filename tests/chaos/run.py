@@ -54,8 +54,9 @@ class Run:
             "partitions": self.size(4, None),
             "retry_delays": self.size("1s,2s,4s", None),
         }
+        servers = self.kafka.bootstrap, self.postgres.url()
         self.fleet = self.cleanup.enter_context(
-            Fleet(self.directory, self.kafka.bootstrap, self.postgres.url(), **defaults | settings)
+            Fleet(self.directory, *servers, apart=True, **defaults | settings)
         )
         self.fleet.run("migrate")
         self.emitter = Emitter(self.fleet, self.directory / "emitted.tsv", self.random)

@@ -23,7 +23,8 @@ class Sink:
         self._addresses = [f"127.0.0.{n + 1}" for n in range(addresses)]
         server = Path(__file__).with_name("sink_server.py")
         self._child = subprocess.Popen(
-            [sys.executable, server, log, str(self.port), *self._addresses]
+            [sys.executable, server, log, str(self.port), *self._addresses],
+            start_new_session=True,  # its own share of the cores, like the fleet's processes
         )
         self._seen: list[Sighting] = []
         self._read_to = 0

@@ -33,6 +33,9 @@ class Fleet:
 
     `postgres_url` names any database of the server to use. The fleet reaches that server through
     `pooler_port`, if given. `kafka_client` adds properties, such as TLS, for the test's clients.
+
+    With `apart`, each process has a session of its own, as each server has. Linux divides busy
+    cores between sessions, so it then has a share to itself, as a pod has.
     """
 
     def __init__(
@@ -43,6 +46,7 @@ class Fleet:
         *,
         pooler_port: int | None = None,
         kafka_client: Mapping[str, object] | None = None,
+        apart: bool = False,
         **settings: object,
     ) -> None:
         self.directory = directory
@@ -62,6 +66,7 @@ class Fleet:
             "SECRET_KEY": base64.b64encode(secrets.token_bytes(32)).decode(),
         } | {name.upper(): value for name, value in settings.items()}
         self._postgres_url = postgres_url
+        self._apart = apart
         self._cleanup = ExitStack()
         self._on_server("CREATE DATABASE {}")
         self._cleanup.callback(self._on_server, "DROP DATABASE {} WITH (FORCE)")
@@ -111,6 +116,7 @@ class Fleet:
             [role, *map(str, arguments)],
             self.env(**settings) | dict(env or {}),
             self.directory / f"{len(self.processes)}-{role}",
+            self._apart,
         )
         self.processes.append(process)
         if wait:

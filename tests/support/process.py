@@ -34,7 +34,9 @@ def sanitizer_report(stderr: str) -> str | None:
 
 
 class Process:
-    def __init__(self, arguments: Sequence[str], env: Mapping[str, str], stem: Path) -> None:
+    def __init__(
+        self, arguments: Sequence[str], env: Mapping[str, str], stem: Path, apart: bool = False
+    ) -> None:
         self.name = stem.name
         self.role = arguments[0]
         self.env = env
@@ -49,6 +51,7 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
+                start_new_session=apart,
             )
         self.pid = self._child.pid
 

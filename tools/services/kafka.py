@@ -1,6 +1,8 @@
 """A private Apache Kafka cluster in KRaft mode, run from the jars that pom.xml names."""
 
 import base64
+import contextlib
+import os
 import shutil
 import signal
 import uuid
@@ -72,6 +74,12 @@ class Kafka:
     def kill(self, *nodes: int) -> None:
         for node in nodes or self._nodes:
             self.daemons[node].stop(signal.SIGKILL)
+
+    def flush(self) -> None:
+        """Writes the records to the disk now, which Kafka leaves to the kernel to do later."""
+        for segment in self._directory.glob("data-*/*/*.log"):
+            with contextlib.suppress(FileNotFoundError), open(segment, "rb") as file:
+                os.fdatasync(file.fileno())
 
     def __enter__(self) -> Self:
         try:
