@@ -21,7 +21,8 @@ struct listing {
 
 struct entry {
     int64_t died_at;
-    int64_t arrival;
+    int32_t partition;
+    int64_t offset;
     json_object *document;
 };
 
@@ -32,12 +33,16 @@ static void entry_free(gpointer data)
     g_free(entry);
 }
 
+/* Ties go by id, since the order in which partitions are read differs from run to run. */
 static int newest_first(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
 {
     const struct entry *a = left;
     const struct entry *b = right;
-    int64_t difference =
-        b->died_at != a->died_at ? b->died_at - a->died_at : b->arrival - a->arrival;
+    int64_t difference = b->died_at - a->died_at;
+    if (difference == 0)
+        difference = b->partition - a->partition;
+    if (difference == 0)
+        difference = b->offset - a->offset;
     return (difference > 0) - (difference < 0);
 }
 
@@ -97,8 +102,9 @@ static bool collect(void *context, struct dead_record *record, GError **error G_
     if (!dead_choice_takes(listing->choice, record))
         return true;
     struct entry *entry = g_new(struct entry, 1);
-    *entry =
-        (struct entry){record->died_at, listing->matches++, describe(record, listing->as_json)};
+    *entry = (struct entry){record->died_at, record->partition, record->offset,
+                            describe(record, listing->as_json)};
+    listing->matches++;
     g_sequence_insert_sorted(listing->newest, entry, newest_first, NULL);
     if (listing->matches > listing->limit)
         g_sequence_remove(g_sequence_iter_prev(g_sequence_get_end_iter(listing->newest)));

@@ -144,6 +144,8 @@ static bool visit_record(struct partition *partition, const rd_kafka_message_t *
     rd_kafka_headers_t *headers = NULL;
     rd_kafka_message_headers(message, &headers);
     struct dead_record record = {
+        .partition = message->partition,
+        .offset = message->offset,
         .died_at = rd_kafka_message_timestamp(message, NULL),
         .key = span_of(message->key, message->key_len),
         .value = span_of(message->payload, message->len),

@@ -10,6 +10,8 @@ typedef struct dead_reader dead_reader_t;
 /* All of it belongs to the reader, and lasts for one visit. */
 struct dead_record {
     char id[48]; /* PARTITION:OFFSET */
+    int32_t partition;
+    int64_t offset;
     int64_t died_at;
     struct span key;
     struct span value;

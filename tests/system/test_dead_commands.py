@@ -1,8 +1,10 @@
 """`dead list` and `dead replay`."""
 
 import json
+import time
 
 import pytest
+from confluent_kafka.admin import NewTopic
 
 from support import wait_until
 
@@ -53,6 +55,22 @@ def test_each_record_goes_back_once_however_it_is_chosen(fleet):
     assert sorted(r.value for r in fleet.kafka.read("events")) == [b"%d" % n for n in range(6)]
     assert [record["state"] for record in listed(fleet, "--replayed")] == ["replayed"] * 6
     assert replayed(fleet, ids[0]) == 1
+
+
+def test_records_of_one_millisecond_are_listed_in_order_of_id(make_fleet):
+    # A topic that keeps the writer's time, so that the records can share one.
+    fleet = make_fleet(migrate=False)
+    (creation,) = fleet.kafka.admin.create_topics([NewTopic(fleet.kafka.name("dead"), 2)]).values()
+    creation.result()
+    wait_until(fleet.kafka.names, "the topic")
+    now = int(time.time() * 1000)
+    # A fetch holds one of these from a partition, so the two partitions are read in turns.
+    value = "x" * 700_000
+    ids = [bury(fleet, value, "bad", partition=n // 3, timestamp=now) for n in range(6)]
+    newer = bury(fleet, "x", "bad", partition=0, timestamp=now + 1)
+
+    assert [record["id"] for record in listed(fleet)] == [newer, *reversed(ids)]
+    assert [record["id"] for record in listed(fleet, "--limit", 2)] == [newer, "1:2"]
 
 
 def test_a_record_goes_back_as_it_was_or_not_at_all(fleet):
