@@ -17,7 +17,7 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 
 from .waiting import TIMEOUT, wait_until
 
@@ -60,6 +60,14 @@ class Topics:
     def names(self) -> list[str]:
         topics = self.admin.list_topics(timeout=TIMEOUT).topics
         return sorted(t.removeprefix(self.name("")) for t in topics if t.startswith(self.name("")))
+
+    def create(
+        self, topic: str, partitions: int, config: Mapping[str, object] | None = None
+    ) -> None:
+        """Makes a topic as an operator would, and waits until the broker lists it."""
+        wanted = NewTopic(self.name(topic), partitions, config=dict(config or {}))
+        self.admin.create_topics([wanted])[wanted.topic].result(TIMEOUT)
+        wait_until(lambda: topic in self.names(), f"the topic {topic}")
 
     def produce(self, topic: str, values: Iterable[Value], **options: Any) -> list[Record]:
         """Writes the values, dicts as JSON, and waits for Kafka. Takes key, headers, partition."""

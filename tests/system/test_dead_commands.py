@@ -4,7 +4,6 @@ import json
 import time
 
 import pytest
-from confluent_kafka.admin import NewTopic
 
 from support import wait_until
 
@@ -60,9 +59,7 @@ def test_each_record_goes_back_once_however_it_is_chosen(fleet):
 def test_records_of_one_millisecond_are_listed_in_order_of_id(make_fleet):
     # A topic that keeps the writer's time, so that the records can share one.
     fleet = make_fleet(migrate=False)
-    (creation,) = fleet.kafka.admin.create_topics([NewTopic(fleet.kafka.name("dead"), 2)]).values()
-    creation.result()
-    wait_until(fleet.kafka.names, "the topic")
+    fleet.kafka.create("dead", 2)
     now = int(time.time() * 1000)
     # A fetch holds one of these from a partition, so the two partitions are read in turns.
     value = "x" * 700_000

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import psycopg
 import pytest
-from confluent_kafka.admin import NewTopic
 
 from support import Client, Gate, Reply, process, wait_until
 
@@ -68,10 +67,7 @@ def test_relay_takes_the_database_from_the_fleet_alone(make_fleet):
 
 def test_records_are_read_back_as_written(make_fleet):
     fleet = make_fleet(migrate=False)
-    for creation in fleet.kafka.admin.create_topics(
-        [NewTopic(fleet.kafka.name("events"), 2)]
-    ).values():
-        creation.result()
+    fleet.kafka.create("events", 2)
     fleet.emit(b"\xff", key=b"k", headers={"h": "v"}, partition=1)
     (record,) = fleet.kafka.wait("events")
     assert (record.partition, record.key, record.value) == (1, b"k", b"\xff")

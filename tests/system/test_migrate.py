@@ -4,9 +4,9 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-from confluent_kafka.admin import ConfigResource, NewTopic
+from confluent_kafka.admin import ConfigResource
 
-from support import free_port, wait_until
+from support import free_port
 from tools.services import ROOT
 
 TOPICS = ["dead", "deliveries", "events", "results", "retry.1s"]
@@ -63,12 +63,8 @@ def test_topics_that_someone_else_manages_are_judged(make_fleet):
         "results": sound | {"retention.ms": 86_400_000},
         "dead": sound | {"retention.ms": -1},
     }
-    wanted = [
-        NewTopic(fleet.kafka.name(name), 1, config=config) for name, config in configs.items()
-    ]
-    for creation in fleet.kafka.admin.create_topics(wanted).values():
-        creation.result()
-    wait_until(lambda: len(fleet.kafka.names()) == len(configs), "the topics")
+    for name, config in configs.items():
+        fleet.kafka.create(name, 1, config)
 
     check = fleet.run("topics", "--check", "--json", check=False)
     assert check.returncode == 1

@@ -5,7 +5,6 @@ import time
 
 import pytest
 from confluent_kafka import TopicPartition
-from confluent_kafka.admin import NewTopic
 
 from support import Relay, wait_until
 from support.history import History
@@ -24,8 +23,7 @@ def status(fleet, **options):
 def down(make_module_fleet):
     """A fleet that has history and unread records, and nothing running."""
     fleet = make_module_fleet(retry_delays="1s,6h")
-    unlisted = fleet.kafka.name("retry.2h")
-    fleet.kafka.admin.create_topics([NewTopic(unlisted, 3)])[unlisted].result(TIMEOUT)
+    fleet.kafka.create("retry.2h", 3)
     fleet.emitted = [fleet.emit("{}", partition=n % 2) for n in range(5)]
     fleet.kafka.produce("retry.1s", ["late"] * 4)
     fleet.kafka.produce("retry.6h", ["early"] * 6)
