@@ -10,6 +10,12 @@ from typing import Any, Self
 from tools.services import free_port
 
 
+def close_once(writer: asyncio.StreamWriter) -> None:
+    """In Debian 12's Python, closing a closed TLS stream makes a later abort() raise."""
+    if not writer.is_closing():
+        writer.close()
+
+
 class BackgroundServer:
     """Listens from construction until close(). Subclasses provide `_serve`."""
 
@@ -81,7 +87,7 @@ class BackgroundServer:
             with contextlib.suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
                 if self._server:  # it may have been cut since this connection came in
                     await self._serve(reader, writer)
-                writer.close()
+                close_once(writer)
                 await writer.wait_closed()
         except Exception as error:
             self._errors.append(error)

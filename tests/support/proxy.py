@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import ssl
 
-from .background import BackgroundServer
+from .background import BackgroundServer, close_once
 
 
 class Proxy(BackgroundServer):
@@ -36,4 +36,4 @@ async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> Non
         while data := await source.read(1 << 16):
             sink.write(data)
             await sink.drain()
-    sink.close()
+    close_once(sink)

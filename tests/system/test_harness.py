@@ -1,13 +1,17 @@
 """The harness itself: a fault in it would let other tests pass for the wrong reason."""
 
+import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
 import pytest
 
 from support import Client, Gate, Reply, process, wait_until
+from support.proxy import Proxy
+from support.waiting import TIMEOUT
 
 
 def test_endpoint_follows_its_script_on_one_connection(endpoint):
@@ -63,6 +67,20 @@ def test_relay_takes_the_database_from_the_fleet_alone(make_fleet):
     relay.restore()
     with psycopg.connect(url) as again:
         assert again.execute("SELECT current_database()").fetchone() == (fleet.prefix,)
+
+
+def test_a_tunnel_that_the_far_side_ends_is_closed_cleanly(endpoint, authority):
+    trust = ssl.create_default_context(cafile=authority.ca_file)
+    target = f"{endpoint.host}:{endpoint.port}"
+    with Proxy(endpoint, tls=authority.server_context()) as proxy:
+        plain = socket.create_connection((proxy.host, proxy.port), TIMEOUT)
+        with trust.wrap_socket(plain, server_hostname=proxy.host) as tunnel:
+            tunnel.sendall(f"CONNECT {target} HTTP/1.1\r\n\r\n".encode())
+            assert tunnel.recv(1024).startswith(b"HTTP/1.1 200")
+            path = urlsplit(endpoint.route(Reply(drop=True)).url).path
+            tunnel.sendall(f"POST {path} HTTP/1.1\r\nContent-Length: 0\r\n\r\n".encode())
+            assert tunnel.recv(1024) == b""
+        wait_until(lambda: proxy.open_connections == 0, "the proxy to let go of the tunnel")
 
 
 def test_records_are_read_back_as_written(make_fleet):
