@@ -30,8 +30,9 @@ static void on_answer(void *context)
     struct probe *probe = context;
     rd_kafka_resp_err_t failure = GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&probe->asking)));
     probe->connected = !failure;
+    /* A slow handshake outlasts a question, so the cause of a refusal can come with a later one. */
     if (failure)
-        role_lacks(probe->role, "Kafka", probe->cause ? probe->cause : rd_kafka_err2str(failure));
+        role_lacks(probe->role, "Kafka", probe->cause ? probe->cause : "no broker has answered");
     else
         role_has(probe->role, "Kafka");
 }

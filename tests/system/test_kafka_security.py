@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Authority, Kafka
+from support import Authority, Kafka, Relay, wait_until
 
 PASSWORD = "a password=with#signs"
 
@@ -56,20 +56,30 @@ def test_every_role_works(fleet, endpoint):
     assert PASSWORD not in serve.stderr
 
 
-def test_a_refusal_is_explained(fleet, client, tmp_path):
+def test_a_refusal_is_explained_even_after_a_slow_handshake(fleet, client, tmp_path):
     faults = {
         "Invalid username or password": {"sasl.password": "not the password"},
         "certificate verify failed": {"ssl.ca.location": Authority(tmp_path).ca_file},
     }
-    processes = {
-        cause: fleet.start(
-            "scheduler", wait=False, kafka_config=config_file(tmp_path / cause, client | fault)
-        )
-        for cause, fault in faults.items()
-    }
-    for cause, process in processes.items():
-        process.wait_log("waiting for Kafka")
-        answer = process.ops.get("/readyz")
-        assert answer.status_code == 503
-        assert cause in answer.text
-        assert "not the password" not in process.stderr
+    with Relay(int(fleet.brokers.rpartition(":")[2])) as relay:
+        relay.freeze()
+        processes = {
+            cause: fleet.start(
+                "scheduler",
+                wait=False,
+                kafka_brokers=f"127.0.0.1:{relay.port}",
+                kafka_config=config_file(tmp_path / cause, client | fault),
+            )
+            for cause, fault in faults.items()
+        }
+        for process in processes.values():
+            process.wait_log("waiting for Kafka: no broker has answered")
+        relay.restore()
+        for cause, process in processes.items():
+            wait_unready(process, cause)
+            assert "not the password" not in process.stderr
+
+
+def wait_unready(process, cause):
+    wait_until(lambda: cause in process.ops.get("/readyz").text, f"/readyz to say: {cause}")
+    assert process.ops.get("/readyz").status_code == 503
