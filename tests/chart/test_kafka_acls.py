@@ -3,6 +3,7 @@
 import pytest
 from confluent_kafka.admin import (
     AclBinding,
+    AclBindingFilter,
     AclOperation,
     AclPermissionType,
     ResourcePatternType,
@@ -14,6 +15,15 @@ from tools.services import ROOT
 
 ROLES = ("producer", "dispatcher", "scheduler", "recorder", "api")
 USERS = " ".join(f'user_{name}="{name}"' for name in (*ROLES, "migrate", "operator", "admin"))
+ANY_ACL = AclBindingFilter(
+    ResourceType.ANY,
+    None,
+    ResourcePatternType.ANY,
+    None,
+    None,
+    AclOperation.ANY,
+    AclPermissionType.ANY,
+)
 BROKER = {
     "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
     "super.users": "User:admin;User:ANONYMOUS",  # the second is the broker's own listeners
@@ -72,8 +82,11 @@ def test_every_path_works_with_the_documented_acls(kafka, make_fleet, endpoint, 
     fleet = make_fleet(migrate=False, brokers=kafka.bootstrap, kafka_client=login("admin"))
     refused = fleet.run("migrate", "--wait=5s", kafka_config=config("migrate"), check=False)
     assert refused.returncode == 1 and "uthorization" in refused.stderr
-    for created in fleet.kafka.admin.create_acls(list(documented_acls(fleet.prefix))).values():
+    acls = set(documented_acls(fleet.prefix))
+    for created in fleet.kafka.admin.create_acls(list(acls)).values():
         created.result()
+    # The controller answers before the broker has applied them.
+    wait_until(lambda: acls <= set(fleet.kafka.admin.describe_acls(ANY_ACL).result()), "the ACLs")
     fleet.run("migrate", kafka_config=config("migrate"))
     processes = {role: fleet.start(role, wait=False, kafka_config=config(role)) for role in ROLES}
     for process in processes.values():

@@ -88,7 +88,18 @@ class Account(Client):
         """Returns the newest delivery with this status, with its payload and attempts."""
         __tracebackhide__ = True
         newest = self.wait_deliveries(webhook, status, 1, timeout, **filters)[0]
-        return self.delivery(webhook, newest)
+        return self.wait_details(webhook, newest)
+
+    def wait_details(self, webhook: Json | str, delivery: Json | str) -> Json:
+        """The body and earlier attempts come by other partitions, so they can trail the status."""
+        __tracebackhide__ = True
+
+        def whole() -> Json | None:
+            found = self.delivery(webhook, delivery)
+            has_attempts = len({a["number"] for a in found["attempts"]}) >= found["attemptCount"]
+            return found if found["contentType"] is not None and has_attempts else None
+
+        return wait_until(whole, lambda: f"the rest of {self.delivery(webhook, delivery)}")
 
 
 def _id(thing: Json | str) -> str:

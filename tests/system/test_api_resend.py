@@ -36,10 +36,19 @@ def produced(history):
     return [r.value for r in fleet.kafka.read("deliveries") if r.key == history.id.encode()]
 
 
-def race(history, replicas, path, **options):
+def race(history, replicas, path, expect, body=None, **options):
+    def post(client):
+        # One that waits too long for the webhook's lock is told to try again.
+        for _ in range(5):
+            answer = client.post(path, json=body, **options)
+            if answer.status_code != 503:
+                break
+        assert answer.status_code == expect, answer.text
+        return answer.json()
+
     clients = [history.fleet.client(history.account.token, url) for url in replicas * 10]
     with ThreadPoolExecutor(len(clients)) as pool:
-        return list(pool.map(lambda client: client.call("POST", path, **options), clients))
+        return list(pool.map(post, clients))
 
 
 @pytest.mark.parametrize("status", ["FAILED", "SKIPPED"])
@@ -119,13 +128,14 @@ def test_twenty_racing_resends_over_two_replicas_make_one_delivery(history, repl
 
 def test_racing_recoveries_send_each_event_once(history, replicas):
     history.add_all("FAILED", [f"e{n}" for n in range(30)])
-    answers = race(history, replicas, f"{history.path}/recover", body={"since": iso(1)})
+    answers = race(history, replicas, f"{history.path}/recover", 202, {"since": iso(1)})
     assert sum(answer["queued"] for answer in answers) == 30
     assert len(produced(history)) == 30
 
 
 def test_racing_requests_with_one_idempotency_key_act_once(history, replicas):
-    answers = race(history, replicas, f"{history.path}/test", headers={"Idempotency-Key": "k"})
+    key = {"Idempotency-Key": "k"}
+    answers = race(history, replicas, f"{history.path}/test", expect=201, headers=key)
     assert answers == history.deliveries() * 20
 
 

@@ -282,17 +282,18 @@ def test_recovery_shows_progress_and_outlasts_a_lost_answer(account, history, en
     history.add("FAILED", "too old", at=time.time() - 2 * 86400)
     batches = []
 
-    def lose_the_second_answer(call):
+    def pass_only_the_first_answer(call):
         batches.append(call.fetch())
-        call.abort() if len(batches) == 2 else call.fulfill(response=batches[-1])
+        call.abort() if len(batches) > 1 else call.fulfill(response=batches[0])
 
     console.open(f"/webhooks/{history.id}", account.token)
     console.button("Recover").click()
     console.shows("130 events will be sent again")
-    console.page.route("**/recover", lose_the_second_answer)
+    console.page.route("**/recover", pass_only_the_first_answer)
     console.button("Recover").click()
     expect(console.dialog).to_contain_text("Queued 100 of 130 events…No connection")
     expect(console.dialog.get_by_role("progressbar")).to_have_js_property("position", 100 / 130)
+    console.page.route("**/recover", lambda call: call.continue_())  # the newest route wins
     console.shows("Queued 130 events")
     account.wait_deliveries(history.id, "DELIVERED", 131)
     assert sorted(request.headers["webhook-id"] for request in route.requests) == sorted(missed)

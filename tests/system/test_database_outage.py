@@ -21,6 +21,7 @@ def test_what_was_confirmed_just_before_gets_every_event_once(make_fleet, endpoi
     woken_webhook = known.webhook(woken.url, enabled=False)
     first = fleet.event(known)
     known.wait_delivery(old_webhook)
+    wait_until(lambda: fleet.kafka.lag("producer", "events") == 0, "the first event's commit")
 
     # The API does not go through the relay, so it confirms what the producer cannot learn.
     getattr(relay, fault)()

@@ -76,7 +76,7 @@ def test_each_form_arrives_byte_for_byte(shared_fleet, endpoint, protobuf_event,
         assert (request.method, request.body) == ("POST", body.encode())
         assert request.headers["content-type"] == content_type
         Webhook(webhook["secret"]).verify(request.body, request.headers, json_parse=False)
-        recorded = account.delivery(webhook, history[event_id])
+        recorded = account.wait_details(webhook, history[event_id])
         assert (recorded["event"], recorded["payload"]) == ("a.b", body)
 
 
@@ -110,7 +110,8 @@ def test_a_missing_id_is_added_and_a_repeated_one_is_delivered_twice(shared_flee
         shared_fleet.event(account, id="a.b é/'", number=number)
     assert [r.headers["webhook-id"] for r in route.wait(4)[2:]] == ["a%2Eb%20%C3%A9%2F%27"] * 2
     twins = account.wait_deliveries(webhook, "DELIVERED", 2, eventId="a.b é/'")
-    assert {json.loads(account.delivery(webhook, d)["payload"])["number"] for d in twins} == {0, 1}
+    payloads = [account.wait_details(webhook, twin)["payload"] for twin in twins]
+    assert {json.loads(payload)["number"] for payload in payloads} == {0, 1}
 
 
 def test_ed25519_and_hmac_verify_with_other_code(shared_fleet, endpoint):

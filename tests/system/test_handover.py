@@ -3,6 +3,7 @@
 import base64
 import re
 import signal
+import time
 
 import pytest
 
@@ -21,7 +22,12 @@ def fleet(make_module_fleet):
 
 @pytest.fixture
 def dispatcher(fleet):
-    yield fleet.start("dispatcher")
+    return fleet.start("dispatcher")
+
+
+@pytest.fixture(autouse=True)
+def stop_dispatchers(fleet):
+    yield
     for process in fleet.processes:
         if process.role == "dispatcher" and process.running:
             process.stop()
@@ -45,7 +51,12 @@ def test_sigterm_finishes_what_is_in_flight_and_starts_no_more(fleet, dispatcher
     route.wait(2)
 
     dispatcher.signal(signal.SIGTERM)
-    dispatcher.wait_log("stopping")
+    wait_until(lambda: "stopping" in dispatcher.ops.get("/readyz").text, "the signal")
+    signalled = time.monotonic()
+    wait_until(
+        lambda: time.monotonic() - signalled > dispatcher.metric("hookfleet_role_silence_seconds"),
+        "the loop's next tick, which acts on it",
+    )
     stays(lambda: dispatcher.running and route.in_flight == 2, "it waits for its requests", 0.3)
     gate.release()
     assert dispatcher.wait() == 0
@@ -87,7 +98,9 @@ def checkpoints(fleet):
             yield base64.b64decode(found[1] + b"==")
 
 
-def test_a_crash_repeats_only_what_was_unfinished(fleet, dispatcher, endpoint):
+def test_a_crash_repeats_only_what_was_unfinished(fleet, endpoint):
+    # With so long a first delay nothing is deferred, which would add records to the partition.
+    dispatcher = fleet.start("dispatcher", retry_delays="10m")
     account = fleet.account()
     route = endpoint.route(Reply(gate=Gate()), 200)
     webhook = account.webhook(route.url, timeoutSeconds=60)

@@ -45,9 +45,15 @@ def test_results_that_are_read_but_not_written_are_history_delay(fleet, endpoint
 
     database.cut()
     fleet.event(account)
-    wait_until(lambda: serve.metric("hookfleet_history_delay_seconds") > 1, "a delay")
-    assert serve.metric("hookfleet_unread_records", group=f"{fleet.prefix}.recorder") == 0
-    assert "recorder: waiting for PostgreSQL: " in serve.ops.get("/readyz").text
+    cause = "recorder: waiting for PostgreSQL: "
+    wait_until(lambda: cause in serve.ops.get("/readyz").text, cause)
+    wait_until(
+        lambda: (
+            serve.metric("hookfleet_history_delay_seconds") > 1
+            and serve.metric("hookfleet_unread_records", group=f"{fleet.prefix}.recorder") == 0
+        ),
+        "a delay with nothing unread",
+    )
     assert serve.ops.get("/healthz").status_code == 200
 
     database.restore()

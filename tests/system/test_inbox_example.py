@@ -40,8 +40,8 @@ def start_example(home, provider, reconcile=None, *, strict=False, **settings):
     """A `strict` provider allows fewer calls than are configured: only its headers say so."""
     sources = json.loads((EXAMPLE / "inbox.json").read_text())["sources"]
     if strict:
-        provider.limit, provider.window = 1, 2
-        sources["signdocs"]["provider"]["ratePerSecond"] = 0.8
+        provider.limit, provider.window = 1, 5
+        sources["signdocs"]["provider"]["ratePerSecond"] = 0.25
     if reconcile:
         sources["signdocs"]["reconcile"] = reconcile
     env = {"SIGNDOCS_SECRET": SECRET, "SIGNDOCS_TOKEN": TOKEN, "SIGNDOCS_URL": provider.url}

@@ -82,6 +82,7 @@ def test_only_open_old_and_unasked_subjects_are_looked_up(inbox, api):
     assert (effect["subjectId"], effect["origin"], effect["state"]) == ("a/b?", "lookup", "open")
     assert json.loads(effect["raw"])["metadata"] == {"mine": 7}
     wait_until(lambda: len(inbox.events("who")) == 2, "both answers to be stored")
+    wait_until(lambda: len(calls(api, "who")) >= 3, "the call that stores nothing")
     stays(lambda: len(calls(api, "who")) <= 3, "no further call", 0.6)
     assert {x.path for x in calls(api, "who")} == {"/who/unknown", "/who/garbled", "/who/a%2Fb%3F"}
     assert [x["subject_id"] for x in inbox.events("who").values() if x["dead_at"]] == ["garbled"]

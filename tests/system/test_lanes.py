@@ -117,6 +117,7 @@ def test_a_hanging_endpoint_does_not_hold_up_its_partition(shared_fleet, account
     shared_fleet.events(account, 20, "small")
 
     neighbour.wait(20)
+    hanging.wait(8)
     assert hanging.in_flight == len(hanging.requests) == 8
     gate.release()
     delivered = account.wait_deliveries(stuck, "DELIVERED", 50)

@@ -133,7 +133,7 @@ def test_a_name_server_that_never_answers_holds_up_no_other_name(fleet, names, a
     names.set("prompt.test", ALLOWED)
     account, other = fleet.account(), fleet.account()
     hanging = [
-        other.webhook(f"http://{n}.silent.test:{allowed.port}/", timeoutSeconds=4, **ONCE)
+        other.webhook(f"http://{n}.silent.test:{allowed.port}/", timeoutSeconds=8, **ONCE)
         for n in range(3)
     ]
     account.webhook(f"http://prompt.test:{allowed.port}/prompt")

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -86,22 +87,31 @@ def test_stopped_dispatchers_are_lag_and_waiting_or_hanging_is_not(world):
 
     (alert,) = wait_until(lambda: prometheus.alerts(alertname="HookfleetUnreadLag"), "the alert")
     assert (alert["namespace"], alert["group"]) == ("broken", f"{broken.prefix}.dispatcher")
-    assert prometheus.alerts(alertname="HookfleetRoleGone", namespace="broken", role="dispatcher")
+    gone = {"alertname": "HookfleetRoleGone", "namespace": "broken", "role": "dispatcher"}
+    wait_until(lambda: prometheus.alerts(**gone), "the alert for the role")
 
     def figures(name, namespace="calm"):
         found = prometheus.query(f'max by (group, topic) ({name}{{namespace="{namespace}"}})')
         return {(x.get("group") or x["topic"]).partition(".")[2]: x["value"] for x in found}
 
-    assert figures("hookfleet_unread_records", "broken")["dispatcher"] == 30
+    def wait_figures(name, wanted, namespace="calm"):
+        wait_until(
+            lambda: wanted.items() <= figures(name, namespace).items(),
+            lambda: f"{name} to be {wanted}; it is {figures(name, namespace)}",
+        )
+
+    wait_figures("hookfleet_unread_records", {"dispatcher": 30}, "broken")
 
     # The other fleet's committed offsets have been behind for longer still.
-    wait_until(lambda: figures("hookfleet_unfinished_seconds")["dispatcher"] > 15, "the hang")
-    assert world.calm.kafka.lag("dispatcher", "deliveries") > 20
-    assert figures("hookfleet_retry_waiting_records")["retry.6h"] == 3
+    wait_until(lambda: figures("hookfleet_unfinished_seconds").get("dispatcher", 0) > 15, "a hang")
+    wait_figures("hookfleet_retry_waiting_records", {"retry.6h": 3})
     nothing = dict.fromkeys(["producer", "dispatcher", "scheduler", "recorder"], 0)
-    assert figures("hookfleet_unread_records") == figures("hookfleet_unread_seconds") == nothing
-    assert figures("hookfleet_scheduler_overdue_seconds") == {"scheduler": 0}
-    assert prometheus.alerts(namespace="calm") == []
+    wait_figures("hookfleet_unread_records", nothing)
+    wait_figures("hookfleet_unread_seconds", nothing)
+    wait_figures("hookfleet_scheduler_overdue_seconds", {"scheduler": 0})
+    wait_until(lambda: not prometheus.alerts(namespace="calm"), "no alert")
+    # All of that held while the request still hung.
+    assert world.calm.kafka.lag("dispatcher", "deliveries") > 20
     assert prometheus.query('max_over_time(hookfleet_deferred_deliveries{cause="paused"}[1m]) == 7')
 
 
@@ -110,14 +120,13 @@ def test_every_query_names_series_and_labels_that_exist(world):
     rules = prometheus.rules()
     assert {rule["health"] for rule in rules} == {"ok"}
     for query in dashboard_queries():
-        assert prometheus.query(query), query
+        wait_until(partial(prometheus.query, query), query)
     for query in dashboard_queries() + [rule["query"] for rule in rules]:
         selectors = SELECTOR.findall(query)
         assert selectors, query
         grouping = set(re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query))))
         for selector in selectors:
-            found = prometheus.query(selector)
-            assert found, selector
+            found = wait_until(partial(prometheus.query, selector), selector)
             assert grouping <= found[0].keys(), query
 
 

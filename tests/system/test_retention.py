@@ -42,12 +42,15 @@ def states(fleet):
     return sorted(" ".join(filter(None, row.values())) for row in rows)
 
 
-def make_a_pass(fleet, recorders=1, **settings):
+def make_a_pass(fleet, recorders=1, tries=3, **settings):
     processes = [fleet.start("recorder", wait=False, **settings) for _ in range(recorders)]
     for process in processes:
         process.wait_log("retention has made a pass")
     for process in processes:
         process.stop()
+    # A drop gives way if its lock does not come at once.
+    if any(process.logs("stays until the next pass") for process in processes) and tries > 1:
+        return processes + make_a_pass(fleet, recorders, tries - 1, **settings)
     return processes
 
 

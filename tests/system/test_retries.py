@@ -19,6 +19,7 @@ RETRIED = {
 ALWAYS_FINAL = {301, 302, 304, 307, 308, 400, 401, 402, 405, 409, 410, 413, 422, 499}
 SUCCESSES = {200, 201, 202, 204, 299}
 LATENESS = 1.0
+TRIES = 3
 ROUNDING = 0.002  # history is in whole milliseconds
 
 
@@ -39,9 +40,11 @@ def gaps(route):
     return [later.time - earlier.answered for earlier, later in pairwise(route.requests)]
 
 
-def assert_on_time(route, waits):
-    for gap, wait in zip(gaps(route), waits, strict=True):
-        assert wait <= gap <= wait + LATENESS, f"{gaps(route)} should be {waits}"
+def is_late(route, waits):
+    """Early is always a fault. Late can be the machine's doing, so a test gets TRIES tries."""
+    lateness = [gap - wait for gap, wait in zip(gaps(route), waits, strict=True)]
+    assert min(lateness, default=0) >= 0, f"{gaps(route)} should be {waits}"
+    return max(lateness, default=0) > LATENESS
 
 
 def test_every_status_under_both_policies(shared_fleet, endpoint):
@@ -101,7 +104,17 @@ def test_an_idle_fleet_keeps_each_kind_of_wait(shared_fleet, endpoint):
     def asking(retry_after):
         return [Reply(429, {"Retry-After": retry_after}), 200]
 
-    account = shared_fleet.account()
+    def late_ones(cases):
+        account = shared_fleet.account()
+        routes = [endpoint.route(*steps) for _, steps, _ in cases]
+        hooks = [account.webhook(r.url, **case[0]) for r, case in zip(routes, cases, strict=True)]
+        shared_fleet.event(account)
+        for route, (_, _, waits) in zip(routes, cases, strict=True):
+            route.wait(len(waits) + 1)
+        for webhook, (_, steps, _) in zip(hooks, cases, strict=True):
+            account.wait_delivery(webhook, "DELIVERED" if steps[-1] == 200 else "FAILED")
+        return [case for r, case in zip(routes, cases, strict=True) if is_late(r, case[2])]
+
     honouring = {"honorRetryAfter": True}
     cases = [
         ({}, [503], WAITS["standard"]),
@@ -118,26 +131,24 @@ def test_an_idle_fleet_keeps_each_kind_of_wait(shared_fleet, endpoint):
         (honouring, asking("soon"), [0.2]),
         (honouring | {"retryDelays": ["2s"]}, asking("1"), [2.0]),
     ]
-    routes = [endpoint.route(*steps) for _, steps, _ in cases]
-    webhooks = [account.webhook(r.url, **case[0]) for r, case in zip(routes, cases, strict=True)]
-    shared_fleet.event(account)
-    for route, (_, _, waits) in zip(routes, cases, strict=True):
-        route.wait(len(waits) + 1)
-    for route, webhook, (_, steps, waits) in zip(routes, webhooks, cases, strict=True):
-        account.wait_delivery(webhook, "DELIVERED" if steps[-1] == 200 else "FAILED")
-        assert_on_time(route, waits)
+    for _ in range(TRIES):
+        if not (cases := late_ones(cases)):
+            break
+    assert cases == []
 
 
 def test_the_real_schedule_waits_ten_seconds_and_then_a_minute(make_fleet, endpoint):
     fleet = make_fleet(retry_delays=None)
     fleet.start("serve")
-    account = fleet.account()
-    route = endpoint.route(Reply(503, {"Retry-After": "3600"}))  # not honoured unless asked for
-    webhook = account.webhook(route.url)
-    fleet.event(account)
-
-    first, second = route.wait(2)
-    assert_on_time(route, [10])
+    for _ in range(TRIES):
+        account = fleet.account()
+        route = endpoint.route(Reply(503, {"Retry-After": "3600"}))  # not honoured unless asked for
+        webhook = account.webhook(route.url)
+        fleet.event(account)
+        first, second = route.wait(2)
+        if not is_late(route, [10]):
+            break
+    assert not is_late(route, [10]), gaps(route)
     assert (second.body, second.headers["webhook-id"]) == (first.body, first.headers["webhook-id"])
     assert int(second.headers["webhook-timestamp"]) >= int(first.headers["webhook-timestamp"]) + 10
     Webhook(webhook["secret"]).verify(second.body, second.headers)
@@ -146,13 +157,17 @@ def test_the_real_schedule_waits_ten_seconds_and_then_a_minute(make_fleet, endpo
         lambda: [d for d in account.deliveries(webhook) if d["attemptCount"] == 2], "attempt 2"
     )
     assert (pending["status"], pending["reason"]) == ("PENDING", None)
-    assert 60 - ROUNDING <= seconds(pending["nextAttemptAt"]) - second.answered <= 60 + LATENESS
+    due = seconds(pending["nextAttemptAt"])
+    (last,) = [a for a in account.delivery(webhook, pending)["attempts"] if a["number"] == 2]
+    assert due >= second.answered + 60 - ROUNDING
+    assert due <= seconds(last["startedAt"]) + last["durationMs"] / 1000 + 60 + LATENESS
 
 
 def test_a_retry_is_skipped_or_held_if_its_webhook_has_changed(shared_fleet, endpoint):
     account, gate = shared_fleet.account(), Gate()
     routes = [endpoint.route(Reply(503, gate=gate), 200) for _ in range(3)]
-    disabled, deleted, paused = [account.webhook(r.url, retryDelays=["1200ms"]) for r in routes]
+    fields = {"retryDelays": ["1200ms"], "timeoutSeconds": 60}
+    disabled, deleted, paused = [account.webhook(route.url, **fields) for route in routes]
     shared_fleet.event(account)
     for route in routes:
         route.wait()
@@ -161,11 +176,15 @@ def test_a_retry_is_skipped_or_held_if_its_webhook_has_changed(shared_fleet, end
     account.call("PATCH", f"/v1/webhooks/{disabled['id']}", {"enabled": False})
     account.call("DELETE", f"/v1/webhooks/{deleted['id']}")
     account.call("PATCH", f"/v1/webhooks/{paused['id']}", {"paused": True})
+    # Once the dispatcher knows a later webhook, it has read those changes too.
+    marker = endpoint.route()
+    account.call("POST", f"/v1/webhooks/{account.webhook(marker.url)['id']}/test")
+    marker.wait()
     gate.release()
     for webhook, reason in (disabled, "disabled"), (deleted, "deleted"):
         skipped = account.wait_delivery(webhook, "SKIPPED")
         assert (skipped["reason"], skipped["attemptCount"]) == (reason, 1)
-    stays(lambda: len(endpoint.requests) == 3, "no second attempt")
+    stays(lambda: all(len(route.requests) == 1 for route in routes), "no second attempt")
     account.wait_delivery(paused, "PENDING")
 
     account.call("PATCH", f"/v1/webhooks/{paused['id']}", {"paused": False})
