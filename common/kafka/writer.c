@@ -1,7 +1,10 @@
 #include "common/kafka/writer.h"
 
 #include "common/base/log.h"
+#include "common/kafka/turnstile.h"
 #include "common/process/process.h"
+
+#include <stdatomic.h>
 
 #define FULL_BYTES ((size_t)8 * 1024 * 1024)
 #define RECORD_OVERHEAD 256 /* ours and librdkafka's, in memory */
@@ -9,7 +12,7 @@
 
 /* clang-format off */
 static const char *const tuning[] = {
-    "linger.ms", "1",
+    "linger.ms", G_STRINGIFY(TURNSTILE_LINGER_MS),
     "message.timeout.ms", "0",
     "queue.buffering.max.messages", "1000000", /* FULL_BYTES is the real limit */
     NULL,
@@ -19,6 +22,8 @@ static const char *const tuning[] = {
 struct writer_topic {
     char *name;
     rd_kafka_topic_t *handle; /* the present client's; NULL until needed */
+    atomic_int partitions;    /* as the client last told the partitioner; 0 at first */
+    GPtrArray *turnstiles;    /* by partition */
 };
 
 struct writer {
@@ -39,6 +44,7 @@ struct writer {
 struct parcel {
     GList link;
     struct writer_topic *topic;
+    struct turnstile *turnstile; /* that it has yet to leave; a resend has none */
     rd_kafka_headers_t *headers;
     struct callback written;
     struct span key;
@@ -75,6 +81,14 @@ static bool open_client(struct writer *writer, GError **error)
     return true;
 }
 
+static void fail_all(struct writer *writer, GQueue *parcels)
+{
+    for (GList *link; (link = g_queue_pop_head_link(parcels));) {
+        ((struct parcel *)link->data)->turnstile = NULL;
+        g_queue_push_tail_link(&writer->failed, link);
+    }
+}
+
 /* What it had not reported on counts as failed. */
 static void close_client(struct writer *writer)
 {
@@ -83,16 +97,31 @@ static void close_client(struct writer *writer)
     for (guint i = 0; i < writer->topics->len; i++) {
         struct writer_topic *topic = writer->topics->pdata[i];
         g_clear_pointer(&topic->handle, rd_kafka_topic_destroy);
+        for (guint partition = 0; partition < topic->turnstiles->len; partition++)
+            fail_all(writer, &((struct turnstile *)topic->turnstiles->pdata[partition])->held);
+        g_ptr_array_set_size(topic->turnstiles, 0);
     }
     g_clear_pointer(&writer->client, rd_kafka_destroy);
-    while (writer->sent.head)
-        g_queue_push_tail_link(&writer->failed, g_queue_pop_head_link(&writer->sent));
+    fail_all(writer, &writer->sent);
+}
+
+/* Partitions as every client of ours does, and learns the count. It runs on any thread. */
+static int32_t choose_partition(const rd_kafka_topic_t *handle, const void *key, size_t size,
+                                int32_t partitions, void *topic, void *parcel)
+{
+    atomic_store_explicit(&((struct writer_topic *)topic)->partitions, partitions,
+                          memory_order_relaxed);
+    return rd_kafka_msg_partitioner_murmur2_random(handle, key, size, partitions, topic, parcel);
 }
 
 static rd_kafka_topic_t *handle_of(struct writer *writer, struct writer_topic *topic)
 {
-    if (!topic->handle)
-        topic->handle = rd_kafka_topic_new(writer->client, topic->name, NULL);
+    if (topic->handle)
+        return topic->handle;
+    rd_kafka_topic_conf_t *conf = rd_kafka_default_topic_conf_dup(writer->client);
+    rd_kafka_topic_conf_set_partitioner_cb(conf, choose_partition);
+    rd_kafka_topic_conf_set_opaque(conf, topic);
+    topic->handle = rd_kafka_topic_new(writer->client, topic->name, conf);
     if (!topic->handle)
         process_abort("cannot write to %s: %s", topic->name,
                       rd_kafka_err2str(rd_kafka_last_error()));
@@ -124,7 +153,32 @@ static void produce(struct writer *writer, struct parcel *parcel)
         return;
     }
     g_clear_pointer(&headers, rd_kafka_headers_destroy);
+    g_clear_pointer(&parcel->turnstile, turnstile_turn_back);
     on_failure(writer, parcel, failure);
+}
+
+/* NULL if the parcel's partition cannot be told. A stale count costs only some CPU or a short wait,
+ * since the client chooses the partition itself. */
+static struct turnstile *turnstile_of(const struct parcel *parcel)
+{
+    struct writer_topic *topic = parcel->topic;
+    int partitions = atomic_load_explicit(&topic->partitions, memory_order_relaxed);
+    if (partitions == 0 || !parcel->key.data)
+        return NULL;
+    guint partition = (guint)rd_kafka_msg_partitioner_murmur2(
+        topic->handle, parcel->key.data, parcel->key.size, partitions, NULL, NULL);
+    while (topic->turnstiles->len <= partition)
+        g_ptr_array_add(topic->turnstiles, g_new0(struct turnstile, 1));
+    return topic->turnstiles->pdata[partition];
+}
+
+static void leave_turnstile(struct writer *writer, struct parcel *parcel)
+{
+    if (!parcel->turnstile)
+        return;
+    GQueue released = turnstile_leave(g_steal_pointer(&parcel->turnstile), g_get_monotonic_time());
+    while (released.head)
+        produce(writer, g_queue_pop_head_link(&released)->data);
 }
 
 static void resend_failed(void *context)
@@ -144,6 +198,7 @@ static void on_report(struct writer *writer, const rd_kafka_message_t *report)
 {
     struct parcel *parcel = report->_private;
     g_queue_unlink(&writer->sent, &parcel->link);
+    leave_turnstile(writer, parcel);
     if (kafka_write_failure(report)) {
         on_failure(writer, parcel, kafka_write_failure(report));
         return;
@@ -182,6 +237,7 @@ static void serve_events(void *context)
 
 static void topic_free(void *topic)
 {
+    g_ptr_array_unref(((struct writer_topic *)topic)->turnstiles);
     g_free(((struct writer_topic *)topic)->name);
     g_free(topic);
 }
@@ -220,6 +276,7 @@ struct writer_topic *writer_topic(struct writer *writer, char *name)
 {
     struct writer_topic *topic = g_new0(struct writer_topic, 1);
     topic->name = name;
+    topic->turnstiles = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(writer->topics, topic);
     handle_of(writer, topic); /* so that its leaders are known before the first record */
     return topic;
@@ -245,7 +302,10 @@ void writer_send(struct writer *writer, const struct outgoing *outgoing)
                         ? span_of(value, protobuf_c_message_pack(outgoing->message, value))
                         : copy_into(value, outgoing->value);
     writer->bytes += parcel_weight(parcel);
-    produce(writer, parcel);
+    parcel->turnstile = turnstile_of(parcel);
+    if (!parcel->turnstile ||
+        turnstile_enter(parcel->turnstile, &parcel->link, g_get_monotonic_time()))
+        produce(writer, parcel);
 }
 
 bool writer_is_full(const struct writer *writer)

@@ -1,0 +1,28 @@
+/* Holds back the records for one partition while librdkafka could not send them anyway. An
+ * idempotent client sends nothing more once five records of a partition are in flight, and if
+ * others wait there past their linger, its broker thread spins until the answer comes. No I/O. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TURNSTILE_IN_FLIGHT 5
+#define TURNSTILE_LINGER_MS 1 /* the client's linger.ms */
+
+/* Starts zeroed. */
+struct turnstile {
+    GQueue held;
+    int unanswered;
+    int64_t batch_closes_us;
+};
+
+/* True if the record may go to the client now. If not, `link` is kept for a later batch. */
+bool turnstile_enter(struct turnstile *turnstile, GList *link, int64_t now_us);
+
+/* For a record that has just been let through, if the client would not take it. */
+void turnstile_turn_back(struct turnstile *turnstile);
+
+/* Call once for each record that went, when the client has reported on it. Returns the held records
+ * that may go now. */
+GQueue turnstile_leave(struct turnstile *turnstile, int64_t now_us);
