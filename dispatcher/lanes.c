@@ -5,8 +5,9 @@
 
 /* Hanging requests that began together time out together, and replacing thousands at once would
  * stall the loop. So starved lanes start one job a millisecond, a few milliseconds' worth at a
- * time. */
+ * time. Those that are known to fail are in less of a hurry. */
 #define STARVED_BATCH_MS 4
+#define FAILING_TURN_MS 4
 
 struct lanes {
     struct lanes_options options;
@@ -252,7 +253,8 @@ bool lanes_start(struct lanes *lanes, int quota, int64_t now)
         if (quota == 0)
             return true;
         if (lane->place.starved)
-            lanes->starved_turn_at = MAX(lanes->starved_turn_at, now - STARVED_BATCH_MS) + 1;
+            lanes->starved_turn_at = MAX(lanes->starved_turn_at, now - STARVED_BATCH_MS) +
+                                     (lane->record == LANE_FAILING ? FAILING_TURN_MS : 1);
         struct job *job = lane->waiting.head->data;
         unqueue(lanes, job);
         job->since = now;

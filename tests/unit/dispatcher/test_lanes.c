@@ -50,7 +50,7 @@ TEST(a_wave_of_timeouts_is_replaced_gradually)
         assert_true(lanes_want_work(lanes));
         now += lanes_next_wake(lanes, now);
     }
-    assert_in_range(now - timed_out_at, 900, 1100);
+    assert_in_range(now - timed_out_at, 3900, 4100);
     lanes_free(lanes);
 }
 
