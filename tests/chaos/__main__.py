@@ -19,6 +19,10 @@ from .run import Form, Run
 
 Scenario = Callable[[Run], None]
 
+# The brokers share the cores with the fleet. Set like this, three take a fifth less of them.
+JVM = (*SUSTAINED_JVM, "-XX:+UseTransparentHugePages", "-XX:+AlwaysPreTouch")
+BROKER = {"num.network.threads": 1, "num.io.threads": 2}
+
 SCENARIOS: dict[str, Scenario] = {
     scenario.__name__: scenario
     for scenario in (
@@ -80,7 +84,7 @@ def main() -> int:
     brokers = arguments.brokers or (3 if form.full else 1)
     home = Path(tempfile.mkdtemp(prefix="chaos-", dir=DEV_DIR))
     with (
-        Kafka(home / "servers/kafka", brokers, jvm=SUSTAINED_JVM) as kafka,
+        Kafka(home / "servers/kafka", brokers, properties=BROKER, jvm=JVM) as kafka,
         Postgres(home / "servers/postgres") as postgres,
     ):
         failed = [

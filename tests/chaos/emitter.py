@@ -31,7 +31,8 @@ class Audience:
 
 
 class Emitter:
-    def __init__(self, fleet: Fleet, log: Path, chooser: random.Random) -> None:
+    def __init__(self, fleet: Fleet, log: Path, chooser: random.Random, timed: bool = False) -> None:
+        """A `timed` one is not idempotent, which would spin on a core that the fleet needs."""
         self.log = log
         self.deliveries = 0  # that must follow from what has been emitted
         self._lines = log.open("w")
@@ -43,7 +44,8 @@ class Emitter:
         self._producer = Producer(
             {
                 "bootstrap.servers": fleet.brokers,
-                "enable.idempotence": True,
+                "enable.idempotence": not timed,
+                "max.in.flight": 1 if timed else 5,
                 "linger.ms": 1,
                 "sticky.partitioning.linger.ms": 2,
                 "socket.nagle.disable": True,

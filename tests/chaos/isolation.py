@@ -36,7 +36,7 @@ def _p99(times: Sequence[float]) -> float:
 
 def _warm_up(run: Run, sink: Sink, neighbours: Sequence[Audience]) -> None:
     """Three new brokers on two cores take minutes to compile what they run."""
-    for _ in range(run.size(1, 30)):
+    for _ in range(run.size(1, 12)):
         if _p99(_latencies(run, sink, neighbours, run.size(0.5, 15))) <= WORST_ALONE_MS / 2:
             return
 
@@ -52,6 +52,32 @@ def _wait_read_through(run: Run, sink: Sink, neighbour: Audience) -> None:
     wait_until(lambda: topics.committed("recorder", "results")[0].offset >= end, "history", 600)
     # Nor can one disk hide the brokers': an append blocks while the kernel writes the burst out.
     run.kafka.flush()
+
+
+def _rehearse(run: Run) -> None:
+    """A broker's first deferred burst sends its compiler back to work, on both cores for seconds.
+
+    So the brokers first serve one for another fleet, which is then thrown away.
+    """
+    run.say("rehearsing")
+    directory = run.directory / "rehearsal"
+    directory.mkdir()
+    with Run(run.form, run.kafka, run.postgres, directory) as other:
+        other.open(timed=True, partitions=1)
+        sink, stuck = other.sink(), other.sink()
+        neighbours = other.hooks(20, partial(sink.url, "ok"))
+        hanging = other.hooks(200, partial(stuck.url, "hang"), **patient(other))
+        for _ in range(3):
+            other.emitter.burst(hanging, 50_000)
+            _wait_read_through(other, sink, neighbours[0])
+            with other.emitter.stream(hanging, PROBES_PER_SECOND / 10):
+                _latencies(other, sink, neighbours, 45)
+
+
+def _open(run: Run, **settings: object) -> None:
+    if run.form.full:
+        _rehearse(run)
+    run.open(timed=True, partitions=1, **settings)
 
 
 def _compare(
@@ -86,7 +112,7 @@ def _finish(run: Run) -> None:
 
 def backlog(run: Run) -> None:
     """a hanging endpoint has a large backlog on its neighbours' partition"""
-    run.open(partitions=1)
+    _open(run)
     sink, stuck = run.sink(), run.sink()
     neighbours = run.hooks(20, partial(sink.url, "ok"))
     hanging = run.hooks(1, partial(stuck.url, "hang"), **patient(run))
@@ -97,7 +123,7 @@ def backlog(run: Run) -> None:
 
 def crowd(run: Run) -> None:
     """a tenth of many endpoints hang"""
-    run.open(partitions=1, max_sockets=run.size(128, None))
+    _open(run, max_sockets=run.size(128, None))
     sink, stuck = run.sink(250), run.sink(25)
     neighbours = run.hooks(run.size(450, 9000), partial(sink.url, "ok"))
     hanging = run.hooks(run.size(50, 1000), partial(stuck.url, "hang"), **patient(run))
@@ -109,7 +135,7 @@ def crowd(run: Run) -> None:
 def dns(run: Run) -> None:
     """the name server never answers for many endpoints"""
     names = run.cleanup.enter_context(NameServer())
-    run.open(partitions=1, dns_servers=names.address)
+    _open(run, dns_servers=names.address)
     sink, unreached = run.sink(), run.sink()
     neighbours = run.hooks(20, lambda hook: sink.url("ok", hook, f"host{hook}.test"))
     nameless = run.hooks(

@@ -48,7 +48,7 @@ class Run:
     def size(self, short: T, full: T) -> T:
         return full if self.form.full else short
 
-    def open(self, roles: Iterable[str] = ROLES, **settings: object) -> None:
+    def open(self, roles: Iterable[str] = ROLES, timed: bool = False, **settings: object) -> None:
         """Makes the fleet, and starts a process for each of the roles."""
         defaults = {
             "partitions": self.size(4, None),
@@ -59,7 +59,7 @@ class Run:
             Fleet(self.directory, *servers, apart=True, **defaults | settings)
         )
         self.fleet.run("migrate")
-        self.emitter = Emitter(self.fleet, self.directory / "emitted.tsv", self.random)
+        self.emitter = Emitter(self.fleet, self.directory / "emitted.tsv", self.random, timed)
         self.cleanup.callback(self.emitter.close)
         for process in [self.fleet.start(role, wait=False) for role in roles]:
             process.wait_ready()
