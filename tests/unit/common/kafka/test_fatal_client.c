@@ -2,6 +2,7 @@
  * do so only now and then, in a failover, so librdkafka's mock broker plays the part. */
 #include "api/courier.h"
 #include "common/base/clock.h"
+#include "common/kafka/turnstile.h"
 #include "common/kafka/writer.h"
 #include "tests/unit/unit.h"
 
@@ -9,7 +10,7 @@
 
 #define PRODUCE_REQUEST 0
 #define WAIT_MS 30000
-#define RECORDS 5
+#define RECORDS (4 * TURNSTILE_IN_FLIGHT)
 
 static rd_kafka_t *host;
 static struct settings settings = {.topic_prefix = "p"};
@@ -27,6 +28,12 @@ void role_has(struct role *role G_GNUC_UNUSED, const char *what G_GNUC_UNUSED)
     complaints = 0;
 }
 
+static void report_a_gap_next(void)
+{
+    rd_kafka_mock_push_request_errors(rd_kafka_handle_mock_cluster(host), PRODUCE_REQUEST, 1,
+                                      RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER);
+}
+
 static int start(void **state G_GNUC_UNUSED)
 {
     const char *tuning[] = {"test.mock.num.brokers", "1", NULL};
@@ -35,8 +42,6 @@ static int start(void **state G_GNUC_UNUSED)
         kafka_open(RD_KAFKA_PRODUCER, kafka_configure(&settings, RD_KAFKA_PRODUCER, tuning), NULL);
     rd_kafka_mock_cluster_t *cluster = rd_kafka_handle_mock_cluster(host);
     settings.kafka_brokers = (char *)rd_kafka_mock_cluster_bootstraps(cluster);
-    rd_kafka_mock_push_request_errors(cluster, PRODUCE_REQUEST, 1,
-                                      RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER);
     return rd_kafka_mock_topic_create(cluster, "p.events", 1, 1);
 }
 
@@ -59,31 +64,48 @@ static void count(void *counter)
     ++*(int *)counter;
 }
 
+/* The second batch is held at the turnstile, since the loop has heard nothing of the first. */
+static void send_two_batches(struct writer *writer, const struct outgoing *outgoing)
+{
+    for (int i = 0; i < RECORDS; i++) {
+        if (i == RECORDS / 2)
+            g_usleep(TURNSTILE_LINGER_MS * G_TIME_SPAN_MILLISECOND);
+        writer_send(writer, outgoing);
+    }
+}
+
 TEST(a_writer_sends_everything_again_through_a_new_client)
 {
     int confirmed = 0;
     int unused = 0;
+    int is_late = 0;
     uv_loop_t *loop = loop_new();
+    alarm_within(alarm_new(loop, (struct callback){count, &is_late}), WAIT_MS);
     struct writer *writer =
         writer_new(loop, NULL, &settings, (struct callback){count, &unused}, NULL);
     struct outgoing outgoing = {.topic = writer_topic(writer, g_strdup("p.events")),
+                                .key = span_of_text("k"),
                                 .value = span_of_text("x"),
                                 .written = {count, &confirmed}};
-    for (int i = 0; i < RECORDS; i++)
-        writer_send(writer, &outgoing);
+    writer_send(writer, &outgoing);
+    while (confirmed == 0 && !is_late)
+        uv_run(loop, UV_RUN_ONCE);
 
-    int is_late = 0;
+    report_a_gap_next();
+    send_two_batches(writer, &outgoing);
     bool has_complained = false;
-    alarm_within(alarm_new(loop, (struct callback){count, &is_late}), WAIT_MS);
-    while (confirmed < RECORDS && !is_late) {
+    while (confirmed < 1 + RECORDS && !is_late) {
         uv_run(loop, UV_RUN_ONCE);
         has_complained |= complaints > 0;
     }
-    assert_int_equal(confirmed, RECORDS);
-    assert_true(records_written() >= RECORDS);
+    assert_int_equal(confirmed, 1 + RECORDS);
+    assert_true(records_written() >= 1 + RECORDS);
     assert_true(has_complained);
     assert_int_equal(complaints, 0);
+
+    send_two_batches(writer, &outgoing);
     writer_free(writer);
+    assert_int_equal(confirmed, 1 + RECORDS);
     loop_free(loop);
 }
 
@@ -105,6 +127,7 @@ static bool is_taken(struct courier *courier)
 TEST(the_api_refuses_what_was_in_flight_and_then_takes_records_again)
 {
     struct courier *courier = courier_new(&settings, NULL);
+    report_a_gap_next();
     assert_false(is_taken(courier));
     for (int64_t deadline = clock_steady() + WAIT_MS; !is_taken(courier); g_usleep(10000))
         assert_true(clock_steady() < deadline);
