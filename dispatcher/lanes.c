@@ -4,10 +4,8 @@
 #define TRIAL_BYTES ((size_t)32 * 1024)
 
 /* Hanging requests that began together time out together, and replacing thousands at once would
- * stall the loop. So starved lanes start one job a millisecond, a few milliseconds' worth at a
- * time. Those that are known to fail are in less of a hurry. */
+ * stall the loop. So starved lanes take turns, a few milliseconds' worth at a time. */
 #define STARVED_BATCH_MS 4
-#define FAILING_TURN_MS 4
 
 struct lanes {
     struct lanes_options options;
@@ -45,15 +43,28 @@ static bool process_has_room(const struct lanes *lanes)
     return free_sockets(lanes) > 0 && lanes->load.active_bytes < lanes->options.max_active_bytes;
 }
 
+static int suspects_share(const struct lanes *lanes)
+{
+    return MAX(lanes->options.max_sockets / 2, 1);
+}
+
 static bool suspects_have_room(const struct lanes *lanes)
 {
-    return lanes->load.suspect_active < MAX(lanes->options.max_sockets / 2, 1) &&
+    return lanes->load.suspect_active < suspects_share(lanes) &&
            lanes->load.suspect_bytes < lanes->options.max_active_bytes / 2;
 }
 
 static bool starved_can_go(const struct lanes *lanes)
 {
     return lanes->starved.head && suspects_have_room(lanes) && process_has_room(lanes);
+}
+
+/* A long request gets a longer turn, but the share still fills well before such requests end. So
+ * the turns spread a wave out, and are not what the line waits for. */
+static int64_t starved_turn(const struct lanes *lanes, const struct lane *lane)
+{
+    double turn = lane->latency * 2 / 3 / suspects_share(lanes);
+    return (int64_t)CLAMP(turn, 1, STARVED_BATCH_MS);
 }
 
 static int reserve(const struct lanes *lanes)
@@ -253,8 +264,8 @@ bool lanes_start(struct lanes *lanes, int quota, int64_t now)
         if (quota == 0)
             return true;
         if (lane->place.starved)
-            lanes->starved_turn_at = MAX(lanes->starved_turn_at, now - STARVED_BATCH_MS) +
-                                     (lane->record == LANE_FAILING ? FAILING_TURN_MS : 1);
+            lanes->starved_turn_at =
+                MAX(lanes->starved_turn_at, now - STARVED_BATCH_MS) + starved_turn(lanes, lane);
         struct job *job = lane->waiting.head->data;
         unqueue(lanes, job);
         job->since = now;

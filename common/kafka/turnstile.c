@@ -1,10 +1,5 @@
 #include "common/kafka/turnstile.h"
 
-static void open_batch(struct turnstile *turnstile, int64_t now_us)
-{
-    turnstile->batch_closes_us = now_us + TURNSTILE_LINGER_MS * G_TIME_SPAN_MILLISECOND;
-}
-
 bool turnstile_enter(struct turnstile *turnstile, GList *link, int64_t now_us)
 {
     if (now_us >= turnstile->batch_closes_us) {
@@ -12,7 +7,7 @@ bool turnstile_enter(struct turnstile *turnstile, GList *link, int64_t now_us)
             g_queue_push_tail_link(&turnstile->held, link);
             return false;
         }
-        open_batch(turnstile, now_us);
+        turnstile->batch_closes_us = now_us + turnstile->linger_us;
     }
     turnstile->unanswered++;
     return true;
@@ -30,7 +25,7 @@ GQueue turnstile_leave(struct turnstile *turnstile, int64_t now_us)
         released = turnstile->held;
         g_queue_init(&turnstile->held);
         turnstile->unanswered += (int)released.length;
-        open_batch(turnstile, now_us);
+        turnstile->batch_closes_us = now_us + turnstile->linger_us;
     }
     return released;
 }

@@ -8,10 +8,9 @@
 #include <stdint.h>
 
 #define TURNSTILE_IN_FLIGHT 5
-#define TURNSTILE_LINGER_MS 1 /* the client's linger.ms */
 
-/* Starts zeroed. */
 struct turnstile {
+    int64_t linger_us; /* the client's; the rest starts zeroed */
     GQueue held;
     int unanswered;
     int64_t batch_closes_us;

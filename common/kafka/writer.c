@@ -12,7 +12,7 @@
 
 /* clang-format off */
 static const char *const tuning[] = {
-    "linger.ms", G_STRINGIFY(TURNSTILE_LINGER_MS),
+    "linger.ms", "1",
     "message.timeout.ms", "0",
     "queue.buffering.max.messages", "1000000", /* FULL_BYTES is the real limit */
     NULL,
@@ -38,6 +38,7 @@ struct writer {
     GQueue sent;   /* of parcels */
     GQueue failed; /* of parcels */
     size_t bytes;
+    int64_t linger_us;
     bool complained;
 };
 
@@ -68,9 +69,19 @@ static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
     bell_ring(bell);
 }
 
+/* KAFKA_CONFIG may have changed it. */
+static int64_t linger_us_of(const rd_kafka_conf_t *conf)
+{
+    char text[32] = "";
+    size_t size = sizeof text;
+    rd_kafka_conf_get(conf, "linger.ms", text, &size);
+    return (int64_t)(g_ascii_strtod(text, NULL) * G_TIME_SPAN_MILLISECOND);
+}
+
 static bool open_client(struct writer *writer, GError **error)
 {
     rd_kafka_conf_t *conf = kafka_configure(writer->settings, RD_KAFKA_PRODUCER, tuning);
+    writer->linger_us = linger_us_of(conf);
     rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
     writer->client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
     if (!writer->client)
@@ -157,9 +168,9 @@ static void produce(struct writer *writer, struct parcel *parcel)
     on_failure(writer, parcel, failure);
 }
 
-/* NULL if the parcel's partition cannot be told. A stale count costs only some CPU or a short wait,
- * since the client chooses the partition itself. */
-static struct turnstile *turnstile_of(const struct parcel *parcel)
+/* NULL if the parcel's partition cannot be told. The client chooses the partition itself, so just
+ * after the count has grown a parcel can wait for the answers of another, but never go astray. */
+static struct turnstile *turnstile_of(const struct writer *writer, const struct parcel *parcel)
 {
     struct writer_topic *topic = parcel->topic;
     int partitions = atomic_load_explicit(&topic->partitions, memory_order_relaxed);
@@ -167,8 +178,11 @@ static struct turnstile *turnstile_of(const struct parcel *parcel)
         return NULL;
     guint partition = (guint)rd_kafka_msg_partitioner_murmur2(
         topic->handle, parcel->key.data, parcel->key.size, partitions, NULL, NULL);
-    while (topic->turnstiles->len <= partition)
-        g_ptr_array_add(topic->turnstiles, g_new0(struct turnstile, 1));
+    while (topic->turnstiles->len <= partition) {
+        struct turnstile *turnstile = g_new0(struct turnstile, 1);
+        turnstile->linger_us = writer->linger_us;
+        g_ptr_array_add(topic->turnstiles, turnstile);
+    }
     return topic->turnstiles->pdata[partition];
 }
 
@@ -302,7 +316,7 @@ void writer_send(struct writer *writer, const struct outgoing *outgoing)
                         ? span_of(value, protobuf_c_message_pack(outgoing->message, value))
                         : copy_into(value, outgoing->value);
     writer->bytes += parcel_weight(parcel);
-    parcel->turnstile = turnstile_of(parcel);
+    parcel->turnstile = turnstile_of(writer, parcel);
     if (!parcel->turnstile ||
         turnstile_enter(parcel->turnstile, &parcel->link, g_get_monotonic_time()))
         produce(writer, parcel);

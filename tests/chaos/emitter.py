@@ -31,7 +31,9 @@ class Audience:
 
 
 class Emitter:
-    def __init__(self, fleet: Fleet, log: Path, chooser: random.Random, timed: bool = False) -> None:
+    def __init__(
+        self, fleet: Fleet, log: Path, chooser: random.Random, timed: bool = False
+    ) -> None:
         """A `timed` one is not idempotent, which would spin on a core that the fleet needs."""
         self.log = log
         self.deliveries = 0  # that must follow from what has been emitted

@@ -17,7 +17,8 @@ static void refuse_deferral(void *context G_GNUC_UNUSED, struct job *job G_GNUC_
     fail_msg("nothing is to be deferred");
 }
 
-TEST(a_wave_of_timeouts_is_replaced_gradually)
+/* How long it takes for every lane to start again, after all have timed out together. */
+static int64_t time_to_replace(int64_t timeout)
 {
     g_autofree struct retry_schedule *schedule = retry_schedule_parse("1m", NULL);
     g_autoptr(GQueue) started = g_queue_new();
@@ -40,7 +41,7 @@ TEST(a_wave_of_timeouts_is_replaced_gradually)
     lanes_start(lanes, INT_MAX, now);
     assert_int_equal(started->length, SHARE);
 
-    now += 15 * SECOND_MS;
+    now += timeout;
     while (started->head)
         lanes_finish(lanes, g_queue_pop_head(started), LANE_OVERLOADED, now);
     int64_t timed_out_at = now;
@@ -50,8 +51,14 @@ TEST(a_wave_of_timeouts_is_replaced_gradually)
         assert_true(lanes_want_work(lanes));
         now += lanes_next_wake(lanes, now);
     }
-    assert_in_range(now - timed_out_at, 3900, 4100);
     lanes_free(lanes);
+    return now - timed_out_at;
+}
+
+TEST(a_wave_of_timeouts_is_replaced_gradually)
+{
+    assert_in_range(time_to_replace(15 * SECOND_MS), 3900, 4100);
+    assert_in_range(time_to_replace(2 * SECOND_MS), 900, 1100);
 }
 
 int main(void)

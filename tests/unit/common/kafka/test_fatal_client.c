@@ -69,7 +69,7 @@ static void send_two_batches(struct writer *writer, const struct outgoing *outgo
 {
     for (int i = 0; i < RECORDS; i++) {
         if (i == RECORDS / 2)
-            g_usleep(TURNSTILE_LINGER_MS * G_TIME_SPAN_MILLISECOND);
+            g_usleep(2000); /* past the linger */
         writer_send(writer, outgoing);
     }
 }

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #define START_US ((int64_t)5000000)
-#define LINGER_US (TURNSTILE_LINGER_MS * G_TIME_SPAN_MILLISECOND)
+#define LINGER_US ((int64_t)1000)
 
 /* How many of the records went at once. */
 static int enter(struct turnstile *turnstile, GList *records, int count, int64_t now_us)
@@ -15,7 +15,7 @@ static int enter(struct turnstile *turnstile, GList *records, int count, int64_t
 
 TEST(a_burst_goes_as_one_batch_while_it_lingers)
 {
-    struct turnstile turnstile = {0};
+    struct turnstile turnstile = {.linger_us = LINGER_US};
     GList records[102] = {0};
     assert_int_equal(enter(&turnstile, records, 100, START_US), 100);
     assert_int_equal(enter(&turnstile, records + 100, 1, START_US + LINGER_US - 1), 1);
@@ -24,7 +24,7 @@ TEST(a_burst_goes_as_one_batch_while_it_lingers)
 
 TEST(single_records_go_until_five_are_in_flight)
 {
-    struct turnstile turnstile = {0};
+    struct turnstile turnstile = {.linger_us = LINGER_US};
     GList records[6] = {0};
     for (int i = 0; i < 6; i++)
         assert_int_equal(enter(&turnstile, records + i, 1, START_US + i * LINGER_US), i < 5);
@@ -32,7 +32,7 @@ TEST(single_records_go_until_five_are_in_flight)
 
 TEST(the_held_go_together_and_in_order_once_there_is_room)
 {
-    struct turnstile turnstile = {0};
+    struct turnstile turnstile = {.linger_us = LINGER_US};
     GList records[11] = {0};
     int64_t later = START_US + 10 * LINGER_US;
     enter(&turnstile, records, 6, START_US);
@@ -49,7 +49,7 @@ TEST(the_held_go_together_and_in_order_once_there_is_room)
 
 TEST(a_record_that_the_client_refused_takes_no_room)
 {
-    struct turnstile turnstile = {0};
+    struct turnstile turnstile = {.linger_us = LINGER_US};
     GList records[6] = {0};
     enter(&turnstile, records, 5, START_US);
     turnstile_turn_back(&turnstile);
@@ -59,7 +59,7 @@ TEST(a_record_that_the_client_refused_takes_no_room)
 TEST(no_record_is_held_without_an_answer_to_come)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    struct turnstile turnstile = {0};
+    struct turnstile turnstile = {.linger_us = LINGER_US};
     static GList records[100000];
     size_t entered = 0;
     size_t went = 0;
