@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # dev: chaos [OPTION] [SCENARIO...] faults against a private Kafka and PostgreSQL; --help lists them
-# dev:     --full                   three brokers and the full sizes, for about two hours
+# dev:     --full                   three brokers and the full sizes, for about two and a half hours
 # dev:     --current                against conda-forge's librdkafka and libcurl, under ASan
 source "$(dirname "$0")/lib/common.sh"
 
