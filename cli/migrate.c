@@ -40,27 +40,11 @@ static bool create_topics(void *context, GError **error)
     return admin_create_topics(work->client, (char **)missing->pdata, &plan, error);
 }
 
-/* Brokers learn of a new topic a moment after the controller has made it. */
-static bool await_leaders(void *context, GError **error)
-{
-    const struct topic_work *work = context;
-    g_autoptr(cluster_state) cluster = admin_read_cluster(work->client, error);
-    if (!cluster)
-        return false;
-    g_auto(GStrv) needed = topics_needed(work->settings);
-    for (char **name = needed; *name; name++) {
-        const struct topic_state *state = g_hash_table_lookup(cluster->topics, *name);
-        if (!state || !state->has_leaders)
-            return error_set(error, ERROR_UNAVAILABLE, "%s has no leader yet", *name);
-    }
-    return true;
-}
-
 /* Topics that were there before may be someone else's to change, so they are only judged. */
 static bool judge_topics(void *context, GError **error)
 {
     const struct topic_work *work = context;
-    g_autoptr(GPtrArray) findings = topics_check(work->client, work->settings, error);
+    g_autoptr(GPtrArray) findings = topics_check_ready(work->client, work->settings, error);
     if (!findings)
         return false;
     bool usable = true;
@@ -80,7 +64,6 @@ static bool migrate_topics(const struct settings *settings, int64_t deadline, GE
     g_autoptr(rd_kafka_t) client = admin_open(settings, error);
     struct topic_work work = {client, settings};
     if (!client || !keep_trying("Kafka", create_topics, &work, deadline, error) ||
-        !keep_trying("Kafka", await_leaders, &work, deadline, error) ||
         !keep_trying("Kafka", judge_topics, &work, deadline, error))
         return false;
     log_info("the topics are up to date");

@@ -4,6 +4,7 @@
 #include "common/kafka/admin.h"
 
 #define PAUSE_MS 100
+#define NEW_TOPIC_MS 1000 /* for every broker to hear of a topic that was just created */
 
 bool keep_trying(const char *server, patient_step step, void *context, int64_t deadline,
                  GError **error)
@@ -30,6 +31,7 @@ struct topic_search {
     rd_kafka_t *client;
     const char *topic;
     int partitions;
+    int64_t known_by; /* 0 until a broker has answered */
 };
 
 static bool find_topic(void *context, GError **error)
@@ -39,8 +41,11 @@ static bool find_topic(void *context, GError **error)
     if (!cluster)
         return false;
     const struct topic_state *state = g_hash_table_lookup(cluster->topics, search->topic);
+    if (!search->known_by)
+        search->known_by = clock_steady() + NEW_TOPIC_MS;
     if (!state)
-        return error_set(error, ERROR_INVALID,
+        return error_set(error,
+                         clock_steady() < search->known_by ? ERROR_UNAVAILABLE : ERROR_INVALID,
                          "there is no topic %s: run `hookfleet migrate`, or check --topic-prefix",
                          search->topic);
     search->partitions = state->partitions;
@@ -50,7 +55,7 @@ static bool find_topic(void *context, GError **error)
 
 int await_topic(rd_kafka_t *client, const char *topic, int64_t wait, GError **error)
 {
-    struct topic_search search = {client, topic, 0};
+    struct topic_search search = {.client = client, .topic = topic};
     bool found = keep_trying("Kafka", find_topic, &search, clock_steady() + wait, error);
     return found ? search.partitions : 0;
 }

@@ -6,3 +6,6 @@
 /* Every way in which the cluster's topics differ from the plan, as `struct topic_finding`. The
  * caller frees the list. */
 GPtrArray *topics_check(rd_kafka_t *client, const struct settings *settings, GError **error);
+
+/* The same for topics that were just created: unavailable until each is there and has leaders. */
+GPtrArray *topics_check_ready(rd_kafka_t *client, const struct settings *settings, GError **error);
