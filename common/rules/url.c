@@ -8,6 +8,7 @@
 
 #define HOST_MAX_BYTES 253
 #define LABEL_MAX_BYTES 63
+#define LONG_SEGMENT_CHARACTERS 16
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
 
@@ -116,7 +117,7 @@ static bool read_credentials(const char *text, struct url *url, GError **error)
         url->masked = g_strdup(text);
         return true;
     }
-    url->masked = g_strdup_printf("%.*s***%s", (int)(start - text), text, end);
+    url->masked = g_strdup_printf("%.*s" MASK "%s", (int)(start - text), text, end);
     g_autofree char *decoded = g_uri_unescape_segment(start, end, "\r\n");
     if (!decoded)
         return error_set(error, ERROR_INVALID,
@@ -148,4 +149,73 @@ void url_free(struct url *url)
     g_free(url->host);
     g_free(url->credentials);
     g_free(url);
+}
+
+bool url_same_origin(const struct url *a, const struct url *b)
+{
+    return g_str_has_prefix(a->text, "https:") == g_str_has_prefix(b->text, "https:") &&
+           strcmp(a->host, b->host) == 0 && a->port == b->port;
+}
+
+/* A URL, parted into what anyone may see and its keys. */
+struct sieve {
+    GString *shown;
+    GPtrArray *keys;
+};
+
+/* This and the next return where their part ends. */
+static const char *sift_path(struct sieve *sieve, const char *at)
+{
+    bool is_secret = false;
+    for (size_t size = 0; *at == '/'; at += size) {
+        size = strcspn(++at, "/?#");
+        if (!is_secret) {
+            is_secret = g_utf8_strlen(at, (gssize)size) >= LONG_SEGMENT_CHARACTERS;
+            g_string_append_printf(sieve->shown, "/%.*s", is_secret ? 0 : (int)size, at);
+        }
+        if (is_secret && size > 0)
+            g_ptr_array_add(sieve->keys, g_strndup(at, size));
+    }
+    g_string_append(sieve->shown, is_secret ? MASK : "");
+    return at;
+}
+
+static const char *sift_parameter(struct sieve *sieve, const char *at)
+{
+    size_t size = strcspn(at, "&#");
+    /* With no value, or only base64's padding for one, what looks like a name is the key. */
+    size_t name = strcspn(at, "=&#") + 1;
+    if (name >= size || at[name] == '=')
+        name = 0;
+    if (size > 0) {
+        g_string_append_printf(sieve->shown, "%.*s" MASK, (int)name, at);
+        g_ptr_array_add(sieve->keys, g_strndup(at + name, size - name));
+    }
+    return at + size;
+}
+
+static struct sieve sift(const char *text)
+{
+    const char *at = strchr(text, ':') + 3;
+    at += strcspn(at, "/?#");
+    struct sieve sieve = {g_string_new_len(text, at - text),
+                          g_ptr_array_new_with_free_func(g_free)};
+    for (at = sift_path(&sieve, at); *at == '?' || *at == '&'; at = sift_parameter(&sieve, at + 1))
+        g_string_append_c(sieve.shown, *at);
+    return sieve;
+}
+
+GStrv url_keys(const char *text)
+{
+    struct sieve sieve = sift(text);
+    g_string_free(sieve.shown, TRUE);
+    g_ptr_array_add(sieve.keys, NULL);
+    return (GStrv)g_ptr_array_free(sieve.keys, FALSE);
+}
+
+char *url_mask_keys(const char *text)
+{
+    struct sieve sieve = sift(text);
+    g_ptr_array_unref(sieve.keys);
+    return g_string_free(sieve.shown, FALSE);
 }

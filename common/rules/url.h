@@ -6,6 +6,9 @@
 
 #define URL_MAX_BYTES 2048
 
+/* Stands for a secret wherever one would be shown. */
+#define MASK "***"
+
 typedef struct url {
     char *text;   /* normalised, with an ASCII host; holds any credentials */
     char *masked; /* as given, but with any credentials replaced by *** */
@@ -18,3 +21,17 @@ typedef struct url {
 struct url *url_parse(const char *text, GError **error);
 void url_free(struct url *url);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(url_t, url_free)
+
+/* Whether the scheme, the host and the port are all the same. */
+bool url_same_origin(const struct url *a, const struct url *b);
+
+/* Many receivers take a key in the URL, and nothing marks it. So these parts count as keys: the
+ * path's first segment of 16 characters or more, every segment after it, and the query's values.
+ * hookfleet.mask_url() is the same rule in SQL. Both functions take any spelling of a URL that
+ * url_parse() accepts, leave its credentials to that, and return what the caller frees. */
+
+/* Each key, spelled as it is in `text`. */
+GStrv url_keys(const char *text);
+
+/* The URL with MASK in place of its keys, and without its fragment. */
+char *url_mask_keys(const char *text);

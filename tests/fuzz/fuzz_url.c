@@ -15,6 +15,11 @@ FUZZ
     g_assert_true(g_str_is_ascii(url->text));
     g_assert_true(url->port >= 1 && url->port <= 65535);
 
+    g_autofree char *shown = url_mask_keys(url->masked);
+    g_auto(GStrv) keys = url_keys(shown);
+    for (char **key = keys; *key; key++)
+        g_assert_cmpstr(*key, ==, MASK);
+
     struct ip_address address;
     struct in_addr lenient;
     g_assert_true(ip_parse(url->host, &address) || !inet_aton(url->host, &lenient));

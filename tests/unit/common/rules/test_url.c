@@ -94,6 +94,50 @@ TEST(limits_are_exact)
     assert_false(accepts("http://", 64, ".example"));
 }
 
+TEST(an_origin_is_a_scheme_a_host_and_a_port)
+{
+    static const struct {
+        const char *other;
+        bool is_same;
+    } table[] = {
+        {"HTTPS://ann:pw@A.Example:443/y?z", true}, {"http://a.example:443/x", false},
+        {"https://a.example:444/x", false},         {"https://b.a.example/x", false},
+        {"https://a.example@b.example/x", false},
+    };
+    g_autoptr(url_t) url = url_parse("https://a.example/x", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        g_autoptr(url_t) other = url_parse(table[i].other, NULL);
+        assert_int_equal(url_same_origin(url, other), table[i].is_same);
+    }
+}
+
+TEST(keys_are_found_and_masked)
+{
+    /* What follows the origin: as given, as shown, and its keys. */
+    static const char *const table[][3] = {
+        {"", "", ""},
+        {"/hooks/fifteen-letters/", "/hooks/fifteen-letters/", ""},
+        {"/ééééééééééééééé", "/ééééééééééééééé", ""},
+        {"/s/T1/0123456789abcdef", "/s/T1/***", "0123456789abcdef"},
+        {"/0123456789abcdef//x/", "/***", "0123456789abcdef x"},
+        {"?api_key=k1&b=k=2", "?api_key=***&b=***", "k1 k=2"},
+        {"/x?k1&&azI=&aw==&=k4", "/x?***&&***&***&=***", "k1 azI= aw== k4"},
+        {"/x?to=/0123456789abcdef?y", "/x?to=***", "/0123456789abcdef?y"},
+        {"/x?", "/x?", ""},
+        {"/x#a?b=c", "/x", ""},
+    };
+    const char *origin = "https://***@a-rather-long-name.example:8443";
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        g_autofree char *text = g_strconcat(origin, table[i][0], NULL);
+        g_autofree char *shown = url_mask_keys(text);
+        g_auto(GStrv) keys = url_keys(text);
+        g_autofree char *joined = g_strjoinv(" ", keys);
+        assert_true(g_str_has_prefix(shown, origin));
+        assert_string_equal(shown + strlen(origin), table[i][1]);
+        assert_string_equal(joined, table[i][2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +145,8 @@ int main(void)
         cmocka_unit_test(credentials_are_decoded_and_masked),
         cmocka_unit_test(a_refusal_gives_the_cause_and_never_the_url),
         cmocka_unit_test(limits_are_exact),
+        cmocka_unit_test(an_origin_is_a_scheme_a_host_and_a_port),
+        cmocka_unit_test(keys_are_found_and_masked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
