@@ -2,7 +2,7 @@
  */
 #include "api/api.h"
 
-#include "api/front.h"
+#include "api/server.h"
 #include "common/base/log.h"
 #include "common/db/schema.h"
 #include "common/process/process.h"
@@ -83,15 +83,15 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         return false;
     service.outbox = outbox_new(service.courier);
 
-    struct front *front = front_start(&service, error);
-    if (front) {
+    struct api_server *server = api_server_start(&service, error);
+    if (server) {
         log_info("listening on %s", settings->listen);
         keep_up(role, &service);
-        front_stop(front);
+        api_server_stop(server);
     }
     courier_free(service.courier);
     outbox_free(service.outbox);
-    return front != NULL;
+    return server != NULL;
 }
 
 const struct role_type api_role = {"api", run};

@@ -1,6 +1,6 @@
 /* The REST API (docs/api.md, proto/openapi.yaml).
  *
- * front.c takes each request to its route in routes/. Those lean on rules/, which has no I/O, and
+ * server.c takes each request to its route in routes/. Those lean on rules/, which has no I/O, and
  * on store/, which has the SQL that several routes share. */
 #pragma once
 

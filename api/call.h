@@ -58,7 +58,8 @@ struct route {
     const char *method;
     const char *path;
     enum access access;
-    int status; /* of success */
+    int status;             /* of success */
+    const char *parameters; /* those of its query, between spaces; NULL for none */
     /* Runs on a worker, with the database. */
     bool (*handle)(struct call *call, GError **error);
     /* Runs on the server's thread, without the database, and must not block. If it succeeds, it has

@@ -1,8 +1,51 @@
 #include "api/query.h"
 
-bool query_text(const struct call *call, const char *name, struct query_text *value, GError **error)
+#include "common/rules/webhook_id.h"
+
+bool query_check(const struct call *call, GError **error)
 {
-    struct span given = http_request_query(call->request, name);
+    const char *taken = call->route->parameters;
+    g_autoptr(GArray) query = http_request_query(call->request);
+    g_auto(GStrv) known = query->len ? g_strsplit(taken ? taken : "", " ", -1) : NULL;
+    for (guint i = 0; i < query->len; i++) {
+        g_autofree char *name = text_printable(g_array_index(query, struct http_field, i).name);
+        if (g_strv_contains((const char *const *)known, name))
+            continue;
+        g_autofree char *list = g_strjoinv(", ", known);
+        return refuse_field(error, name, "is not a parameter of this route, which takes %s",
+                            taken ? list : "none");
+    }
+    return true;
+}
+
+/* The parameter's values, as spans. The caller frees the array. */
+static GArray *values_of(const struct call *call, const char *name)
+{
+    g_autoptr(GArray) query = http_request_query(call->request);
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(struct span));
+    for (guint i = 0; i < query->len; i++) {
+        const struct http_field *field = &g_array_index(query, struct http_field, i);
+        if (span_equal(field->name, span_of_text(name)))
+            g_array_append_val(values, field->value);
+    }
+    return values;
+}
+
+/* Leaves `value` alone if the parameter is absent. */
+static bool read_only_value(const struct call *call, const char *name, struct span *value,
+                            GError **error)
+{
+    g_autoptr(GArray) values = values_of(call, name);
+    for (guint i = 0; i < values->len; i++) {
+        *value = g_array_index(values, struct span, i);
+        if (!span_equal(*value, g_array_index(values, struct span, 0)))
+            return refuse_field(error, name, "is given twice, and takes only one value");
+    }
+    return true;
+}
+
+static bool copy_text(const char *name, struct span given, struct query_text *value, GError **error)
+{
     *value = (struct query_text){{0}};
     if (!given.data)
         return true;
@@ -10,6 +53,39 @@ bool query_text(const struct call *call, const char *name, struct query_text *va
         return refusal_blame(error, name);
     memcpy(value->text, given.data, given.size);
     return true;
+}
+
+bool query_text(const struct call *call, const char *name, struct query_text *value, GError **error)
+{
+    struct span given = {0};
+    return read_only_value(call, name, &given, error) && copy_text(name, given, value, error);
+}
+
+bool query_list(const struct call *call, const char *name, GStrv *items, GError **error)
+{
+    g_autoptr(GArray) values = values_of(call, name);
+    g_autoptr(GString) whole = g_string_new(NULL);
+    for (guint i = 0; i < values->len; i++) {
+        struct query_text part;
+        if (!copy_text(name, g_array_index(values, struct span, i), &part, error))
+            return false;
+        g_string_append_printf(whole, "%s%s", i ? "," : "", part.text);
+    }
+    *items = g_strsplit(whole->str, ",", -1);
+    return true;
+}
+
+bool query_event_id(const struct call *call, struct query_event_id *id, GError **error)
+{
+    struct span given = {0};
+    if (!read_only_value(call, "eventId", &given, error))
+        return false;
+    bool is_text = given.data && strlen(given.data) == given.size;
+    g_autofree char *decoded = is_text ? webhook_id_decode(given.data) : NULL;
+    struct span meant = decoded ? span_of_text(decoded) : given;
+    /* The header can be longer than any id. */
+    return copy_text("eventId", meant, &id->decoded, error) &&
+           copy_text("eventId", given.size > NAME_MAX_BYTES ? meant : given, &id->given, error);
 }
 
 bool query_int(const struct call *call, const char *name, int least, int most, int *value,
@@ -51,9 +127,13 @@ bool query_time(const struct call *call, const char *name, int64_t *value, GErro
 
 bool query_includes(const struct call *call, const char *extra, bool *value, GError **error)
 {
-    struct query_text given;
-    if (!query_text(call, "include", &given, error))
+    g_auto(GStrv) items = NULL;
+    if (!query_list(call, "include", &items, error))
         return false;
-    *value = strcmp(given.text, extra) == 0;
-    return *value || !*given.text || refuse_field(error, "include", "can only be %s", extra);
+    for (char **item = items; *item; item++) {
+        if (strcmp(*item, extra) != 0)
+            return refuse_field(error, "include", "can only be %s", extra);
+    }
+    *value = *items != NULL;
+    return true;
 }

@@ -6,6 +6,9 @@
 #define WEBHOOK "/v1/webhooks/{webhookId}"
 #define DELIVERY WEBHOOK "/deliveries/{deliveryId}"
 
+#define PAGING "limit cursor"
+#define FILTERS "status event eventId since until unresolved"
+
 static const struct route routes[] = {
     {"GET", "/openapi.yaml", ACCESS_PUBLIC, 200, .start = spec_read},
     {"GET", "/v1/session", ACCESS_ANY_TOKEN, 200, .handle = session_read},
@@ -17,27 +20,29 @@ static const struct route routes[] = {
     {"GET", "/console/{folder}/{file}", ACCESS_PUBLIC, 200, .start = console_read},
 
     {"POST", "/v1/events", ACCESS_ADMIN, 202, .start = events_create},
-    {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, .handle = deliveries_trace},
+    {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, PAGING " eventId", .handle = deliveries_trace},
     {"POST", "/v1/accounts", ACCESS_ADMIN, 201, .handle = accounts_create},
-    {"GET", "/v1/accounts", ACCESS_ADMIN, 200, .handle = accounts_list},
+    {"GET", "/v1/accounts", ACCESS_ADMIN, 200, PAGING, .handle = accounts_list},
     {"GET", ACCOUNT, ACCESS_ADMIN, 200, .handle = accounts_read},
     {"PATCH", ACCOUNT, ACCESS_ADMIN, 200, .handle = accounts_change},
     {"POST", ACCOUNT "/keys", ACCESS_ADMIN, 201, .handle = keys_create},
-    {"GET", ACCOUNT "/keys", ACCESS_ADMIN, 200, .handle = keys_list},
+    {"GET", ACCOUNT "/keys", ACCESS_ADMIN, 200, PAGING, .handle = keys_list},
     {"DELETE", ACCOUNT "/keys/{keyId}", ACCESS_ADMIN, 204, .handle = keys_revoke},
     {"POST", ACCOUNT "/console-links", ACCESS_ADMIN, 201, .handle = links_create},
 
-    {"GET", "/v1/search", ACCESS_ACCOUNT, 200, .handle = deliveries_trace},
+    {"GET", "/v1/search", ACCESS_ACCOUNT, 200, PAGING " eventId", .handle = deliveries_trace},
     {"POST", "/v1/webhooks", ACCESS_ACCOUNT, 201, .handle = webhooks_create},
-    {"GET", "/v1/webhooks", ACCESS_ACCOUNT, 200, .handle = webhooks_list},
+    {"GET", "/v1/webhooks", ACCESS_ACCOUNT, 200, PAGING " include", .handle = webhooks_list},
     {"GET", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_read},
     {"PATCH", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_change},
     {"DELETE", WEBHOOK, ACCESS_ACCOUNT, 204, .handle = webhooks_delete},
     {"POST", WEBHOOK "/rotate-secret", ACCESS_ACCOUNT, 200, .handle = webhooks_rotate},
     {"POST", WEBHOOK "/test", ACCESS_ACCOUNT, 201, .handle = sending_test},
     {"POST", WEBHOOK "/recover", ACCESS_ACCOUNT, 202, .handle = sending_recover},
-    {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, .handle = stats_read},
-    {"GET", WEBHOOK "/deliveries", ACCESS_ACCOUNT, 200, .handle = deliveries_list},
+    {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, "since until bucketSeconds",
+     .handle = stats_read},
+    {"GET", WEBHOOK "/deliveries", ACCESS_ACCOUNT, 200, PAGING " include " FILTERS,
+     .handle = deliveries_list},
     {"GET", DELIVERY, ACCESS_ACCOUNT, 200, .handle = deliveries_read},
     {"POST", DELIVERY "/resend", ACCESS_ACCOUNT, 201, .handle = sending_resend},
 };

@@ -25,7 +25,7 @@ static const char failing_sql[] =
     "   FROM hookfleet.deliveries WHERE id > $1 ORDER BY id DESC LIMIT $2) sample"
     "  WHERE status = 'FAILED' OR status <> 'SKIPPED' AND attempt_count > 0"
     "  GROUP BY webhook_id HAVING bool_or(is_bad) ORDER BY bad DESC, webhook_id LIMIT $3) worst"
-    " JOIN hookfleet.webhooks w ON w.id = webhook_id ORDER BY bad DESC, w.id";
+    " JOIN hookfleet.webhook_list w ON w.id = webhook_id ORDER BY bad DESC, w.id";
 
 /* The oldest and the newest pending deliveries name the candidates, which are then counted.
  * ANY(ARRAY[...]) keeps webhook_id in the sort order, which only its own index can supply. */
@@ -38,7 +38,7 @@ static const char backed_up_sql[] =
     "  w.paused"
     " FROM (SELECT webhook_id AS candidate FROM sample GROUP BY 1"
     "  ORDER BY count(*) DESC, 1 LIMIT $2) candidates"
-    " JOIN hookfleet.webhooks w ON w.id = candidate, LATERAL ("
+    " JOIN hookfleet.webhook_list w ON w.id = candidate, LATERAL ("
     "  SELECT count(*) AS pending, (array_agg(id ORDER BY id))[1] AS oldest FROM ("
     "   SELECT id FROM hookfleet.deliveries"
     "   WHERE webhook_id = ANY(ARRAY[candidate]) AND status = 'PENDING'"

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/http/server.h"
+#include "common/rules/webhook_id.h"
 #include "inbox/store.h"
 
 #include <stdatomic.h>

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/rules/webhook_id.h"
 #include "inbox/rules/arrival.h"
 
 #define SNIPPET_BYTES 200

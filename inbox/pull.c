@@ -38,6 +38,20 @@ static json_object *get(struct round *round, const char *prefix, const char *tex
     return answer;
 }
 
+/* Whether the types that the inbox stores can be compared with hookfleet's. */
+static bool reads_type_as_hookfleet_does(const struct source *source)
+{
+    const char *const members[] = {"/type", "/eventType", "/event", NULL};
+    return source->type_pointer && g_strv_contains(members, source->type_pointer->text);
+}
+
+static const char missing_sql[] =
+    "SELECT delivery"
+    " FROM unnest($2::text[], $3::text[], $4::text[]) WITH ORDINALITY AS d (delivery, id, type, n)"
+    " WHERE delivery IS NOT NULL AND NOT EXISTS (SELECT FROM inbox.webhook_events"
+    "  WHERE source = $1 AND event_id IN (d.id, d.id || '" SECOND_ID_JOINT "' || d.type)"
+    "  AND (event_type <> d.type) IS NOT TRUE) ORDER BY n";
+
 static bool note_missing(struct round *round, json_object *page, GError **error)
 {
     json_object *items = json_object_object_get(page, "data");
@@ -45,21 +59,23 @@ static bool note_missing(struct round *round, json_object *page, GError **error)
         return error_set(error, ERROR_INVALID, "the hookfleet API did not answer with a list");
     struct db_array deliveries;
     struct db_array events;
+    struct db_array types;
     db_array_init(&deliveries, DB_TEXT);
     db_array_init(&events, DB_TEXT);
+    db_array_init(&types, DB_TEXT);
+    bool by_type = reads_type_as_hookfleet_does(round->desk->source);
     for (size_t i = 0; i < json_object_array_length(items); i++) {
         json_object *item = json_object_array_get_idx(items, i);
         db_array_add(&deliveries, span_of_text(text_at(item, "id")));
         db_array_add(&events, span_of_text(text_at(item, "eventId")));
+        db_array_add(&types, span_of_text(by_type ? text_at(item, "event") : NULL));
     }
-    g_autoptr(PGresult) rows = db_query(
-        round->worker->db, error,
-        "SELECT delivery FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS d (delivery, id, n)"
-        " WHERE delivery IS NOT NULL AND NOT EXISTS"
-        " (SELECT FROM inbox.webhook_events WHERE source = $1 AND event_id = d.id) ORDER BY n",
-        db_text(round->desk->source->name), db_array_param(&deliveries), db_array_param(&events));
+    g_autoptr(PGresult) rows =
+        db_query(round->worker->db, error, missing_sql, db_text(round->desk->source->name),
+                 db_array_param(&deliveries), db_array_param(&events), db_array_param(&types));
     db_array_clear(&deliveries);
     db_array_clear(&events);
+    db_array_clear(&types);
     for (int row = 0; rows && row < PQntuples(rows); row++)
         g_ptr_array_add(round->missing, g_strdup(db_get_text(rows, row, 0)));
     return rows != NULL;

@@ -9,6 +9,7 @@ const struct schema inbox_schema = {"inbox", inbox_migrations};
 enum column {
     SOURCE,
     ID,
+    SECOND_ID,
     TYPE,
     SUBJECT,
     ORIGIN,
@@ -32,6 +33,8 @@ bool store_arrivals(struct db *db, const struct arrival *const *arrivals, size_t
         const struct arrival *arrival = arrivals[i];
         db_array_add(&columns[SOURCE], span_of_text(arrival->source->name));
         db_array_add(&columns[ID], span_of_text(arrival->id));
+        g_autofree char *second_id = arrival_second_id(arrival);
+        db_array_add(&columns[SECOND_ID], span_of_text(second_id));
         db_array_add(&columns[TYPE], text_or_null(arrival->type));
         db_array_add(&columns[SUBJECT], text_or_null(arrival->subject));
         db_array_add(&columns[ORIGIN], span_of_text(arrival->origin));
@@ -42,7 +45,7 @@ bool store_arrivals(struct db *db, const struct arrival *const *arrivals, size_t
     struct db_param params[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
         params[column] = db_array_param(&columns[column]);
-    bool stored = db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7)",
+    bool stored = db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7, $8)",
                                     params, COLUMN_COUNT, error);
     for (int column = 0; column < COLUMN_COUNT; column++)
         db_array_clear(&columns[column]);

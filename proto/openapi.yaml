@@ -8,8 +8,8 @@ info:
     An account's key, or a console link, sees only its own account; anything else is 404. The admin
     token acts for an account by naming it in `Hookfleet-Account`. Errors are RFC 9457 problems.
     Lists run newest first: follow `nextCursor` until it is null. A request's JSON is 64 KiB and 32
-    levels deep at most, and an event 1 MiB. A member that a request does not know is refused, and
-    null stands for the default. Answers may gain members.
+    levels deep at most, and an event 1 MiB. A member or query parameter that a route does not know
+    is refused, and null stands for the default. Answers may gain members.
 servers:
   - url: /
 security:
@@ -103,7 +103,7 @@ paths:
         - name: eventId
           in: query
           required: true
-          schema: { $ref: "#/components/schemas/Name" }
+          schema: { $ref: "#/components/schemas/EventIdQuery" }
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
       responses:
@@ -363,6 +363,7 @@ paths:
       description: >-
         Each member given replaces the old value whole. A new `secret` takes over at once. If a new
         `signature` cannot use the old secret, one is made. In both cases the answer has `secret`.
+        A `url` with another scheme, host or port needs the values of `headers` again.
       requestBody:
         content:
           application/json:
@@ -469,7 +470,7 @@ paths:
         - name: eventId
           in: query
           required: true
-          schema: { $ref: "#/components/schemas/Name" }
+          schema: { $ref: "#/components/schemas/EventIdQuery" }
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
       responses:
@@ -498,12 +499,11 @@ paths:
         - { $ref: "#/components/parameters/Cursor" }
         - name: status
           in: query
-          description: One, or a comma list.
+          description: One, or a comma list. The parameter may be repeated.
           explode: false
           schema:
             type: array
             minItems: 1
-            maxItems: 4
             items: { $ref: "#/components/schemas/Status" }
         - name: event
           in: query
@@ -511,7 +511,7 @@ paths:
           schema: { $ref: "#/components/schemas/Name" }
         - name: eventId
           in: query
-          schema: { $ref: "#/components/schemas/Name" }
+          schema: { $ref: "#/components/schemas/EventIdQuery" }
         - name: since
           in: query
           description: The earliest `createdAt`.
@@ -522,7 +522,9 @@ paths:
           schema: { $ref: "#/components/schemas/Time" }
         - name: unresolved
           in: query
-          description: Only those whose event has no delivered or pending delivery.
+          description: >-
+            Only those whose event has no delivered or pending delivery. Events of two types are
+            two events, even under one id.
           schema: { type: boolean, default: false }
         - name: include
           in: query
@@ -737,6 +739,11 @@ components:
       type: string
       minLength: 1
       maxLength: 255
+    EventIdQuery:
+      description: An event's id, as it was emitted or as the `webhook-id` header spells it.
+      type: string
+      minLength: 1
+      maxLength: 765
     Description: { type: [string, "null"], maxLength: 1000 }
     NextCursor: { type: [string, "null"], description: Null on the last page. }
     HistoryAsOf:
@@ -857,7 +864,8 @@ components:
         url:
           description: >-
             http or https. Credentials in it are sent as basic authentication, and read back as
-            `***`; sending that same masked URL keeps them.
+            `***`; sending that same masked URL keeps them. A read-only link also gets `***` for the
+            path from its first segment of 16 characters or more, and for the query's values.
           type: string
           maxLength: 2048
           examples: ["https://example.com/hooks"]
@@ -913,7 +921,8 @@ components:
         headers:
           description: >-
             Sent with every attempt: printable ASCII, 8 KiB in all. None may frame the request or
-            replace the signature. Values read back as `***`; sending `***` keeps the stored value.
+            replace the signature. Values read back as `***`; sending `***` keeps the stored value,
+            unless `url` moves to another origin.
           type: [object, "null"]
           maxProperties: 20
           additionalProperties: { type: string, minLength: 1 }

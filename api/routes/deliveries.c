@@ -15,11 +15,10 @@ static void show_payload(json_object *item, const PGresult *bodies, int row)
 
 static bool read_statuses(const struct call *call, unsigned *statuses, GError **error)
 {
-    struct query_text given;
-    if (!query_text(call, "status", &given, error))
+    g_auto(GStrv) names = NULL;
+    if (!query_list(call, "status", &names, error))
         return false;
-    *statuses = *given.text ? 0 : IS_ANY;
-    g_auto(GStrv) names = g_strsplit(given.text, ",", -1);
+    *statuses = *names ? 0 : IS_ANY;
     for (char **name = names; *name; name++) {
         if (!history_status_named(*name))
             return refuse_field(error, "status",
@@ -63,18 +62,18 @@ bool deliveries_list(struct call *call, GError **error)
     struct webhook_state webhook;
     struct search search = {0};
     struct query_text type;
-    struct query_text event_id;
+    struct query_event_id event_id;
     bool with_payload = false;
     if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
         !read_bounds(call, &search, error) || !read_statuses(call, &search.statuses, error) ||
-        !query_text(call, "event", &type, error) ||
-        !query_text(call, "eventId", &event_id, error) ||
+        !query_text(call, "event", &type, error) || !query_event_id(call, &event_id, error) ||
         !query_bool(call, "unresolved", &search.unresolved, error) ||
         !query_includes(call, "payload", &with_payload, error))
         return false;
     search.webhook = webhook.id;
     search.event_type = *type.text ? type.text : NULL;
-    search.event_id = *event_id.text ? event_id.text : NULL;
+    if (*event_id.given.text)
+        search.event = (struct event_ids){event_id.given.text, event_id.decoded.text};
 
     g_auto(found_t) found = {0};
     return history_show_progress(call, error) && history_search(call->db, &search, &found, error) &&
@@ -136,14 +135,15 @@ static void show_with_account(json_object *item, const PGresult *deliveries, int
 bool deliveries_trace(struct call *call, GError **error)
 {
     struct page page;
-    struct query_text event_id;
-    if (!page_read(call, &page, error) || !query_text(call, "eventId", &event_id, error))
+    struct query_event_id event_id;
+    if (!page_read(call, &page, error) || !query_event_id(call, &event_id, error))
         return false;
-    if (!*event_id.text)
+    if (!*event_id.given.text)
         return refuse_field(error, "eventId", "is required");
     if (!history_show_progress(call, error))
         return false;
-    g_autoptr(PGresult) rows = history_trace(call->db, call->caller.account, event_id.text,
-                                             &page.before, page.limit + 1, error);
+    struct event_ids event = {event_id.given.text, event_id.decoded.text};
+    g_autoptr(PGresult) rows =
+        history_trace(call->db, call->caller.account, event, &page.before, page.limit + 1, error);
     return rows && page_answer_rows(call, rows, page.limit, show_with_account);
 }

@@ -104,15 +104,10 @@ bool sending_resend(struct call *call, GError **error)
         return refuse(error, 409, "the delivery is %s; only FAILED and SKIPPED ones can be resent",
                       status);
 
-    struct search search = {.webhook = webhook.id,
-                            .statuses = IS_PENDING,
-                            .event_id = db_get_text(original.rows, 0, DELIVERY_EVENT_ID),
-                            .before = uuid_floor(INT64_MAX),
-                            .limit = 1};
     g_auto(found_t) pending = {0};
     if (!check_enabled(&webhook, error) ||
         !input_allow(call->body, (const char *[]){NULL}, error) ||
-        !history_search(call->db, &search, &pending, error))
+        !history_find_pending(call->db, &original, &pending, error))
         return false;
     if (pending.count == 0)
         return resend(call, &webhook, &original, error);
@@ -159,13 +154,12 @@ static bool recover(struct call *call, const struct webhook_state *webhook, stru
     g_autoptr(PGresult) bodies = history_read_bodies(call->db, found, error);
     if (!bodies || !queue_open(call, &now, error))
         return false;
-    g_autoptr(GHashTable) queued = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int without_body = 0;
     for (int row = 0; row < found->count; row++) {
-        char *event_id = (char *)db_get_text(found->rows, row, DELIVERY_EVENT_ID);
         if (!db_get_text(bodies, row, 0))
             without_body++;
-        else if (g_hash_table_add(queued, event_id) &&
+        else if (g_hash_table_add(queued, history_event_key(found->rows, row)) &&
                  !queue_again(call, webhook, uuid_random(now), found->rows, bodies, row, error))
             return false;
     }

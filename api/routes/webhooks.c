@@ -5,13 +5,23 @@
 #include "api/query.h"
 #include "api/store/webhooks.h"
 
+/* A key in the URL would let a reader send to the endpoint. */
+static void show(const struct call *call, const struct webhook_form *webhook, json_object *out)
+{
+    webhook_form_show(webhook, clock_now(), out);
+    if (call->caller.read_only) {
+        g_autofree char *masked = url_mask_keys(webhook->url);
+        json_set_text(out, "url", masked);
+    }
+}
+
 /* The secret is shown only by the request that sets it. */
 static bool apply_and_save(struct call *call, struct webhook_form *webhook, GError **error)
 {
     const char *old_secret = webhook->secret;
     if (!webhook_form_apply(webhook, call->body, error) || !webhook_save(call, webhook, error))
         return false;
-    webhook_form_show(webhook, clock_now(), call->answer);
+    show(call, webhook, call->answer);
     if (webhook->secret != old_secret)
         webhook_form_show_secret(webhook, call->answer);
     return true;
@@ -33,7 +43,7 @@ bool webhooks_read(struct call *call, GError **error)
 {
     g_autoptr(webhook_form_t) webhook = webhook_load(call, UNLOCKED, error);
     if (webhook)
-        webhook_form_show(webhook, clock_now(), call->answer);
+        show(call, webhook, call->answer);
     return webhook != NULL;
 }
 
@@ -51,7 +61,7 @@ bool webhooks_list(struct call *call, GError **error)
         (int)webhooks->len > page.limit ? webhooks->pdata[page.limit - 1] : NULL;
     json_object *items = page_answer(call, last ? uuid_format(&last->id).text : NULL);
     for (int i = 0; i < MIN((int)webhooks->len, page.limit); i++)
-        webhook_form_show(webhooks->pdata[i], clock_now(), page_add_item(items));
+        show(call, webhooks->pdata[i], page_add_item(items));
     return !with_health || health_add(call, items, error);
 }
 

@@ -4,9 +4,7 @@
 #include "api/rules/input.h"
 #include "common/base/uuid.h"
 #include "common/crypto/signature.h"
-
-/* Stands for a credential in an answer. Sent back, it keeps the credential. */
-#define MASK "***"
+#include "common/rules/url.h"
 
 /* Its texts are in `texts`, and it owns the rest. Absent things are NULL or 0. */
 typedef struct webhook_form {
@@ -45,8 +43,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(webhook_form_t, webhook_form_free)
 /* A copy of `text`, which may be NULL, that lasts as long as the webhook. */
 const char *webhook_form_keep(struct webhook_form *webhook, const char *text);
 
-/* Applies a request's members; null restores a default. Whatever passes can be delivered. After a
- * failure the webhook is fit only to be freed. */
+/* Applies a request's members; null restores a default, and MASK keeps a credential. Whatever
+ * passes can be delivered. After a failure the webhook is fit only to be freed. */
 MUST_CHECK bool webhook_form_apply(struct webhook_form *webhook, json_object *changes,
                                    GError **error);
 

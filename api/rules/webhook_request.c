@@ -1,10 +1,43 @@
 /* The members that shape a delivery's request: its URL and its custom headers. */
 #include "api/rules/webhook_parts.h"
 
-#include "common/rules/url.h"
-
 #define MAX_HEADERS 20
 #define MAX_HEADER_BYTES 8192 /* all together */
+
+static bool has_masked_key(const char *url)
+{
+    g_auto(GStrv) keys = url_keys(url);
+    return g_strv_contains((const char *const *)keys, MASK) || strstr(url, "/" MASK);
+}
+
+static bool keeps_stored_header(const struct webhook_form *webhook, json_object *changes)
+{
+    if (!input_has(changes, "headers"))
+        return json_object_object_length(webhook->headers) > 0;
+    json_object *given = input_member(changes, "headers");
+    if (!json_object_is_type(given, json_type_object))
+        return false;
+    json_object_iter header;
+    json_object_object_foreachC(given, header)
+    {
+        if (span_equal(input_span(header.val), span_of_text(MASK)))
+            return true;
+    }
+    return false;
+}
+
+/* Whoever may change the URL must not get to read a stored header by sending it to themselves. */
+static bool check_origin(const struct webhook_form *webhook, const struct url *url,
+                         json_object *changes, GError **error)
+{
+    g_autoptr(url_t) old = webhook->url ? url_parse(webhook->url, NULL) : NULL;
+    if (!webhook->url || (old && url_same_origin(old, url)) ||
+        !keeps_stored_header(webhook, changes))
+        return true;
+    return refuse_field(error, "headers",
+                        "the url has another scheme, host or port, so give each header's value "
+                        "again in place of " MASK ", or remove it");
+}
 
 bool webhook_apply_url(struct webhook_form *webhook, json_object *changes, GError **error)
 {
@@ -22,6 +55,10 @@ bool webhook_apply_url(struct webhook_form *webhook, json_object *changes, GErro
         return refusal_blame(error, "url");
     if (g_strcmp0(url->credentials, MASK ":") == 0)
         return refuse_field(error, "url", "has changed, so give its credentials in place of " MASK);
+    if (has_masked_key(text))
+        return refuse_field(error, "url", "is masked: give its key in place of " MASK);
+    if (!check_origin(webhook, url, changes, error))
+        return false;
     webhook->url = webhook_form_keep(webhook, url->masked);
     webhook->url_with_credentials = url->credentials ? webhook_form_keep(webhook, text) : NULL;
     return true;

@@ -10,6 +10,12 @@
     "d.id, d.webhook_id, d.body_id, d.event_id, d.event_type, d.status, d.reason," \
     " d.attempt_count, hookfleet.unix_ms(d.next_attempt_at), d.resend_of"
 
+/* The deliveries of d's event to d's webhook, as `other`. Emitters often use an order's id for each
+ * of its events, so the type counts too. OFFSET 0 keeps the planner off the index of types. */
+#define SAME_EVENT \
+    " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id" \
+    "  AND webhook_id = d.webhook_id OFFSET 0) other WHERE other.event_type = d.event_type"
+
 static const char *const status_names[] = {"PENDING", "SKIPPED", "FAILED", "DELIVERED"};
 
 unsigned history_status_named(const char *name)
@@ -47,9 +53,9 @@ bool history_prefer_indexes(struct db *db, GError **error)
  * rows. OFFSET 0 shields an event's few rows from such a plan. */
 static char *source_sql(const struct search *search, const char *direction)
 {
-    if (search->event_id)
+    if (search->event.one)
         return g_strdup("(SELECT * FROM hookfleet.deliveries"
-                        "  WHERE event_id = $2 AND webhook_id = $1 OFFSET 0) d");
+                        "  WHERE event_id IN ($2, $11) AND webhook_id = $1 OFFSET 0) d");
     bool by_type = search->event_type && search->statuses == IS_ANY && !search->unresolved;
     return g_strdup_printf(
         "%s (SELECT * FROM hookfleet.deliveries WHERE webhook_id = ANY(ARRAY[$1::uuid])"
@@ -68,13 +74,12 @@ static char *search_sql(const struct search *search)
     return g_strdup_printf(
         "SELECT " COLUMNS ", matches, position FROM ("
         " SELECT *, NOT $8 OR NOT EXISTS ("
-        "  SELECT FROM hookfleet.deliveries other"
-        "  WHERE other.event_id = d.event_id AND other.webhook_id = d.webhook_id"
-        "  AND (other.status::text IN ('PENDING', 'DELIVERED')"
+        "  SELECT FROM" SAME_EVENT "  AND (other.status::text IN ('PENDING', 'DELIVERED')"
         "       OR other.resend_of IS NOT NULL AND other.id >= $9) OFFSET 0) AS matches"
         " FROM ("
         "  SELECT d.*, row_number() OVER (ORDER BY id %s) AS position FROM %s"
-        "  WHERE ($2::text IS NULL OR event_id = $2) AND ($3::text IS NULL OR event_type = $3)"
+        "  WHERE ($2::text IS NULL OR event_id IN ($2, $11))"
+        "  AND ($3::text IS NULL OR event_type = $3)"
         "  AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
         "  ORDER BY id %s LIMIT $7) d ORDER BY id %s OFFSET 0"
         ") d WHERE matches OR position = $7 ORDER BY id %s LIMIT $10",
@@ -89,11 +94,12 @@ bool history_search(struct db *db, const struct search *search, struct found *fo
     struct uuid resent = uuid_floor(search->resent_since ? search->resent_since : INT64_MAX);
     if (!history_prefer_indexes(db, error))
         return false;
-    found->rows = db_query(
-        db, error, sql, db_uuid(&search->webhook), db_text(search->event_id),
-        db_text(search->event_type), db_text(statuses), db_uuid(&search->after),
-        db_uuid(&search->before), db_int(search->unresolved ? MOST_EXAMINED : search->limit + 1),
-        db_bool(search->unresolved), db_uuid(&resent), db_int(search->limit + 1));
+    found->rows = db_query(db, error, sql, db_uuid(&search->webhook), db_text(search->event.one),
+                           db_text(search->event_type), db_text(statuses), db_uuid(&search->after),
+                           db_uuid(&search->before),
+                           db_int(search->unresolved ? MOST_EXAMINED : search->limit + 1),
+                           db_bool(search->unresolved), db_uuid(&resent), db_int(search->limit + 1),
+                           db_text(search->event.other));
     if (!found->rows)
         return false;
 
@@ -124,16 +130,39 @@ bool history_find(struct db *db, const struct uuid *webhook, const char *id, str
     return found->count || refuse(error, 404, "the webhook has no such delivery");
 }
 
-PGresult *history_trace(struct db *db, const char *account, const char *event_id,
+bool history_find_pending(struct db *db, const struct found *original, struct found *pending,
+                          GError **error)
+{
+    if (!history_prefer_indexes(db, error))
+        return false;
+    pending->rows = db_query(db, error,
+                             "SELECT " COLUMNS " FROM ("
+                             " SELECT found.* FROM hookfleet.deliveries d, LATERAL ("
+                             "  SELECT * FROM" SAME_EVENT " AND other.status = 'PENDING') found"
+                             " WHERE d.id = $1) d ORDER BY id DESC LIMIT 1",
+                             db_text(db_get_text(original->rows, 0, DELIVERY_ID)));
+    pending->count = pending->rows ? PQntuples(pending->rows) : 0;
+    return pending->rows != NULL;
+}
+
+char *history_event_key(const PGresult *deliveries, int row)
+{
+    return g_strjoin("\n", db_get_text(deliveries, row, DELIVERY_EVENT_ID),
+                     db_get_text(deliveries, row, DELIVERY_EVENT_TYPE), NULL);
+}
+
+PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
                         const struct uuid *before, int limit, GError **error)
 {
     return db_query(db, error,
                     "SELECT " COLUMNS ", w.account_id"
-                    " FROM (SELECT * FROM hookfleet.deliveries WHERE event_id = $1 OFFSET 0) d"
+                    " FROM (SELECT * FROM hookfleet.deliveries"
+                    "  WHERE event_id IN ($1, $5) OFFSET 0) d"
                     " JOIN hookfleet.webhooks w ON w.id = d.webhook_id"
                     " WHERE d.id < $2 AND ($4::text IS NULL OR w.account_id = $4)"
                     " ORDER BY d.id DESC LIMIT $3",
-                    db_text(event_id), db_uuid(before), db_int(limit), db_text(account));
+                    db_text(event.one), db_uuid(before), db_int(limit), db_text(account),
+                    db_text(event.other));
 }
 
 PGresult *history_read_bodies(struct db *db, struct found *found, GError **error)

@@ -32,11 +32,17 @@ enum {
 /* 0 for an unknown name. */
 unsigned history_status_named(const char *name);
 
+/* Either id matches. Both may be NULL. */
+struct event_ids {
+    const char *one;
+    const char *other;
+};
+
 struct search {
     struct uuid webhook;
     unsigned statuses;
-    const char *event_type; /* these two may be NULL */
-    const char *event_id;
+    const char *event_type; /* may be NULL */
+    struct event_ids event;
     struct uuid after; /* both bounds are exclusive */
     struct uuid before;
     bool unresolved;
@@ -66,9 +72,16 @@ MUST_CHECK bool history_search(struct db *db, const struct search *search, struc
 MUST_CHECK bool history_find(struct db *db, const struct uuid *webhook, const char *id,
                              struct found *found, GError **error);
 
+/* Gives the newest pending delivery of the same event to the same webhook, if there is one. */
+MUST_CHECK bool history_find_pending(struct db *db, const struct found *original,
+                                     struct found *pending, GError **error);
+
+/* Equal for the deliveries of one event. The caller frees it. */
+char *history_event_key(const PGresult *deliveries, int row);
+
 /* An event's deliveries, newest first, in one account or, with NULL, in all. DELIVERY_EXTRA is the
  * account. */
-PGresult *history_trace(struct db *db, const char *account, const char *event_id,
+PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
                         const struct uuid *before, int limit, GError **error);
 
 /* The content type and body of each match, as NULLs where they are not recorded yet. Cuts `found`

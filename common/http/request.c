@@ -18,14 +18,31 @@ const char *http_request_header(const struct http_request *request, const char *
     return MHD_lookup_connection_value(request->peer, MHD_HEADER_KIND, name);
 }
 
-struct span http_request_query(const struct http_request *request, const char *name)
+static enum MHD_Result add_field(void *fields, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                 const char *name, size_t name_size, const char *value,
+                                 size_t value_size)
 {
-    struct span value = {0};
-    if (MHD_lookup_connection_value_n(request->peer, MHD_GET_ARGUMENT_KIND, name, strlen(name),
-                                      &value.data, &value.size) == MHD_YES &&
-        !value.data)
-        return span_of_text("");
-    return value;
+    struct http_field field = {span_of(name, name_size), span_of(value ? value : "", value_size)};
+    if (name_size + value_size > 0) /* a stray & is no parameter */
+        g_array_append_val(fields, field);
+    return MHD_YES;
+}
+
+static GArray *fields_of(const struct http_request *request, enum MHD_ValueKind kind)
+{
+    GArray *fields = g_array_new(FALSE, FALSE, sizeof(struct http_field));
+    MHD_get_connection_values_n(request->peer, kind, add_field, fields);
+    return fields;
+}
+
+GArray *http_request_headers(const struct http_request *request)
+{
+    return fields_of(request, MHD_HEADER_KIND);
+}
+
+GArray *http_request_query(const struct http_request *request)
+{
+    return fields_of(request, MHD_GET_ARGUMENT_KIND);
 }
 
 struct span http_request_body(const struct http_request *request)

@@ -24,12 +24,21 @@ struct http_server *http_server_start(const struct http_server_options *options,
 /* Stops accepting, waits until every request that a handler has seen is answered, and frees. */
 void http_server_stop(struct http_server *server);
 
-/* What these return belongs to the request. An absent header or parameter is NULL. */
+/* What these return belongs to the request. An absent header is NULL. */
 const char *http_request_method(const struct http_request *request);
 const char *http_request_path(const struct http_request *request); /* not percent-decoded */
 const char *http_request_header(const struct http_request *request, const char *name);
-struct span http_request_query(const struct http_request *request, const char *name);
 struct span http_request_body(const struct http_request *request);
+
+struct http_field {
+    struct span name; /* both are also ended by a NUL */
+    struct span value;
+};
+
+/* Every header, or every parameter of the query, decoded: `struct http_field`s in the order given,
+ * repeats too. The caller frees the array. */
+GArray *http_request_headers(const struct http_request *request);
+GArray *http_request_query(const struct http_request *request);
 
 /* Adds a header to the coming response. */
 void http_add_header(struct http_request *request, const char *name, const char *value);

@@ -83,19 +83,10 @@ void arrival_read_lookup(struct arrival *arrival, const struct source *source, c
     name_by_digest(arrival, ORIGIN_LOOKUP, context);
 }
 
-char *webhook_id_encode(const char *id)
+char *arrival_second_id(const struct arrival *arrival)
 {
-    g_autofree char *escaped = g_uri_escape_string(id, ":", FALSE);
-    GString *header = g_string_new(escaped);
-    g_string_replace(header, ".", "%2E", 0);
-    g_string_replace(header, "~", "%7E", 0);
-    return g_string_free(header, FALSE);
-}
-
-char *webhook_id_decode(const char *header)
-{
-    g_autofree char *id = strchr(header, '%') ? g_uri_unescape_string(header, NULL) : NULL;
-    g_autofree char *again = id ? webhook_id_encode(id) : NULL;
-    bool is_ours = g_strcmp0(again, header) == 0 && name_check("", span_of_text(id), NULL);
-    return g_strdup(is_ours ? id : header);
+    if (!arrival->source->type_pointer || !*arrival->type ||
+        strcmp(arrival->origin, ORIGIN_LOOKUP) == 0)
+        return NULL;
+    return g_strconcat(arrival->id, SECOND_ID_JOINT, arrival->type, NULL);
 }

@@ -8,6 +8,8 @@
 #define ORIGIN_LOOKUP "lookup"
 #define ORIGIN_HOOKFLEET "hookfleet"
 
+#define SECOND_ID_JOINT "#"
+
 /* An empty text stands for none. */
 struct arrival {
     const struct source *source;
@@ -34,7 +36,7 @@ void arrival_read(struct arrival *arrival, const struct source *source, const ch
 void arrival_read_lookup(struct arrival *arrival, const struct source *source, const char *subject,
                          struct span answer);
 
-/* An event id as it travels in webhook-id, and back. A header that hookfleet would not have written
- * stands for itself. The caller frees each result. */
-char *webhook_id_encode(const char *id);
-char *webhook_id_decode(const char *header);
+/* The id to store it under if its own is taken by an event of another type, which the caller frees.
+ * NULL unless the type is in the body: no signature covers a header's, so a replay could change it.
+ */
+char *arrival_second_id(const struct arrival *arrival);

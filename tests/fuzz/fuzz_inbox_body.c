@@ -2,6 +2,7 @@
  * the body, PostgreSQL can store the row; and json-c, a second parser, finds the same values. */
 #include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/rules/webhook_id.h"
 #include "inbox/rules/arrival.h"
 #include "inbox/rules/pace.h"
 #include "tests/fuzz/fuzz.h"

@@ -25,7 +25,7 @@ def test_every_combination_of_filters_across_days(api_fleet, history):
         at, event = now - days * DAY - number, f"e{number % 9}" if days else f"own{number}"
         rows.append((history.add(status, event, at=at, type=type), at, status, type, event))
     History(api_fleet, history.account).add("DELIVERED", "own4", type="a.b")
-    resolved = {row[4] for row in rows if row[2] in ("PENDING", "DELIVERED")}
+    resolved = {row[3:] for row in rows if row[2] in ("PENDING", "DELIVERED")}
     since, until = rows[20][1], rows[3][1]
 
     choices = {
@@ -46,7 +46,7 @@ def test_every_combination_of_filters_across_days(api_fleet, history):
             and filters.get("eventId", event) == event
             and ("since" not in filters or at >= since)
             and ("until" not in filters or at < until)
-            and ("unresolved" not in filters or event not in resolved)
+            and ("unresolved" not in filters or (type, event) not in resolved)
         ]
         assert history.ids(limit=5, **filters) == expected, filters
 

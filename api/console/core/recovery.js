@@ -13,7 +13,8 @@ export async function countUnresolved(webhookId, period) {
   const query = { ...period, unresolved: "true", limit: "100" };
   /** @type {List<Delivery>} */
   const list = await readPages(`${webhookPath(webhookId)}/deliveries`, query, Infinity);
-  return { events: new Set(list.data.map(({ eventId }) => eventId)).size, isAll: !list.nextCursor };
+  const events = new Set(list.data.map(({ eventId, event }) => `${eventId}\n${event}`));
+  return { events: events.size, isAll: !list.nextCursor };
 }
 
 export class RecoveryRun {

@@ -122,7 +122,7 @@ export function webhookFields(form, { isNew }) {
         "Sent with every request",
         form.lines("headers", "Custom headers", {
           placeholder: "Authorization: Bearer …",
-          hint: "One a line. Saved values show as ***; leave that to keep them.",
+          hint: "One a line. Saved values show as ***; leave that to keep them. For a URL on another server, give them again.",
         }),
       ),
       retries(form),

@@ -32,12 +32,12 @@ function resendButton(delivery, task) {
 }
 
 /** Says if the event has got through since, so that nobody sends it twice unawares. @param {Delivery} delivery */
-function sequelNotice({ webhookId, eventId }) {
+function sequelNotice({ webhookId, eventId, event }) {
   const path = `${webhookPath(webhookId)}/deliveries`;
-  const query = { eventId, status: "DELIVERED,PENDING" };
+  const query = { eventId, event, status: "DELIVERED,PENDING" };
   const others =
     watch(
-      `sequel ${path} ${eventId}`,
+      `sequel ${path} ${JSON.stringify(query)}`,
       () => /** @type {Promise<List<Delivery>>} */ (call("GET", path, { query })),
     ).data?.data ?? [];
   const arrived = others.find(({ status }) => status === "DELIVERED");
