@@ -98,6 +98,7 @@ static int load_and_run(const struct command *command, const char *const flags[S
         return EXIT_USAGE;
     }
     log_set_level(settings->log_level);
+    log_set_role(command->name);
     invocation->settings = settings;
     int status = command->run(invocation);
     settings_free(settings);

@@ -51,6 +51,7 @@ static int run_list(const struct invocation *invocation)
     };
     g_autoptr(GError) error = NULL;
     g_auto(inbox_choice_t) choice = inbox_choice_new(invocation);
+    db_accept_standby(choice.db);
     int64_t limit = 0;
     if (!inbox_choice_read_range(invocation, &choice, &error) ||
         !option_limit(invocation, &limit, &error))

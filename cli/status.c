@@ -93,6 +93,7 @@ static int run_status(const struct invocation *invocation)
     if (!meter)
         return usage_fail(error);
     g_autoptr(db_t) db = db_new(invocation->settings->database_url, STATEMENT_MS);
+    db_accept_standby(db);
     bool whole = show_status(invocation, meter, db);
     while (watching && fflush(stdout) == 0 && process_sleep(interval))
         show_status(invocation, meter, db);

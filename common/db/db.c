@@ -1,16 +1,28 @@
 #include "common/db/db.h"
 
 #include "common/base/clock.h"
-#include "common/base/log.h"
+#include "common/db/connection.h"
 
-#include <poll.h>
+#include <inttypes.h>
 
-#define MAX_PARAMS 40
+/* The server is to give a statement up before we do, or it would keep working for nobody. */
+#define GRACE_MS SECOND_MS
+
+/* How every transaction opens. A session's settings would not survive PgBouncer, which can also
+ * move a connection to another server between two transactions. */
+enum opening {
+    BEGIN,
+    LIMIT_STATEMENTS,
+    LIMIT_IDLING,
+    ASK_IF_READ_ONLY,
+    OPENING_COUNT
+};
 
 struct db {
     char *url;
-    int64_t timeout;
-    PGconn *connection;
+    char *opening[OPENING_COUNT + 1];
+    bool accepts_standby;
+    struct connection connection;
     unsigned generation;
     bool in_transaction;
 };
@@ -19,7 +31,14 @@ struct db *db_new(const char *url, int64_t timeout)
 {
     struct db *db = g_new0(struct db, 1);
     db->url = g_strdup(url);
-    db->timeout = timeout;
+    db->connection.patience = timeout ? timeout + GRACE_MS : 0;
+    db->opening[BEGIN] = g_strdup("BEGIN ISOLATION LEVEL READ COMMITTED");
+    db->opening[LIMIT_STATEMENTS] =
+        g_strdup_printf("SET LOCAL statement_timeout = %" PRId64, MIN(timeout, INT32_MAX));
+    db->opening[LIMIT_IDLING] =
+        g_strdup_printf("SET LOCAL idle_in_transaction_session_timeout = %" PRId64,
+                        CLAMP(timeout, 10 * SECOND_MS, MINUTE_MS));
+    db->opening[ASK_IF_READ_ONLY] = g_strdup("SHOW transaction_read_only");
     return db;
 }
 
@@ -27,9 +46,16 @@ void db_free(struct db *db)
 {
     if (!db)
         return;
-    PQfinish(db->connection);
+    connection_close(&db->connection);
+    for (int i = 0; i < OPENING_COUNT; i++)
+        g_free(db->opening[i]);
     g_free(db->url);
     g_free(db);
+}
+
+void db_accept_standby(struct db *db)
+{
+    db->accepts_standby = true;
 }
 
 unsigned db_generation(const struct db *db)
@@ -37,151 +63,106 @@ unsigned db_generation(const struct db *db)
     return db->generation;
 }
 
-static void log_notice(void *unused G_GNUC_UNUSED, const char *message)
+static PGresult *run_script(struct db *db, const char *sql, GError **error)
 {
-    log_debug("PostgreSQL: %s", message);
+    return connection_run_script(&db->connection, sql, span_of(NULL, 0), error);
 }
 
-/* Reports libpq's last error and drops the connection. */
-static bool connection_fail(struct db *db, GError **error)
+/* No timeout ends a commit, so one that we gave up on still has its connection. Cancelling it would
+ * show others a change that the standby lacks. What we can do is to add no more of them. */
+static bool check_commits_flow(struct db *db, GError **error)
 {
-    const char *message = PQerrorMessage(db->connection);
-    error_report(error, ERROR_UNAVAILABLE, "%.*s", (int)strcspn(message, "\n"), message);
-    g_clear_pointer(&db->connection, PQfinish);
-    return false;
-}
-
-/* An idle connection has nothing to read, unless the server has closed it. */
-static bool connection_is_stale(PGconn *connection)
-{
-    struct pollfd socket = {PQsocket(connection), POLLIN, 0};
-    while (poll(&socket, 1, 0) > 0) {
-        if (!PQconsumeInput(connection))
-            return true;
-    }
-    return PQstatus(connection) != CONNECTION_OK;
-}
-
-static bool connection_ensure(struct db *db, GError **error)
-{
-    if (db->in_transaction)
-        return db->connection || error_set(error, ERROR_UNAVAILABLE, "the connection was lost");
-    if (db->connection && !connection_is_stale(db->connection))
-        return true;
-
-    /* The URL overrides what stands before it. */
-    const char *names[] = {"connect_timeout",
-                           "keepalives_idle",
-                           "tcp_user_timeout",
-                           "fallback_application_name",
-                           "dbname",
-                           "client_encoding",
-                           NULL};
-    const char *values[] = {"5", "10", "30000", "hookfleet", db->url, "UTF8", NULL};
-    PQfinish(db->connection);
-    db->connection = PQconnectdbParams(names, values, 1);
-    if (PQstatus(db->connection) != CONNECTION_OK || PQsetnonblocking(db->connection, 1) != 0)
-        return connection_fail(db, error);
-    PQsetNoticeProcessor(db->connection, log_notice, NULL);
-    db->generation++;
+    g_autoptr(PGresult) stuck = run_script(
+        db,
+        "SELECT wait_event FROM pg_stat_activity WHERE state = 'active' AND query = 'COMMIT'"
+        " AND datname = current_database() AND application_name = current_setting('application_name')"
+        " AND query_start < now() - interval '2 s' LIMIT 1",
+        error);
+    if (!stuck)
+        return false;
+    if (PQntuples(stuck) > 0)
+        return error_set(error, ERROR_UNAVAILABLE, "an earlier commit still waits for %s",
+                         g_strcmp0(db_get_text(stuck, 0, 0), "SyncRep") == 0
+                             ? "a synchronous standby"
+                             : "the server");
+    db->connection.was_silent = false;
     return true;
 }
 
-/* Sends what is buffered and reads until a result is whole. */
-static bool connection_wait(struct db *db, int64_t deadline, GError **error)
+static bool ensure_connection(struct db *db, GError **error)
 {
-    for (;;) {
-        int unsent = PQflush(db->connection);
-        if (unsent < 0)
-            return connection_fail(db, error);
-        if (!unsent && !PQisBusy(db->connection))
-            return true;
-        int64_t left = deadline - clock_steady();
-        if (left <= 0) {
-            g_clear_pointer(&db->connection, PQfinish);
-            return error_set(error, ERROR_UNAVAILABLE, "PostgreSQL did not answer within %g s",
-                             (double)db->timeout / SECOND_MS);
-        }
-        struct pollfd socket = {PQsocket(db->connection), POLLIN | (unsent ? POLLOUT : 0), 0};
-        if (poll(&socket, 1, (int)MIN(left, MINUTE_MS)) > 0 && !PQconsumeInput(db->connection))
-            return connection_fail(db, error);
+    if (db->in_transaction)
+        return db->connection.link ||
+               error_set(error, ERROR_UNAVAILABLE, "the connection was lost");
+    if (!connection_is_alive(&db->connection)) {
+        if (!connection_open(&db->connection, db->url, !db->accepts_standby, error))
+            return false;
+        db->generation++;
     }
+    return !db->connection.was_silent || check_commits_flow(db, error);
 }
 
-static enum error_code code_of_state(const char *state)
+/* Closes the connection, since after a failover the same address may lead to the new primary. */
+static bool check_primary(struct db *db, const PGresult *read_only, GError **error)
 {
-    /* Connection, read-only standby, deadlock, resources, locks, shutdown, I/O. */
-    static const char *const passing[] = {"08", "25006", "40", "53", "55P03", "57", "58"};
-    if (!state)
-        return ERROR_UNAVAILABLE;
-    for (size_t i = 0; i < G_N_ELEMENTS(passing); i++) {
-        if (g_str_has_prefix(state, passing[i]))
-            return ERROR_UNAVAILABLE;
+    if (db->accepts_standby || g_strcmp0(db_get_text(read_only, 0, 0), "off") == 0)
+        return true;
+    connection_close(&db->connection);
+    return error_set(error, ERROR_UNAVAILABLE,
+                     "the server is not the primary: it is a standby, or has been set read-only");
+}
+
+static void end_transaction(struct db *db)
+{
+    db->in_transaction = false;
+    if (!db->connection.link || PQtransactionStatus(db->connection.link) == PQTRANS_IDLE)
+        return;
+    g_autoptr(PGresult) ended = run_script(db, "ROLLBACK", NULL);
+    if (!ended)
+        connection_close(&db->connection);
+}
+
+/* In a transaction of its own, and still in one round trip. */
+static PGresult *query_alone(struct db *db, const struct statement *statement, GError **error)
+{
+    enum {
+        OWN = OPENING_COUNT,
+        COMMIT,
+        COUNT
+    };
+    struct statement statements[COUNT] = {[OWN] = *statement, [COMMIT] = {.sql = "COMMIT"}};
+    for (int i = 0; i < OPENING_COUNT; i++)
+        statements[i].sql = db->opening[i];
+    PGresult *results[COUNT];
+    g_autoptr(GError) failure = NULL;
+    bool has_run = connection_run(&db->connection, statements, COUNT, results, &failure);
+    end_transaction(db);
+
+    /* A standby explains whatever else went wrong. */
+    PGresult *own = NULL;
+    if (PQntuples(results[ASK_IF_READ_ONLY]) == 0 ||
+        check_primary(db, results[ASK_IF_READ_ONLY], error)) {
+        if (has_run)
+            own = g_steal_pointer(&results[OWN]);
+        else
+            g_propagate_error(error, g_steal_pointer(&failure));
     }
-    if (strcmp(state, "23505") == 0)
-        return ERROR_CONFLICT;
-    return g_str_has_prefix(state, "22") ? ERROR_INVALID : ERROR_INTERNAL;
-}
-
-/* Only the primary message is passed on, since the detail can quote a row. */
-static void report_result(struct db *db, const PGresult *result, GError **error)
-{
-    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    error_report(error, code_of_state(state), "%s", message ? message : "the connection was lost");
-    /* After a failover the same address may lead to the new primary. */
-    if (g_strcmp0(state, "25006") == 0)
-        g_clear_pointer(&db->connection, PQfinish);
-}
-
-static bool send_copy(PGconn *connection, struct span input)
-{
-    return PQputCopyData(connection, input.data, (int)input.size) > 0 &&
-           PQputCopyEnd(connection, NULL) > 0;
-}
-
-/* The last result of what was sent, which is the error if there was one. A COPY gets `input`. */
-static PGresult *collect(struct db *db, struct span input, GError **error)
-{
-    int64_t deadline = db->timeout ? clock_steady() + db->timeout : INT64_MAX;
-    g_autoptr(PGresult) last = NULL;
-    for (;;) {
-        if (!connection_wait(db, deadline, error))
-            return NULL;
-        PGresult *next = PQgetResult(db->connection);
-        if (!next)
-            break;
-        PQclear(last);
-        last = next;
-        if (PQresultStatus(last) == PGRES_COPY_IN && !send_copy(db->connection, input)) {
-            connection_fail(db, error);
-            return NULL;
-        }
-    }
-    if (PQresultStatus(last) == PGRES_COMMAND_OK || PQresultStatus(last) == PGRES_TUPLES_OK)
-        return g_steal_pointer(&last);
-    report_result(db, last, error);
-    return NULL;
+    for (int i = 0; i < COUNT; i++)
+        PQclear(results[i]);
+    return own;
 }
 
 PGresult *db_query_params(struct db *db, const char *sql, const struct db_param *params,
                           size_t count, GError **error)
 {
-    g_assert(count <= MAX_PARAMS);
-    const char *values[MAX_PARAMS];
-    int sizes[MAX_PARAMS];
-    int formats[MAX_PARAMS];
-    for (size_t i = 0; i < count; i++) {
-        values[i] = *params[i].text ? params[i].text : params[i].data;
-        sizes[i] = (int)params[i].size;
-        formats[i] = params[i].binary;
-    }
-    if (!connection_ensure(db, error))
+    const struct statement statement = {sql, params, count};
+    if (!ensure_connection(db, error))
         return NULL;
-    if (PQsendQueryParams(db->connection, sql, (int)count, NULL, values, sizes, formats, 0))
-        return collect(db, span_of(NULL, 0), error);
-    connection_fail(db, error);
-    return NULL;
+    if (!db->in_transaction)
+        return query_alone(db, &statement, error);
+    g_autoptr(PGresult) result = NULL;
+    return connection_run(&db->connection, &statement, 1, &result, error) ? g_steal_pointer(&result)
+                                                                          : NULL;
 }
 
 bool db_execute_params(struct db *db, const char *sql, const struct db_param *params, size_t count,
@@ -191,14 +172,22 @@ bool db_execute_params(struct db *db, const char *sql, const struct db_param *pa
     return result != NULL;
 }
 
+static bool copy_in_transaction(struct db *db, const char *sql, struct span data, GError **error)
+{
+    g_autoptr(PGresult) result = ensure_connection(db, error)
+                                     ? connection_run_script(&db->connection, sql, data, error)
+                                     : NULL;
+    return result != NULL;
+}
+
 bool db_copy(struct db *db, const char *sql, struct span data, GError **error)
 {
-    if (!connection_ensure(db, error))
-        return false;
-    if (!PQsendQuery(db->connection, sql))
-        return connection_fail(db, error);
-    g_autoptr(PGresult) result = collect(db, data, error);
-    return result != NULL;
+    if (db->in_transaction)
+        return copy_in_transaction(db, sql, data, error);
+    if (db_begin(db, error) && copy_in_transaction(db, sql, data, error))
+        return db_commit(db, error);
+    db_rollback(db);
+    return false;
 }
 
 bool db_script(struct db *db, const char *sql, GError **error)
@@ -208,25 +197,28 @@ bool db_script(struct db *db, const char *sql, GError **error)
 
 bool db_begin(struct db *db, GError **error)
 {
-    db->in_transaction = db_script(db, "BEGIN ISOLATION LEVEL READ COMMITTED", error);
+    if (!ensure_connection(db, error))
+        return false;
+    g_autofree char *opening = g_strjoinv(";", db->opening);
+    g_autoptr(PGresult) read_only = run_script(db, opening, error);
+    db->in_transaction = read_only && check_primary(db, read_only, error);
+    if (!db->in_transaction)
+        end_transaction(db);
     return db->in_transaction;
 }
 
 bool db_commit(struct db *db, GError **error)
 {
     /* COMMIT of a failed transaction rolls back and reports success. */
-    if (db->connection && PQtransactionStatus(db->connection) == PQTRANS_INERROR) {
-        db_rollback(db);
-        return error_set(error, ERROR_INTERNAL, "the transaction had already failed");
-    }
-    bool committed = db_script(db, "COMMIT", error);
-    db->in_transaction = false;
+    bool committed =
+        db->connection.link && PQtransactionStatus(db->connection.link) == PQTRANS_INERROR
+            ? error_set(error, ERROR_INTERNAL, "the transaction had already failed")
+            : copy_in_transaction(db, "COMMIT", span_of(NULL, 0), error);
+    end_transaction(db);
     return committed;
 }
 
 void db_rollback(struct db *db)
 {
-    if (db->in_transaction && !db_script(db, "ROLLBACK", NULL))
-        g_clear_pointer(&db->connection, PQfinish);
-    db->in_transaction = false;
+    end_transaction(db);
 }

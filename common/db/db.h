@@ -1,9 +1,13 @@
 /* A PostgreSQL connection, for one thread at a time. It connects when first used and again after a
- * failure, gives every statement a deadline, and keeps no session state, so it works through
- * PgBouncer in transaction mode. Names in SQL carry their schema.
+ * failure, and keeps no session state, so it works through PgBouncer in transaction mode. Names in
+ * SQL carry their schema. The server knows it as "hookfleet VERSION ROLE", by its thread's role.
+ *
+ * Every statement runs in a transaction, its own if the caller has begun none. Whatever the
+ * database's defaults, that transaction is READ COMMITTED, is on the primary, and has a time limit
+ * that the server enforces.
  *
  * Errors: ERROR_UNAVAILABLE if trying again may work, ERROR_CONFLICT for a unique violation,
- * ERROR_INVALID for a value that PostgreSQL refuses, else ERROR_INTERNAL. */
+ * ERROR_INVALID for a value or a row that PostgreSQL refuses, else ERROR_INTERNAL. */
 #pragma once
 
 #include "common/base/error.h"
@@ -14,11 +18,16 @@
 
 typedef struct db db_t;
 
-/* `timeout` is each statement's deadline; 0 means none. */
+/* `timeout` is each statement's limit; 0 means none. A server that is silent for a second longer is
+ * given up. So that a frozen process frees its locks, a transaction may idle for as long, but for
+ * 10 s to a minute. SET LOCAL can shorten the first limit, and change the second. */
 struct db *db_new(const char *url, int64_t timeout);
 void db_free(struct db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(db_t, db_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+/* For a command that only shows what is there. */
+void db_accept_standby(struct db *db);
 
 /* Rises each time a connection is made. */
 unsigned db_generation(const struct db *db);

@@ -38,11 +38,32 @@ static bool create_schema(struct db *db, const struct schema *schema, GError **e
     return db_script(db, sql, error);
 }
 
+/* In any other encoding, some event's id could not be stored. SQL_ASCII keeps bytes as they are. */
+static bool check_encoding(struct db *db, GError **error)
+{
+    g_autoptr(PGresult) shown = db_query(db, error, "SHOW server_encoding");
+    if (!shown)
+        return false;
+    const char *encoding = db_get_text(shown, 0, 0);
+    return g_strv_contains((const char *[]){"UTF8", "SQL_ASCII", NULL}, encoding) ||
+           error_set(error, ERROR_INVALID,
+                     "the database's encoding is %s, and hookfleet needs UTF8: make one with "
+                     "`createdb --encoding UTF8 --template template0`",
+                     encoding);
+}
+
+/* Whoever wants a table queues behind a migration that waits for it, so a migration gives way. */
+static bool take_turn(struct db *db, const struct schema *schema, GError **error)
+{
+    return db_execute(db, error, "SELECT pg_advisory_xact_lock(hashtext('migrate ' || $1))",
+                      db_text(schema->name)) &&
+           db_script(db, "SET LOCAL lock_timeout = '250ms'", error);
+}
+
 static bool apply_missing(struct db *db, const struct schema *schema, GError **error)
 {
     int64_t version = 0;
-    if (!db_execute(db, error, "SELECT pg_advisory_xact_lock(hashtext('migrate ' || $1))",
-                    db_text(schema->name)) ||
+    if (!check_encoding(db, error) || !take_turn(db, schema, error) ||
         !read_version(db, schema, &version, error) ||
         (version == 0 && !create_schema(db, schema, error)))
         return false;

@@ -13,7 +13,9 @@ struct schema {
 
 extern const struct schema fleet_schema;
 
-/* Applies what is missing, in one transaction. Safe to run twice, or twice at once. */
+/* Applies what is missing, in one transaction. Safe to run twice, or twice at once. Fails as
+ * unavailable if a table that it must change stays in use, and as invalid on a database that cannot
+ * hold all of Unicode. */
 MUST_CHECK bool schema_migrate(struct db *db, const struct schema *schema, GError **error);
 
 /* Fails as unavailable unless the database has every migration that this binary has. */

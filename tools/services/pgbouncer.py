@@ -30,6 +30,7 @@ pool_mode = transaction
 server_round_robin = 1
 min_pool_size = 2
 max_client_conn = 500
+server_login_retry = 1
 """
 
 

@@ -30,13 +30,24 @@ def program(name: str) -> Path:
 
 
 class Postgres:
-    """As a context manager, a cluster that is started, then stopped and deleted."""
+    """As a context manager, a cluster that is started, then stopped and deleted.
 
-    def __init__(self, directory: Path, settings: Mapping[str, object] | None = None) -> None:
+    With `standby_of`, it starts as a copy of that running cluster, and streams its changes.
+    """
+
+    def __init__(
+        self,
+        directory: Path,
+        settings: Mapping[str, object] | None = None,
+        standby_of: "Postgres | None" = None,
+    ) -> None:
         self._state = State(directory)
         self._home = directory / "server"
         self._settings = settings or {}
+        self._primary = standby_of
         self.daemon = Daemon(directory, "postgres")
+        if standby_of:
+            self._state.get("password", lambda: standby_of.password)
 
     @property
     def port(self) -> int:
@@ -66,6 +77,9 @@ class Postgres:
                 "max_connections": 300,
                 **self._settings,
             }
+            if self._primary:
+                settings["primary_conninfo"] = self._primary.url()
+                write_server_file(data / "standby.signal", "")
             flags = [f"--{name}={value}" for name, value in settings.items()]
             self.daemon.start([program("postgres"), "-D", data, *flags], **as_server_user())
         probe = [program("pg_isready"), "-q", "-d", self.url()]
@@ -77,6 +91,18 @@ class Postgres:
     def crash(self) -> None:
         """Ends every server process without a checkpoint; the next start replays the log."""
         self.daemon.stop(signal.SIGQUIT)
+
+    def promote(self) -> None:
+        """Makes a standby the primary, with all that it has received."""
+        data = server_directory(self._home) / "data"
+        run([program("pg_ctl"), "promote", "--wait", "-D", data], **as_server_user())
+        self._primary = None
+
+    def follow(self, primary: "Postgres", **settings: object) -> None:
+        """Starts a cluster that was stopped cleanly again, as a standby of its successor."""
+        self._primary = primary
+        self._settings = {**self._settings, **settings}
+        self.start()
 
     def __enter__(self) -> Self:
         self.start()
@@ -90,7 +116,15 @@ class Postgres:
         """Works in a draft, so that an interrupted first start leaves no half-made cluster."""
         draft = data.with_name("draft")
         shutil.rmtree(draft, ignore_errors=True)
-        password = write_server_file(data.with_name("password"), self.password)
+        if self._primary:
+            flags = ["--checkpoint=fast", "--no-sync", "--dbname", self._primary.url()]
+            run([program("pg_basebackup"), "-D", draft, *flags], **as_server_user())
+        else:
+            self._initialise(draft)
+        draft.rename(data)
+
+    def _initialise(self, draft: Path) -> None:
+        password = write_server_file(draft.with_name("password"), self.password)
         flags = [f"--username={USER}", f"--pwfile={password}", "--auth=scram-sha-256"]
         flags += ["--encoding=UTF8", "--locale=C.UTF-8", "--no-sync"]
         run([program("initdb"), "-D", draft, *flags], **as_server_user())
@@ -99,4 +133,3 @@ class Postgres:
             input="CREATE DATABASE hookfleet\n",
             **as_server_user(),
         )
-        draft.rename(data)
