@@ -107,6 +107,20 @@ struct checkpoint checkpoint_decode(int64_t offset, struct span metadata)
     return bare;
 }
 
+void checkpoint_cut(struct checkpoint *checkpoint, int64_t offset)
+{
+    checkpoint->offset = MIN(checkpoint->offset, offset);
+    checkpoint->mark = MIN(checkpoint->mark, offset);
+    checkpoint->read_to = MIN(checkpoint->read_to, offset);
+    GArray *runs = checkpoint->unfinished;
+    for (guint i = runs->len; i-- > 0;) {
+        struct offset_run *run = &g_array_index(runs, struct offset_run, i);
+        run->end = MIN(run->end, offset);
+        if (run->first >= run->end)
+            g_array_remove_index(runs, i);
+    }
+}
+
 void checkpoint_clear(struct checkpoint *checkpoint)
 {
     g_clear_pointer(&checkpoint->unfinished, g_array_unref);

@@ -11,7 +11,7 @@
 
 #include <stdint.h>
 
-/* Brokers refuse more than 4,096 bytes. */
+/* Brokers refuse more than 4,096 bytes, and a landmark (position.h) follows. */
 #define CHECKPOINT_MAX_TEXT 4000
 
 struct offset_run {
@@ -33,5 +33,8 @@ char *checkpoint_encode(const struct checkpoint *checkpoint);
 /* Reads the metadata of a commit at `offset`. Metadata that is absent, damaged or made for another
  * offset gives a checkpoint that claims nothing beyond `offset`. Call checkpoint_clear() after. */
 struct checkpoint checkpoint_decode(int64_t offset, struct span metadata);
+
+/* Has it claim nothing from `offset` on. */
+void checkpoint_cut(struct checkpoint *checkpoint, int64_t offset);
 
 void checkpoint_clear(struct checkpoint *checkpoint);

@@ -1,10 +1,16 @@
-/* The consumer loop that every role shares. It joins the role's group, hands out records with
- * tickets (partition.h), and commits what is finished four times a second.
+/* The consumer loop that every role shares. It joins a group, hands out records with tickets
+ * (partition.h), and commits what is finished four times a second. A role may run several on its
+ * loop, each in a group of its own.
  *
  * A partition is given up in three steps, on a rebalance and at shutdown alike: the role is told
  * and settles its tickets; the last commit is made and acknowledged; the partition is handed back.
  * If the group has already moved on without us, only the first step is taken, and the next owner
  * repeats what was not committed.
+ *
+ * Every position is checked against its partition (position.h), before reading starts and every few
+ * seconds after. If the topic was made anew, the role sees the partition leave and another take its
+ * place, which starts at the new topic's first record. Records that were read from the new topic
+ * before that came to light are read again.
  *
  * To slow down, a role stops calling consumer_next(): fetching stops once a bounded queue is full.
  * For the loop's thread only. */
@@ -15,11 +21,19 @@
 #include "common/process/loop.h"
 #include "common/process/role.h"
 
+/* Values of `start_at`, beside an instant. */
+#define START_AT_ZERO 0 /* the oldest record, and those that have expired count as lost */
+#define START_AT_EARLIEST RD_KAFKA_OFFSET_BEGINNING
+#define START_AT_LATEST RD_KAFKA_OFFSET_END
+
 struct consumer;
 
 struct consumer_options {
-    const char *subscription;  /* a topic, or a pattern that starts with ^ */
-    const char *const *tuning; /* as for kafka_configure() */
+    const char *subscription;       /* a topic, or a pattern that starts with ^ */
+    const char *const *tuning;      /* as for kafka_configure() */
+    const char *group;              /* without the prefix; NULL for the role's name */
+    const struct settings *cluster; /* only its brokers and Kafka config; NULL for the fleet's */
+    int64_t start_at;               /* on a partition where the group has no position at all */
 
     /* There may be records. Called again only after consumer_next() has returned false, or after
      * consumer_wake(). */
@@ -27,6 +41,13 @@ struct consumer_options {
 
     /* The role must now release or abandon the partition's tickets, soon, and free its `data`. */
     void (*leaving)(void *context, struct partition *partition);
+
+    /* NULL, or for a role that stores partition_position() together with the work done up to it.
+     * Asked for each partition that is about to be taken, on another thread, so it may block for a
+     * few seconds; it is asked again after a failure. `position` comes in as the group's commit,
+     * with OFFSET_NONE if there is none, and reading starts at whatever is left there. */
+    bool (*stored_position)(void *context, const char *topic, int partition,
+                            struct position *position, GError **error);
     void *context;
 };
 
@@ -41,7 +62,7 @@ struct record {
     rd_kafka_event_t *storage;
 };
 
-/* Copies `options`, but not the tuning. */
+/* Copies `options`, and borrows `settings`. Roles get theirs from stage.h. */
 struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
                               const struct consumer_options *options, GError **error);
 void consumer_free(struct consumer *consumer);
@@ -49,7 +70,8 @@ void consumer_free(struct consumer *consumer);
 /* Joins the group. Call it once the role is able to work; more calls do nothing. */
 void consumer_join(struct consumer *consumer);
 
-/* Runs the loop until the process is stopping and every partition has been given up. */
+/* Runs the loop until the process is stopping and every partition has been given up. A role with
+ * several consumers calls it for each in turn. */
 void consumer_run(struct consumer *consumer);
 
 /* False if no record is at hand. After true, call record_clear(): a record keeps the whole fetch
@@ -72,3 +94,9 @@ void consumer_pause(struct consumer *consumer, struct partition *partition, bool
 
 /* Reads a partition again from a record that it has yielded. None of its tickets may be held. */
 void consumer_rewind(struct consumer *consumer, struct partition *partition, int64_t offset);
+
+/* Reads on from a position that the role stored, as when its database has gone back. The partition
+ * leaves, with a call of `leaving` before this returns, and another takes its place in
+ * consumer_partitions(). Does nothing to one that is leaving already. */
+void consumer_resume_at(struct consumer *consumer, struct partition *partition,
+                        struct position position);

@@ -36,6 +36,15 @@ bool ledger_read(struct ledger *ledger, int64_t offset)
     return needs_work;
 }
 
+int64_t ledger_unfinished_below(const struct ledger *ledger, int64_t offset)
+{
+    int64_t count = MAX(offset - MAX(ledger->next, ledger->inherited.mark), 0);
+    const struct offset_run *run = NULL;
+    for (guint i = ledger->next_run; (run = inherited_run(ledger, i)); i++)
+        count += MAX(MIN(run->end, offset) - MAX(run->first, ledger->next), 0);
+    return count;
+}
+
 void ledger_open(struct ledger *ledger, struct ledger_entry *entry, int64_t offset)
 {
     *entry = (struct ledger_entry){.link.data = entry, .offset = offset};

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "common/kafka/checkpoint.h"
-
-#define OFFSET_NONE INT64_C(-1)
+#include "common/kafka/position.h"
 
 /* An unfinished record. Its owner keeps it in place from ledger_open() to ledger_close(). */
 struct ledger_entry {
@@ -29,6 +28,9 @@ bool ledger_read(struct ledger *ledger, int64_t offset);
 
 /* Notes that there is no record to read below `offset`. */
 void ledger_skip_to(struct ledger *ledger, int64_t offset);
+
+/* How many of the records from the next up to `offset` would have needed work. */
+int64_t ledger_unfinished_below(const struct ledger *ledger, int64_t offset);
 
 void ledger_open(struct ledger *ledger, struct ledger_entry *entry, int64_t offset);
 void ledger_close(struct ledger *ledger, struct ledger_entry *entry);

@@ -21,6 +21,12 @@ bool offsets_find(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list, GEr
     return check_answer("list offsets", problem, list, error);
 }
 
+bool offsets_find_each(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list, GError **error)
+{
+    rd_kafka_resp_err_t problem = rd_kafka_offsets_for_times(client, list, TIMEOUT_MS);
+    return !problem || check_answer("list offsets", problem, list, error);
+}
+
 rd_kafka_topic_partition_list_t *
 offsets_committed(rd_kafka_t *client, const rd_kafka_topic_partition_list_t *list, GError **error)
 {

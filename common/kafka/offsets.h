@@ -13,6 +13,10 @@
 MUST_CHECK bool offsets_find(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list,
                              GError **error);
 
+/* The same, but a partition that does not exist fails only its own entry, in `err`. */
+MUST_CHECK bool offsets_find_each(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list,
+                                  GError **error);
+
 /* The commits of the client's group for the partitions, with their metadata; the offset is negative
  * where there is none. The caller destroys the list. */
 rd_kafka_topic_partition_list_t *

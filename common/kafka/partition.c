@@ -1,18 +1,29 @@
 #include "common/kafka/partition.h"
 
+#include "common/base/log.h"
+
+#include <inttypes.h>
+
 struct ticket {
     struct ledger_entry entry;
     struct partition *partition;
     unsigned holds;
 };
 
-struct partition *partition_new(const char *topic, int number, struct checkpoint inherited)
+struct partition *partition_new(const char *topic, int number, struct checkpoint inherited,
+                                struct landmark landmark)
 {
     struct partition *partition = g_rc_box_new0(struct partition);
     partition->topic = g_strdup(topic);
     partition->number = number;
+    partition->landmark = landmark;
     ledger_init(&partition->ledger, inherited);
     return partition;
+}
+
+struct partition *partition_ref(struct partition *partition)
+{
+    return g_rc_box_acquire(partition);
 }
 
 static void partition_clear(void *box)
@@ -28,6 +39,11 @@ void partition_unref(struct partition *partition)
     g_rc_box_release_full(partition, partition_clear);
 }
 
+struct position partition_position(const struct partition *partition)
+{
+    return (struct position){partition->ledger.next, partition->landmark};
+}
+
 void partition_pin(struct partition *partition, int64_t offset)
 {
     partition->ledger.pin = offset;
@@ -39,6 +55,54 @@ void partition_unpin(struct partition *partition)
     partition_pin(partition, OFFSET_NONE);
 }
 
+bool partition_read(struct partition *partition, int64_t offset, int64_t time)
+{
+    /* Nothing lies below a partition's first record, so this one needs no word from Kafka. */
+    if (offset == 0 && partition->landmark.offset == 0 && time > 0)
+        partition->landmark = (struct landmark){1, time};
+    partition->last_time = time;
+    partition->at_end = false;
+    partition->changed = true;
+    return ledger_read(&partition->ledger, offset);
+}
+
+void partition_set_landmark(struct partition *partition, struct landmark landmark)
+{
+    if (landmark.offset <= partition->landmark.offset)
+        return;
+    partition->landmark = landmark;
+    partition->changed = true;
+}
+
+void partition_move_to(struct partition *partition, struct position position)
+{
+    partition->changed |= position.offset != partition->ledger.next;
+    partition->landmark = position.landmark;
+    ledger_restart(&partition->ledger, position.offset);
+}
+
+struct partition *partition_cut(const struct partition *partition, int64_t offset)
+{
+    log_error("%s [%d] was made anew or has lost its end, so it is read again from %" PRId64
+              "; records that it held and that had not been read are gone",
+              partition->topic, partition->number, offset);
+    struct checkpoint checkpoint = ledger_checkpoint(&partition->ledger);
+    checkpoint_cut(&checkpoint, offset);
+    struct partition *fresh = partition_new(partition->topic, partition->number, checkpoint,
+                                            landmark_below(partition->landmark, offset));
+    fresh->changed = true;
+    return fresh;
+}
+
+char *partition_commit(const struct partition *partition, int64_t *offset)
+{
+    struct checkpoint checkpoint = ledger_checkpoint(&partition->ledger);
+    g_autofree char *text = checkpoint_encode(&checkpoint);
+    *offset = checkpoint.offset;
+    checkpoint_clear(&checkpoint);
+    return landmark_append(text, partition->landmark);
+}
+
 struct ticket *ticket_new(struct partition *partition, int64_t offset)
 {
     struct ticket *ticket = g_new(struct ticket, 1);
@@ -46,7 +110,7 @@ struct ticket *ticket_new(struct partition *partition, int64_t offset)
     ticket->holds = 1;
     ledger_open(&partition->ledger, &ticket->entry, offset);
     if (partition->tickets++ == 0)
-        ticket->partition = g_rc_box_acquire(partition);
+        ticket->partition = partition_ref(partition);
     return ticket;
 }
 

@@ -15,20 +15,45 @@ struct partition {
 
     /* The rest is the consumer's. */
     struct ledger ledger;
-    unsigned tickets; /* that are still held */
-    bool changed;     /* since the last commit was sent */
-    bool paused;
-    int rewinds_left;  /* tries, until the record that a rewind asked for arrives */
+    struct landmark landmark;
+    int64_t last_time; /* of the last record read */
+    unsigned tickets;  /* that are still held */
+    unsigned doubts;   /* signs, since its last check, that it is not the partition that it was */
+    bool changed;      /* since the last commit was sent */
+    bool paused;       /* by the role */
+    bool halted;       /* in librdkafka */
+    int seeks_left;    /* tries, until the record that a seek asked for arrives */
     GSList *abandoned; /* tickets */
 };
 
 /* Reference counted: tickets keep a partition that was lost alive. */
-struct partition *partition_new(const char *topic, int number, struct checkpoint inherited);
+struct partition *partition_new(const char *topic, int number, struct checkpoint inherited,
+                                struct landmark landmark);
+struct partition *partition_ref(struct partition *partition);
 void partition_unref(struct partition *partition);
+
+/* Just after the last record read, finished or not. */
+struct position partition_position(const struct partition *partition);
 
 /* Commits nothing from `offset` on, until the partition is unpinned or rewound. */
 void partition_pin(struct partition *partition, int64_t offset);
 void partition_unpin(struct partition *partition);
+
+/* These are the consumer's. */
+
+/* Notes that reading has reached a record, as ledger_read() does. */
+bool partition_read(struct partition *partition, int64_t offset, int64_t time);
+void partition_set_landmark(struct partition *partition, struct landmark landmark);
+
+/* For one that has yet to be read: forgets what it inherited. */
+void partition_move_to(struct partition *partition, struct position position);
+
+/* Logs that what was read from `offset` on is no longer there, and returns a partition that will
+ * read it again. */
+struct partition *partition_cut(const struct partition *partition, int64_t offset);
+
+/* The offset and the metadata of its commit. The caller frees the text. */
+char *partition_commit(const struct partition *partition, int64_t *offset);
 
 struct ticket;
 

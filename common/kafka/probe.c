@@ -1,55 +1,53 @@
 #include "common/kafka/probe.h"
 
 #include "common/base/log.h"
+#include "common/process/background.h"
 #include "common/process/process.h"
 
 #define ASK_MS 1000
 
 struct probe {
-    struct role *role;
-    rd_kafka_t *client;
-    struct bell *answered;
-    GThread *asking;
+    const struct member *member;
+    struct background *asking;
+    rd_kafka_resp_err_t answer;
     bool connected;
     char *cause; /* of the last failure to reach a broker */
 };
 
-static void *ask(void *context)
+static void ask(void *context)
 {
     struct probe *probe = context;
     const struct rd_kafka_metadata *metadata = NULL;
-    rd_kafka_resp_err_t failure = rd_kafka_metadata(probe->client, 0, NULL, &metadata, ASK_MS);
-    if (!failure)
+    probe->answer = rd_kafka_metadata(probe->member->client, 0, NULL, &metadata, ASK_MS);
+    if (!probe->answer)
         rd_kafka_metadata_destroy(metadata);
-    bell_ring(probe->answered);
-    return GINT_TO_POINTER(failure);
 }
 
 static void on_answer(void *context)
 {
     struct probe *probe = context;
-    rd_kafka_resp_err_t failure = GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&probe->asking)));
-    probe->connected = !failure;
+    const char *need = member_need(probe->member, "Kafka");
+    probe->connected = !probe->answer;
     /* A slow handshake outlasts a question, so the cause of a refusal can come with a later one. */
-    if (failure)
-        role_lacks(probe->role, "Kafka", probe->cause ? probe->cause : "no broker has answered");
+    if (probe->connected)
+        role_has(probe->member->role, need);
     else
-        role_has(probe->role, "Kafka");
+        role_lacks(probe->member->role, need, probe->cause ?: "no broker has answered");
 }
 
-struct probe *probe_new(uv_loop_t *loop, struct role *role, rd_kafka_t *client)
+struct probe *probe_new(const struct member *member)
 {
     struct probe *probe = g_new(struct probe, 1);
-    *probe = (struct probe){.role = role, .client = client};
-    probe->answered = bell_new(loop, (struct callback){on_answer, probe});
+    *probe = (struct probe){.member = member};
+    probe->asking = background_new(member->loop, (struct callback){ask, probe},
+                                   (struct callback){on_answer, probe});
     probe_tick(probe);
     return probe;
 }
 
 void probe_free(struct probe *probe)
 {
-    if (probe->asking)
-        g_thread_join(probe->asking);
+    background_free(probe->asking);
     g_free(probe->cause);
     g_free(probe);
 }
@@ -75,8 +73,8 @@ void probe_on_error(struct probe *probe, rd_kafka_event_t *event)
 
 void probe_tick(struct probe *probe)
 {
-    if (!probe->connected && !probe->asking && !process_stopping())
-        probe->asking = g_thread_new("probe", ask, probe);
+    if (!probe->connected && !background_is_running(probe->asking) && !process_stopping())
+        background_start(probe->asking);
 }
 
 bool probe_is_connected(const struct probe *probe)

@@ -1,15 +1,13 @@
 /* Tells a role whether Kafka can be reached. librdkafka reports losing the brokers but not finding
- * them again, so after a loss this asks until one answers. For the loop's thread only. */
+ * them again, so after a loss this asks until one answers. An inner part of consumer.h. */
 #pragma once
 
-#include "common/kafka/client.h"
-#include "common/process/loop.h"
-#include "common/process/role.h"
+#include "common/kafka/member.h"
 
 struct probe;
 
-/* Starts in doubt. Borrows its arguments. */
-struct probe *probe_new(uv_loop_t *loop, struct role *role, rd_kafka_t *client);
+/* Starts in doubt. Borrows `member`. */
+struct probe *probe_new(const struct member *member);
 
 /* Waits for a question that is on its way, a second at most. */
 void probe_free(struct probe *probe);

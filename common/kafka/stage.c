@@ -11,13 +11,36 @@
 #define DEAD_ROOM (KAFKA_MAX_RECORD - 4096)
 #define HEADER_OVERHEAD 10
 
+static void wake_consumers(void *context)
+{
+    const struct stage *stage = context;
+    for (guint i = 0; i < stage->consumers->len; i++)
+        consumer_wake(stage->consumers->pdata[i]);
+}
+
+struct consumer *stage_add_consumer(struct stage *stage, const struct consumer_options *options,
+                                    GError **error)
+{
+    struct consumer *consumer =
+        consumer_new(stage->loop, stage->role, stage->settings, options, error);
+    if (consumer)
+        g_ptr_array_add(stage->consumers, consumer);
+    return consumer;
+}
+
 bool stage_open(struct stage *stage, struct role *role, const struct settings *settings,
                 const struct consumer_options *options, GError **error)
 {
-    *stage = (struct stage){.loop = loop_new()};
-    stage->writer = writer_new(stage->loop, role, settings, options->readable, error);
+    *stage = (struct stage){
+        .loop = loop_new(),
+        .role = role,
+        .settings = settings,
+        .consumers = g_ptr_array_new_with_free_func((GDestroyNotify)consumer_free),
+    };
+    stage->writer =
+        writer_new(stage->loop, role, settings, (struct callback){wake_consumers, stage}, error);
     if (stage->writer)
-        stage->consumer = consumer_new(stage->loop, role, settings, options, error);
+        stage->consumer = stage_add_consumer(stage, options, error);
     if (!stage->consumer) {
         stage_close(stage);
         return false;
@@ -31,7 +54,7 @@ bool stage_open(struct stage *stage, struct role *role, const struct settings *s
 
 void stage_close(struct stage *stage)
 {
-    consumer_free(stage->consumer);
+    g_ptr_array_unref(stage->consumers);
     writer_free(stage->writer);
     loop_free(stage->loop);
 }

@@ -1,4 +1,4 @@
-/* What each role between topics is built on: an event loop, a consumer, a writer, and the way to
+/* What each role between topics is built on: an event loop, its consumers, a writer, and the way to
  * the dead topic. For the role's thread only. */
 #pragma once
 
@@ -8,16 +8,23 @@
 
 struct stage {
     uv_loop_t *loop;
-    struct consumer *consumer;
+    struct consumer *consumer; /* the first */
     struct writer *writer;
     struct writer_topic *dead_topic;
     struct metric *dead_records;
+    struct role *role;
+    const struct settings *settings;
+    GPtrArray *consumers;
 };
 
-/* `options->readable` is also called when a full writer has room again. After success, call
+/* Each consumer's `readable` is also called when a full writer has room again. After success, call
  * stage_close(). */
 MUST_CHECK bool stage_open(struct stage *stage, struct role *role, const struct settings *settings,
                            const struct consumer_options *options, GError **error);
+
+/* Adds a consumer with a group of its own, which lasts as long as the stage. */
+struct consumer *stage_add_consumer(struct stage *stage, const struct consumer_options *options,
+                                    GError **error);
 
 /* Every record must have been cleared, and every other thread that uses the loop stopped. */
 void stage_close(struct stage *stage);
