@@ -46,6 +46,21 @@ bool auth_check_present(const struct call *call, GError **error)
     return token_of(call) || refuse(error, 401, "send a token as Authorization: Bearer TOKEN");
 }
 
+bool auth_check_one_account(const struct call *call, GError **error)
+{
+    const char *first = http_request_header(call->request, ACCOUNT_HEADER);
+    if (!first)
+        return true;
+    g_autoptr(GArray) headers = http_request_headers(call->request);
+    for (guint i = 0; i < headers->len; i++) {
+        const struct http_field *header = &g_array_index(headers, struct http_field, i);
+        if (g_ascii_strcasecmp(header->name.data, ACCOUNT_HEADER) == 0 &&
+            strcmp(header->value.data, first) != 0)
+            return refuse_field(error, ACCOUNT_HEADER, "is given twice, with different accounts");
+    }
+    return true;
+}
+
 bool auth_check_account(struct call *call, const char *account, GError **error)
 {
     if (!name_check("the account", span_of_text(account), NULL))
@@ -101,6 +116,8 @@ static bool identify(struct call *call, GError **error)
 bool auth_admit(struct call *call, GError **error)
 {
     const char *named = http_request_header(call->request, ACCOUNT_HEADER);
+    if (!auth_check_one_account(call, error))
+        return false;
     if (auth_is_admin(call))
         return admit_admin(call, named, error);
     if (!identify(call, error))

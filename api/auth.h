@@ -5,9 +5,10 @@
 
 #define ACCOUNT_HEADER "Hookfleet-Account"
 
-/* These two need no database. */
+/* These three need no database. */
 bool auth_is_admin(const struct call *call);
 MUST_CHECK bool auth_check_present(const struct call *call, GError **error);
+MUST_CHECK bool auth_check_one_account(const struct call *call, GError **error);
 
 /* Fills in the caller, counts the request against its account's limit, and checks its right to the
  * route. */

@@ -26,7 +26,7 @@ struct emission {
 };
 
 static bool next_event(struct emission *emission, struct event_reader *reader, struct span *body,
-                       GError **error)
+                       bool *is_cloud_event, GError **error)
 {
     if (!event_reader_next(reader, body, error))
         return false;
@@ -38,8 +38,19 @@ static bool next_event(struct emission *emission, struct event_reader *reader, s
         event_reader_locate(reader, error);
         return false;
     }
+    *is_cloud_event = event.has_specversion;
     event_clear(&event);
     return true;
+}
+
+/* A file has no media type, so a CloudEvent is known by its own mark. */
+static rd_kafka_headers_t *headers_for(bool is_cloud_event)
+{
+    if (!is_cloud_event)
+        return NULL;
+    rd_kafka_headers_t *headers = rd_kafka_headers_new(1);
+    rd_kafka_header_add(headers, "content-type", -1, EVENT_STRUCTURED_TYPE, -1);
+    return headers;
 }
 
 /* Goes through the input once, sending if there is a publisher. */
@@ -49,15 +60,17 @@ static bool read_events(struct emission *emission, GError **error)
     for (emission->count = 0;; emission->count++) {
         progress_show(&emission->progress, emission->count);
         struct span body;
-        if (!next_event(emission, reader, &body, error)) {
+        bool is_cloud_event = false;
+        if (!next_event(emission, reader, &body, &is_cloud_event, error)) {
             g_prefix_error(error, "%s, ", emission->input_name);
             return false;
         }
         if (!body.data)
             return emission->count > 0 ||
                    error_set(error, ERROR_INVALID, "%s holds no event", emission->input_name);
-        if (emission->publisher && !publisher_send(emission->publisher, emission->topic,
-                                                   (struct span){0}, body, NULL, error))
+        if (emission->publisher &&
+            !publisher_send(emission->publisher, emission->topic, (struct span){0}, body,
+                            headers_for(is_cloud_event), error))
             return false;
     }
 }

@@ -62,9 +62,10 @@ static char *stow(char **place, const void *data, size_t size)
 static struct flight *flight_new(const struct event *event, guint target_count)
 {
     size_t sizes[] = {strlen(event->id) + 1, strlen(event->type) + 1,
-                      strlen(event->content_type) + 1};
+                      strlen(event->content_type) + 1,
+                      event->attributes ? strlen(event->attributes) + 1 : 0};
     size_t weight = sizeof(struct flight) + target_count * sizeof(struct target) + sizes[0] +
-                    sizes[1] + sizes[2] + event->body.size;
+                    sizes[1] + sizes[2] + sizes[3] + event->body.size;
     struct flight *flight = g_malloc(weight);
     *flight = (struct flight){.link.data = flight,
                               .weight = weight,
@@ -75,6 +76,8 @@ static struct flight *flight_new(const struct event *event, guint target_count)
     flight->common.event_id = stow(&place, event->id, sizes[0]);
     flight->common.event_type = stow(&place, event->type, sizes[1]);
     flight->common.content_type = stow(&place, event->content_type, sizes[2]);
+    if (event->attributes)
+        flight->common.attributes = stow(&place, event->attributes, sizes[3]);
     flight->common.body_id = binary_of(&flight->body_id, sizeof flight->body_id);
     if (event->body.size > 0)
         flight->common.body =
@@ -174,6 +177,7 @@ void fanout_add(struct fanout *fanout, const struct record *record, struct event
     body.id = flight->common.body_id;
     body.content_type = flight->common.content_type;
     body.bytes = flight->common.body;
+    body.attributes = flight->common.attributes;
     results_add_body(fanout->results, &body, (struct callback){on_body_written, flight});
 }
 

@@ -65,7 +65,8 @@ static bool is_sound(const Hookfleet__V1__ResultBatch *record)
 {
     for (size_t i = 0; i < record->n_bodies; i++) {
         if (!is_id(record->bodies[i]->id) ||
-            !is_text(record->bodies[i]->content_type, NAME_MAX_BYTES))
+            !is_text(record->bodies[i]->content_type, NAME_MAX_BYTES) ||
+            !is_text(record->bodies[i]->attributes, SIZE_MAX))
             return false;
     }
     for (size_t i = 0; i < record->n_results; i++) {

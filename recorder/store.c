@@ -48,15 +48,17 @@ static void fill_bodies(struct db_array *columns, const struct store *store, con
         db_array_add(&columns[0], span_of_binary(body->id));
         db_array_add(&columns[1], span_of_text(body->content_type));
         db_array_add(&columns[2], span_of_binary(body->bytes));
+        db_array_add(&columns[3], or_null(span_of_text(body->attributes)));
     }
 }
 
 static const struct table bodies = {
-    "INSERT INTO hookfleet.bodies (id, content_type, body)"
-    " SELECT unnest($1::uuid[]), unnest($2::text[]), unnest($3::bytea[]) ON CONFLICT DO NOTHING",
-    {DB_UUID, DB_TEXT, DB_BYTEA},
+    "INSERT INTO hookfleet.bodies (id, content_type, body, attributes)"
+    " SELECT unnest($1::uuid[]), unnest($2::text[]), unnest($3::bytea[]), unnest($4::text[])"
+    " ON CONFLICT DO NOTHING",
+    {DB_UUID, DB_TEXT, DB_BYTEA, DB_TEXT},
     fill_bodies,
-    "COPY hookfleet.bodies (id, content_type, body) FROM STDIN (FORMAT binary)",
+    "COPY hookfleet.bodies (id, content_type, body, attributes) FROM STDIN (FORMAT binary)",
 };
 
 static void fill_deliveries(struct db_array *columns, const struct store *store, const void *source)

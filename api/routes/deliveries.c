@@ -8,8 +8,8 @@
 
 static void show_payload(json_object *item, const PGresult *bodies, int row)
 {
-    g_autoptr(GBytes) stored = db_get_bytes(bodies, row, 1);
-    json_set_text(item, "contentType", db_get_text(bodies, row, 0));
+    g_autoptr(GBytes) stored = db_get_bytes(bodies, row, BODY_BYTES);
+    json_set_text(item, "contentType", db_get_text(bodies, row, BODY_CONTENT_TYPE));
     json_set_bytes(item, "payload", span_of_bytes(stored));
 }
 

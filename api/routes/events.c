@@ -3,6 +3,7 @@
 #include "api/routes/routes.h"
 
 #include "api/auth.h"
+#include "api/rules/event_id.h"
 #include "common/kafka/topics.h"
 #include "common/rules/event.h"
 
@@ -19,47 +20,84 @@ static void on_report(void *context, const char *problem)
     call_fail(call, error);
 }
 
-/* The CloudEvents HTTP binding percent-encodes its headers. The caller frees `value`. */
-static bool read_attribute(const struct call *call, const char *name, char **value, GError **error)
+/* Gives the parser a ce- header as Kafka would carry it. The CloudEvents HTTP binding
+ * percent-encodes values, but not every library does: so only where it would make another id, type
+ * or account is a bad escape refused. */
+static bool read_attribute(const struct http_field *header, GStringChunk *texts,
+                           struct event_source *source, GError **error)
 {
-    const char *encoded = http_request_header(call->request, name);
-    *value = g_uri_unescape_string(encoded, NULL);
-    return *value || !encoded ||
-           refuse_field(error, name, "is not percent-encoded text; write a %% as %%25");
+    g_autofree char *name = g_ascii_strdown(header->name.data, -1);
+    g_autofree char *decoded = g_uri_unescape_string(header->value.data, NULL);
+    if (!decoded &&
+        g_strv_contains((const char *[]){"ce-id", "ce-type", "ce-accountid", NULL}, name))
+        return refuse_field(error, name, "is not percent-encoded text; write a %% as %%25");
+    name[strlen("ce")] = '_';
+    event_source_add_header(source, g_string_chunk_insert(texts, name),
+                            decoded ? span_of_text(g_string_chunk_insert(texts, decoded))
+                                    : header->value);
+    return true;
+}
+
+/* `source` borrows from the request and from `texts`. */
+static bool read_source(const struct call *call, GStringChunk *texts, struct event_source *source,
+                        GError **error)
+{
+    *source = (struct event_source){.value = http_request_body(call->request)};
+    g_autoptr(GArray) headers = http_request_headers(call->request);
+    for (guint i = 0; i < headers->len; i++) {
+        const struct http_field *header = &g_array_index(headers, struct http_field, i);
+        if (g_ascii_strncasecmp(header->name.data, "ce-", 3) == 0 &&
+            !read_attribute(header, texts, source, error))
+            return false;
+    }
+    /* Beside a JSON event, a Content-Type is whatever the client sends by default. */
+    struct span content_type = span_of_text(http_request_header(call->request, "Content-Type"));
+    if (event_is_structured(content_type) && !source->ce_type.data)
+        *source = (struct event_source){.value = source->value, .content_type = content_type};
+    else if (event_source_has_ce(source))
+        source->content_type = content_type;
+    return true;
 }
 
 /* The parser names a header as Kafka spells it. */
 static void respell_header(GError *error)
 {
-    char *name = strstr(error->message, "ce_");
-    if (name)
-        name[strlen("ce")] = '-';
+    for (char *at = error->message; (at = strstr(at, "ce_")); at++) {
+        if (at == error->message || at[-1] == ' ')
+            at[strlen("ce")] = '-';
+    }
 }
 
-/* The same key gives the same id, so that receivers can drop the event if a retry doubles it. */
-static char *make_id(const char *account, const char *key)
+/* What makes the producer read the event as it was read here. NULL if the body is enough. */
+static rd_kafka_headers_t *kafka_headers(const struct event_source *source,
+                                         const struct event *event, bool adds_account)
 {
-    struct uuid random = uuid_random(clock_now());
-    g_autofree char *seed = g_strjoin("\n", account, key ? key : uuid_format(&random).text, NULL);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, seed, -1);
-    return g_strdup_printf("evt_%.32s", hash);
-}
-
-static rd_kafka_headers_t *cloud_headers(const struct event *event)
-{
-    rd_kafka_headers_t *headers = rd_kafka_headers_new(4);
-    rd_kafka_header_add(headers, "ce_id", -1, event->id, -1);
-    rd_kafka_header_add(headers, "ce_type", -1, event->type, -1);
-    rd_kafka_header_add(headers, "ce_accountid", -1, event->account, -1);
+    bool has_envelope = adds_account || event_source_has_ce(source);
+    if (!has_envelope && !source->content_type.data)
+        return NULL;
+    rd_kafka_headers_t *headers = rd_kafka_headers_new(4 + source->other_count);
     rd_kafka_header_add(headers, "content-type", -1, event->content_type, -1);
+    if (has_envelope) {
+        rd_kafka_header_add(headers, "ce_id", -1, event->id, -1);
+        rd_kafka_header_add(headers, "ce_type", -1, event->type, -1);
+        rd_kafka_header_add(headers, "ce_accountid", -1, event->account, -1);
+    }
+    for (size_t i = 0; i < MIN(source->other_count, EVENT_MAX_ATTRIBUTES); i++) {
+        const struct event_header *other = &source->others[i];
+        g_autofree char *name = g_strconcat("ce_", other->name, NULL);
+        rd_kafka_header_add(headers, name, -1, other->value.data, (ssize_t)other->value.size);
+    }
     return headers;
 }
 
-static bool publish(struct call *call, const struct event *event, bool with_headers, GError **error)
+static bool publish(struct call *call, const struct event_source *source, const struct event *event,
+                    GError **error)
 {
     const char *named = http_request_header(call->request, ACCOUNT_HEADER);
     if (named && strcmp(named, event->account) != 0)
-        return refuse_field(error, ACCOUNT_HEADER, "differs from the account that the event names");
+        return refuse_field(error, ACCOUNT_HEADER,
+                            "is \"%s\", which differs from the event's \"%s\"", named,
+                            event->account);
     if (event->body.size > EVENT_MAX_BODY)
         return refuse(error, 413, "with its id, the event is over the limit of %zu bytes",
                       EVENT_MAX_BODY);
@@ -68,7 +106,7 @@ static bool publish(struct call *call, const struct event *event, bool with_head
     struct parcel parcel = {
         .topic = TOPIC_EVENTS,
         .value = event->body,
-        .headers = with_headers || named ? cloud_headers(event) : NULL,
+        .headers = kafka_headers(source, event, named != NULL),
         .done = on_report,
         .context = call,
     };
@@ -79,12 +117,10 @@ static bool publish(struct call *call, const struct event *event, bool with_head
 bool events_create(struct call *call, GError **error)
 {
     const char *key = NULL;
-    g_autofree char *id = NULL;
-    g_autofree char *type = NULL;
-    g_autofree char *account = NULL;
-    if (!call_idempotency_key(call, &key, error) || !read_attribute(call, "ce-id", &id, error) ||
-        !read_attribute(call, "ce-type", &type, error) ||
-        !read_attribute(call, "ce-accountid", &account, error))
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
+    struct event_source source;
+    if (!call_idempotency_key(call, &key, error) || !auth_check_one_account(call, error) ||
+        !read_source(call, texts, &source, error))
         return false;
 
     const char *fallback = http_request_header(call->request, ACCOUNT_HEADER);
@@ -92,25 +128,20 @@ bool events_create(struct call *call, GError **error)
         fallback = call->service->settings->default_account;
     else if (!name_check(ACCOUNT_HEADER, span_of_text(fallback), error))
         return refusal_blame(error, ACCOUNT_HEADER);
-    bool is_cloud = id || type || account;
-    struct event_source source = {.value = http_request_body(call->request)};
-    if (is_cloud) {
-        source.content_type = span_of_text(http_request_header(call->request, "Content-Type"));
-        source.ce_id = span_of_text(id ? id : "made below");
-        source.ce_type = span_of_text(type);
-        source.ce_account = span_of_text(account);
-    }
+    bool lacks_ce_id = event_source_has_ce(&source) && !source.ce_id.data;
+    if (lacks_ce_id)
+        source.ce_id = span_of_text("made below");
     struct event event;
     if (!event_parse(&source, fallback, &event, error)) {
         respell_header(*error);
         return false;
     }
-    g_autofree char *made = make_id(event.account, key);
-    if (is_cloud && !id)
+    g_autofree char *made = lacks_ce_id || !*event.id ? event_id_make(&event, key) : NULL;
+    if (lacks_ce_id)
         g_strlcpy(event.id, made, sizeof event.id);
-    else if (!*event.id)
+    else if (made)
         event_give_id(&event, made);
-    bool published = publish(call, &event, is_cloud, error);
+    bool published = publish(call, &source, &event, error);
     event_clear(&event);
     return published;
 }

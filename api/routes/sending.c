@@ -68,12 +68,13 @@ static bool queue_again(struct call *call, const struct webhook_state *webhook, 
                         const PGresult *deliveries, const PGresult *bodies, int row, GError **error)
 {
     struct uuid original = db_get_uuid(deliveries, row, DELIVERY_ID);
-    g_autoptr(GBytes) body = db_get_bytes(bodies, row, 1);
+    g_autoptr(GBytes) body = db_get_bytes(bodies, row, BODY_BYTES);
     struct new_delivery delivery = {.id = id,
                                     .event_id = db_get_text(deliveries, row, DELIVERY_EVENT_ID),
                                     .event_type = db_get_text(deliveries, row, DELIVERY_EVENT_TYPE),
-                                    .content_type = db_get_text(bodies, row, 0),
+                                    .content_type = db_get_text(bodies, row, BODY_CONTENT_TYPE),
                                     .body = span_of_bytes(body),
+                                    .attributes = db_get_text(bodies, row, BODY_ATTRIBUTES),
                                     .resend_of = &original};
     return queue_add(call, webhook, &delivery, error);
 }
@@ -85,7 +86,7 @@ static bool resend(struct call *call, const struct webhook_state *webhook, struc
     g_autoptr(PGresult) body = history_read_bodies(call->db, original, error);
     if (!body || !queue_open(call, &now, error))
         return false;
-    if (!db_get_text(body, 0, 0))
+    if (!db_get_text(body, 0, BODY_CONTENT_TYPE))
         return refuse(error, 503, "the event's body has not been recorded yet; try again shortly");
     struct uuid id = uuid_random(now);
     return queue_again(call, webhook, id, original->rows, body, 0, error) &&
@@ -157,9 +158,9 @@ static bool recover(struct call *call, const struct webhook_state *webhook, stru
     g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int without_body = 0;
     for (int row = 0; row < found->count; row++) {
-        if (!db_get_text(bodies, row, 0))
+        if (!db_get_text(bodies, row, BODY_CONTENT_TYPE))
             without_body++;
-        else if (g_hash_table_add(queued, history_event_key(found->rows, row)) &&
+        else if (g_hash_table_add(queued, history_event_key(found->rows, bodies, row)) &&
                  !queue_again(call, webhook, uuid_random(now), found->rows, bodies, row, error))
             return false;
     }

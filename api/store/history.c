@@ -11,10 +11,13 @@
     " d.attempt_count, hookfleet.unix_ms(d.next_attempt_at), d.resend_of"
 
 /* The deliveries of d's event to d's webhook, as `other`. Emitters often use an order's id for each
- * of its events, so the type counts too. OFFSET 0 keeps the planner off the index of types. */
+ * of its events, so the type counts too, and so does a CloudEvent's source where both have one.
+ * OFFSET 0 keeps the planner off the index of types. */
 #define SAME_EVENT \
     " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id" \
-    "  AND webhook_id = d.webhook_id OFFSET 0) other WHERE other.event_type = d.event_type"
+    "  AND webhook_id = d.webhook_id OFFSET 0) other WHERE other.event_type = d.event_type" \
+    " AND (other.body_id = d.body_id OR (hookfleet.event_source(other.body_id)" \
+    "  <> hookfleet.event_source(d.body_id)) IS NOT TRUE)"
 
 static const char *const status_names[] = {"PENDING", "SKIPPED", "FAILED", "DELIVERED"};
 
@@ -145,10 +148,11 @@ bool history_find_pending(struct db *db, const struct found *original, struct fo
     return pending->rows != NULL;
 }
 
-char *history_event_key(const PGresult *deliveries, int row)
+char *history_event_key(const PGresult *deliveries, const PGresult *bodies, int row)
 {
     return g_strjoin("\n", db_get_text(deliveries, row, DELIVERY_EVENT_ID),
-                     db_get_text(deliveries, row, DELIVERY_EVENT_TYPE), NULL);
+                     db_get_text(deliveries, row, DELIVERY_EVENT_TYPE),
+                     db_get_text(bodies, row, BODY_SOURCE), NULL);
 }
 
 PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
@@ -175,7 +179,8 @@ PGresult *history_read_bodies(struct db *db, struct found *found, GError **error
     }
     PGresult *bodies = db_query(
         db, error,
-        "SELECT content_type, body FROM ("
+        "SELECT content_type, body, attributes,"
+        " CASE WHEN attributes IS NOT NULL THEN hookfleet.event_source(body_id) END FROM ("
         " SELECT *, sum(coalesce(octet_length(body), 0)) OVER (ORDER BY position) AS bytes"
         " FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (body_id, position)"
         " LEFT JOIN LATERAL (SELECT * FROM hookfleet.bodies WHERE id = body_id OFFSET 0) b ON true"

@@ -19,6 +19,14 @@ enum delivery_column {
     DELIVERY_EXTRA, /* where a function says so */
 };
 
+/* The columns that history_read_bodies() gives. */
+enum body_column {
+    BODY_CONTENT_TYPE,
+    BODY_BYTES,
+    BODY_ATTRIBUTES,
+    BODY_SOURCE,
+};
+
 /* Sets of statuses. */
 enum {
     IS_PENDING = 1,
@@ -77,14 +85,14 @@ MUST_CHECK bool history_find_pending(struct db *db, const struct found *original
                                      struct found *pending, GError **error);
 
 /* Equal for the deliveries of one event. The caller frees it. */
-char *history_event_key(const PGresult *deliveries, int row);
+char *history_event_key(const PGresult *deliveries, const PGresult *bodies, int row);
 
 /* An event's deliveries, newest first, in one account or, with NULL, in all. DELIVERY_EXTRA is the
  * account. */
 PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
                         const struct uuid *before, int limit, GError **error);
 
-/* The content type and body of each match, as NULLs where they are not recorded yet. Cuts `found`
+/* The body of each match, as NULLs where it is not recorded yet. Cuts `found`
  * short if they pass 8 MiB. */
 PGresult *history_read_bodies(struct db *db, struct found *found, GError **error);
 

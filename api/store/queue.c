@@ -27,6 +27,7 @@ static GBytes *pack(const struct webhook_state *webhook, const struct new_delive
     record.content_type = (char *)delivery->content_type;
     record.body_id = record.id;
     record.body = field_of(delivery->body.data, delivery->body.size);
+    record.attributes = (char *)delivery->attributes;
     record.resend_of = field_of(delivery->resend_of, sizeof(struct uuid));
     uint8_t *packed = g_malloc(hookfleet__v1__delivery__get_packed_size(&record));
     return g_bytes_new_take(packed, hookfleet__v1__delivery__pack(&record, packed));
@@ -40,12 +41,14 @@ bool queue_add(struct call *call, const struct webhook_state *webhook,
     call->has_queued = true;
     return db_execute(
         call->db, error,
-        "WITH body AS (INSERT INTO hookfleet.bodies (id, content_type, body) VALUES ($1, $2, $3)),"
+        "WITH body AS (INSERT INTO hookfleet.bodies (id, content_type, body, attributes)"
+        "  VALUES ($1, $2, $3, $9)),"
         " delivery AS (INSERT INTO hookfleet.deliveries"
         "  (id, webhook_id, body_id, resend_of, status, event_id, event_type)"
         "  VALUES ($1, $4, $1, $5, 'PENDING', $6, $7))"
         " INSERT INTO hookfleet.outbox (webhook_id, record) VALUES ($4, $8)",
         db_uuid(&delivery->id), db_text(delivery->content_type), db_binary(delivery->body),
         db_uuid(&webhook->id), db_uuid(delivery->resend_of), db_text(delivery->event_id),
-        db_text(delivery->event_type), db_binary(span_of_bytes(record)));
+        db_text(delivery->event_type), db_binary(span_of_bytes(record)),
+        db_text(delivery->attributes));
 }

@@ -9,6 +9,7 @@ struct new_delivery {
     const char *event_type;
     const char *content_type;
     struct span body;
+    const char *attributes;       /* may be NULL */
     const struct uuid *resend_of; /* may be NULL */
 };
 

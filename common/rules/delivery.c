@@ -1,6 +1,7 @@
 #include "common/rules/delivery.h"
 
 #include "common/base/text.h"
+#include "common/rules/attributes.h"
 
 #define ID_BYTES sizeof(struct uuid)
 
@@ -16,7 +17,8 @@ static bool delivery_check(const delivery_t *delivery, GError **error)
 {
     if (!delivery || delivery->id.len != ID_BYTES || delivery->webhook_id.len != ID_BYTES ||
         delivery->body_id.len != ID_BYTES || !is_time(delivery->due_at) ||
-        !is_time(delivery->held_since) || !is_time(delivery->held_ms))
+        !is_time(delivery->held_since) || !is_time(delivery->held_ms) ||
+        !attributes_are_sound(delivery->attributes))
         return error_set(error, ERROR_INVALID, "it is not a delivery record");
     /* This goes into a header as it is. */
     return name_check("its content type", span_of_text(delivery->content_type), error);

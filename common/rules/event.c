@@ -1,5 +1,6 @@
 #include "common/rules/event.h"
 
+#include "common/rules/attributes.h"
 #include "common/rules/event_json.h"
 #include "proto/records.pb-c.h"
 
@@ -32,14 +33,82 @@ static bool header_copy(const char *name, struct span value, char *field, GError
     return event_name_copy(name, value, field, error);
 }
 
+static bool is_named(const char *name, const char *wanted)
+{
+    return g_ascii_strcasecmp(name, wanted) == 0;
+}
+
+static bool is_media_type(struct span content_type, const char *name)
+{
+    size_t size = strlen(name);
+    return content_type.size >= size && g_ascii_strncasecmp(content_type.data, name, size) == 0 &&
+           (content_type.size == size || content_type.data[size] == ';' ||
+            content_type.data[size] == ' ');
+}
+
+bool event_is_structured(struct span content_type)
+{
+    return is_media_type(content_type, EVENT_STRUCTURED_TYPE);
+}
+
+/* With only an id, a type and an account, the headers are just an envelope, and none is kept. */
+static bool attributes_set(const struct event_source *source, struct event *event, GError **error)
+{
+    if (source->other_count == 0)
+        return true;
+    if (source->other_count > EVENT_MAX_ATTRIBUTES)
+        return error_set(error, ERROR_TOO_LARGE, "the event has more than %d further attributes",
+                         EVENT_MAX_ATTRIBUTES);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < source->other_count; i++) {
+        struct event_header header = source->others[i];
+        header.value.size = MIN(header.value.size, EVENT_MAX_ATTRIBUTE_BYTES); /* refused below */
+        /* Over HTTP this one can only be Content-Type. */
+        if (!is_named(header.name, "datacontenttype")) {
+            if (header.value.data)
+                attributes_add(text, ATTRIBUTE_SENT, header.name, header.value);
+        } else if (!source->content_type.size && !content_type_set(event, header.value, error)) {
+            return false;
+        }
+    }
+    if (text->len > EVENT_MAX_ATTRIBUTE_BYTES)
+        return error_set(error, ERROR_TOO_LARGE,
+                         "the event's attributes are over the limit of 16 KiB");
+    attributes_add(text, ATTRIBUTE_SENT, "id", source->ce_id);
+    attributes_add(text, ATTRIBUTE_SENT, "type", source->ce_type);
+    if (source->ce_account.data)
+        attributes_add(text, ATTRIBUTE_SENT, "accountid", source->ce_account);
+    event->attributes = g_string_free(g_steal_pointer(&text), FALSE);
+    return true;
+}
+
+/* A structured event may repeat its attributes as headers. They are not sent on, since a receiver
+ * would take the body for the event's data alone. The headers make it usable whatever it holds. */
+static bool read_structured_body(struct event *event, GError **error)
+{
+    struct event inner = {0};
+    if (!event_json_read(event->body, true, &inner, NULL))
+        return true;
+    event->attributes = inner.attributes;
+    if (!*event->account)
+        g_strlcpy(event->account, inner.account, sizeof event->account);
+    return !*inner.account || event_accounts_agree("ce_accountid", span_of_text(event->account),
+                                                   "the body", span_of_text(inner.account), error);
+}
+
 static bool read_cloud_event(const struct event_source *source, struct event *event, GError **error)
 {
     return header_copy("ce_id", source->ce_id, event->id, error) &&
            header_copy("ce_type", source->ce_type, event->type, error) &&
            (!source->ce_account.data ||
             header_copy("ce_accountid", source->ce_account, event->account, error)) &&
+           (!source->rival_account.data ||
+            event_accounts_agree("ce_accountid", source->rival_account, "a second ce_accountid",
+                                 source->ce_account, error)) &&
            content_type_set(event, source->content_type, error) &&
-           body_set(event, source->value, error);
+           body_set(event, source->value, error) &&
+           (event_is_structured(source->content_type) ? read_structured_body(event, error)
+                                                      : attributes_set(source, event, error));
 }
 
 static struct span span_of_field(ProtobufCBinaryData field)
@@ -66,57 +135,75 @@ static bool read_protobuf(struct span value, struct event *event, GError **error
     return ok;
 }
 
-static bool is_protobuf(struct span content_type)
+bool event_source_has_ce(const struct event_source *source)
 {
-    static const char name[] = "application/x-protobuf";
-    size_t size = sizeof name - 1;
-    return content_type.size >= size && g_ascii_strncasecmp(content_type.data, name, size) == 0 &&
-           (content_type.size == size || content_type.data[size] == ';' ||
-            content_type.data[size] == ' ');
+    return source->ce_id.data || source->ce_type.data || source->ce_account.data ||
+           source->other_count > 0;
 }
 
 static bool read_any_form(const struct event_source *source, struct event *event, GError **error)
 {
-    if (source->ce_id.data || source->ce_type.data || source->ce_account.data || source->has_ce)
+    if (event_source_has_ce(source))
         return read_cloud_event(source, event, error);
-    if (is_protobuf(source->content_type))
+    if (is_media_type(source->content_type, "application/x-protobuf"))
         return read_protobuf(source->value, event, error);
-    return body_set(event, source->value, error) && event_json_read(event->body, event, error);
+    bool is_structured = event_is_structured(source->content_type);
+    return (!is_structured || content_type_set(event, source->content_type, error)) &&
+           body_set(event, source->value, error) &&
+           event_json_read(event->body, is_structured, event, error);
 }
 
-static bool is_named(const char *name, const char *wanted)
+/* Kept in order, so that the same attributes always make the same text. */
+static void add_other(struct event_source *source, struct event_header header)
 {
-    return g_ascii_strcasecmp(name, wanted) == 0;
+    size_t count = MIN(source->other_count, EVENT_MAX_ATTRIBUTES);
+    size_t at = 0;
+    while (at < count && g_ascii_strcasecmp(source->others[at].name, header.name) < 0)
+        at++;
+    if (at == count || !is_named(source->others[at].name, header.name)) {
+        if (++source->other_count > EVENT_MAX_ATTRIBUTES)
+            return;
+        memmove(source->others + at + 1, source->others + at, (count - at) * sizeof header);
+    }
+    source->others[at] = header;
 }
 
 void event_source_add_header(struct event_source *source, const char *name, struct span value)
 {
-    source->has_ce |= g_ascii_strncasecmp(name, "ce_", 3) == 0;
-    if (is_named(name, "content-type"))
+    if (is_named(name, "content-type")) {
         source->content_type = value;
-    else if (is_named(name, "ce_id"))
+    } else if (is_named(name, "ce_id")) {
         source->ce_id = value;
-    else if (is_named(name, "ce_type"))
+    } else if (is_named(name, "ce_type")) {
         source->ce_type = value;
-    else if (is_named(name, "ce_accountid"))
+    } else if (is_named(name, "ce_accountid")) {
+        if (source->ce_account.size && !span_equal(source->ce_account, value))
+            source->rival_account = source->ce_account;
         source->ce_account = value;
+    } else if (g_ascii_strncasecmp(name, "ce_", 3) == 0) {
+        add_other(source, (struct event_header){name + 3, value});
+    }
+}
+
+static bool account_settle(struct event *event, const char *default_account, GError **error)
+{
+    if (*event->account)
+        return true;
+    if (!default_account)
+        return error_set(error, ERROR_INVALID,
+                         "the event names no account, and there is no default account");
+    g_strlcpy(event->account, default_account, sizeof event->account);
+    return true;
 }
 
 bool event_parse(const struct event_source *source, const char *default_account,
                  struct event *event, GError **error)
 {
     *event = (struct event){.content_type = "application/json"};
-    if (!read_any_form(source, event, error))
-        return false;
-    if (*event->account)
+    if (read_any_form(source, event, error) && account_settle(event, default_account, error))
         return true;
-    if (!default_account) {
-        event_clear(event);
-        return error_set(error, ERROR_INVALID,
-                         "the event names no account, and there is no default account");
-    }
-    g_strlcpy(event->account, default_account, sizeof event->account);
-    return true;
+    event_clear(event);
+    return false;
 }
 
 void event_give_id(struct event *event, const char *id)
@@ -136,6 +223,7 @@ void event_give_id(struct event *event, const char *id)
 void event_clear(struct event *event)
 {
     g_clear_pointer(&event->storage, g_free);
+    g_clear_pointer(&event->attributes, g_free);
     event->body = span_of(NULL, 0);
 }
 

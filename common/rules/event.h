@@ -6,25 +6,47 @@
 #define EVENT_MAX_BODY ((size_t)1024 * 1024)
 #define EVENT_MAX_DEPTH 256
 
-/* A record's value and the headers that matter; an absent header's data is NULL. */
+/* Of CloudEvents headers other than the id, the type and the account. */
+#define EVENT_MAX_ATTRIBUTES 64
+#define EVENT_MAX_ATTRIBUTE_BYTES ((size_t)16 * 1024)
+
+/* The media type of a CloudEvent that is one JSON object, with its attributes inside. */
+#define EVENT_STRUCTURED_TYPE "application/cloudevents+json"
+
+struct event_header {
+    const char *name; /* what follows ce_ */
+    struct span value;
+};
+
+/* A record's value and the headers that matter, all borrowed; an absent header's data is NULL. */
 struct event_source {
     struct span value;
     struct span content_type;
     struct span ce_id;
     struct span ce_type;
     struct span ce_account;
-    bool has_ce; /* some header starts with ce_ */
+    struct span rival_account;                        /* an earlier ce_accountid that differs */
+    size_t other_count;                               /* may be more than `others` holds */
+    struct event_header others[EVENT_MAX_ATTRIBUTES]; /* by name */
 };
 
 /* Notes one of a record's headers, if it matters. Of two with one name, the later wins. */
 void event_source_add_header(struct event_source *source, const char *name, struct span value);
+
+/* Whether it has a header that starts with ce_. */
+bool event_source_has_ce(const struct event_source *source);
+
+/* Whether the content type is EVENT_STRUCTURED_TYPE, with any parameters. */
+bool event_is_structured(struct span content_type);
 
 struct event {
     char id[NAME_MAX_BYTES + 1]; /* empty only for a JSON event that needs event_give_id() */
     char account[NAME_MAX_BYTES + 1];
     char type[NAME_MAX_BYTES + 1];
     char content_type[NAME_MAX_BYTES + 1];
-    struct span body; /* in the source's value, or in `storage` */
+    struct span body;     /* in the source's value, or in `storage` */
+    char *attributes;     /* see attributes.h; NULL if there are none */
+    bool has_specversion; /* the JSON form, with the member that marks a CloudEvent */
     void *storage;
 };
 

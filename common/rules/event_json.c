@@ -1,5 +1,7 @@
 #include "common/rules/event_json.h"
 
+#include "common/rules/attributes.h"
+
 #include <yajl/yajl_parse.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -10,7 +12,9 @@ enum member {
     MEMBER_ID,
     MEMBER_TYPE,
     MEMBER_ACCOUNT = MEMBER_TYPE + 3,
-    MEMBER_COUNT = MEMBER_ACCOUNT + 3,
+    MEMBER_SOURCE = MEMBER_ACCOUNT + 3,
+    MEMBER_SPECVERSION,
+    MEMBER_COUNT,
 };
 
 static const struct span member_names[MEMBER_COUNT] = {
@@ -18,8 +22,9 @@ static const struct span member_names[MEMBER_COUNT] = {
     { \
         text, sizeof(text) - 1 \
     }
-    NAME("id"),        NAME("type"),       NAME("eventType"), NAME("event"),
-    NAME("accountId"), NAME("account_id"), NAME("accountid"),
+    NAME("id"),        NAME("type"),      NAME("eventType"),
+    NAME("event"),     NAME("accountId"), NAME("account_id"),
+    NAME("accountid"), NAME("source"),    NAME("specversion"),
 #undef NAME
 };
 
@@ -37,13 +42,37 @@ struct value {
     char text[NAME_MAX_BYTES];
 };
 
+struct naming {
+    const char *member;
+    struct value value;
+};
+
 struct scan {
     yajl_handle parser;
     unsigned depth;
     size_t end;         /* of the object, once it has closed */
     struct value *next; /* where the coming value goes; NULL if it does not matter */
     struct value values[MEMBER_COUNT];
+    /* The first member to name an account, and the first to name another. Noted as they come, so
+     * that one which is given twice counts twice. */
+    struct naming namings[2];
+    size_t naming_count;
 };
+
+static struct span text_of(const struct value *value)
+{
+    return span_of(value->text, MIN(value->size, sizeof value->text));
+}
+
+static void note_naming(struct scan *scan, const struct value *value)
+{
+    int member = (int)(value - scan->values);
+    if (member < MEMBER_ACCOUNT || member >= MEMBER_SOURCE || value->size == 0)
+        return;
+    if (scan->naming_count == 0 ||
+        (scan->naming_count == 1 && !span_equal(text_of(&scan->namings[0].value), text_of(value))))
+        scan->namings[scan->naming_count++] = (struct naming){member_names[member].data, *value};
+}
 
 static int take(struct scan *scan, enum kind kind, const void *text, size_t size)
 {
@@ -52,6 +81,7 @@ static int take(struct scan *scan, enum kind kind, const void *text, size_t size
         value->kind = kind;
         value->size = size;
         memcpy(value->text, text, MIN(size, sizeof value->text));
+        note_naming(scan, value);
     }
     return true;
 }
@@ -205,15 +235,30 @@ static bool names_copy(const struct scan *scan, struct event *event, GError **er
         return error_set(error, ERROR_INVALID,
                          "the event has no type: it needs a string in type, eventType or event");
     int account = MEMBER_ACCOUNT;
-    while (account < MEMBER_COUNT && scan->values[account].kind <= KIND_NULL)
+    while (account < MEMBER_SOURCE && scan->values[account].kind <= KIND_NULL)
         account++;
+    const struct naming *named = scan->namings;
     return member_copy(scan, type, event->type, error) &&
-           (account == MEMBER_COUNT || member_copy(scan, account, event->account, error)) &&
+           (account == MEMBER_SOURCE || member_copy(scan, account, event->account, error)) &&
+           (scan->naming_count < 2 ||
+            event_accounts_agree(named[0].member, text_of(&named[0].value), named[1].member,
+                                 text_of(&named[1].value), error)) &&
            (scan->values[MEMBER_ID].kind == KIND_ABSENT ||
             member_copy(scan, MEMBER_ID, event->id, error));
 }
 
-bool event_json_read(struct span body, struct event *event, GError **error)
+static void note_cloud_event(const struct scan *scan, bool is_structured, struct event *event)
+{
+    const struct value *source = &scan->values[MEMBER_SOURCE];
+    event->has_specversion = scan->values[MEMBER_SPECVERSION].kind == KIND_STRING;
+    if (source->kind != KIND_STRING || !is_structured)
+        return;
+    GString *attributes = g_string_new(NULL);
+    attributes_add(attributes, "", "source", text_of(source));
+    event->attributes = g_string_free(attributes, FALSE);
+}
+
+bool event_json_read(struct span body, bool is_structured, struct event *event, GError **error)
 {
     size_t mark = strlen(BYTE_ORDER_MARK);
     bool has_mark = body.size >= mark && memcmp(body.data, BYTE_ORDER_MARK, mark) == 0;
@@ -226,7 +271,10 @@ bool event_json_read(struct span body, struct event *event, GError **error)
         return error_set(error, ERROR_INVALID,
                          "the body is not a JSON object, and no header marks another form");
     struct scan scan = {0};
-    return scan_object(&scan, body, start, error) && names_copy(&scan, event, error);
+    if (!scan_object(&scan, body, start, error) || !names_copy(&scan, event, error))
+        return false;
+    note_cloud_event(&scan, is_structured, event);
+    return true;
 }
 
 bool event_name_copy(const char *what, struct span name, char *field, GError **error)
@@ -236,4 +284,16 @@ bool event_name_copy(const char *what, struct span name, char *field, GError **e
     memcpy(field, name.data, name.size);
     field[name.size] = '\0';
     return true;
+}
+
+bool event_accounts_agree(const char *place, struct span account, const char *other_place,
+                          struct span other, GError **error)
+{
+    if (span_equal(account, other))
+        return true;
+    g_autofree char *one = text_printable(span_of(account.data, MIN(account.size, NAME_MAX_BYTES)));
+    g_autofree char *two = text_printable(span_of(other.data, MIN(other.size, NAME_MAX_BYTES)));
+    return error_set(error, ERROR_INVALID,
+                     "the event names two accounts: %s has \"%s\", and %s has \"%s\"", place, one,
+                     other_place, two);
 }

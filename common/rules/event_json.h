@@ -4,11 +4,18 @@
 
 #include "common/rules/event.h"
 
-/* Fills in those of the three that the object has, and fails if it has no type. */
-MUST_CHECK bool event_json_read(struct span body, struct event *event, GError **error);
+/* Fills in those of the three that the object has, and fails if it has no type. A structured
+ * CloudEvent's source becomes an attribute. */
+MUST_CHECK bool event_json_read(struct span body, bool is_structured, struct event *event,
+                                GError **error);
 
 /* Checks a name and copies it into one of an event's fields. */
 MUST_CHECK bool event_name_copy(const char *what, struct span name, char *field, GError **error);
+
+/* Fails, naming both places, if they give different accounts: to guess could send one customer's
+ * event to another. */
+MUST_CHECK bool event_accounts_agree(const char *place, struct span account,
+                                     const char *other_place, struct span other, GError **error);
 
 /* yajl reads the first half of a surrogate pair with no second as "?", or joins it to whatever
  * escape follows. A lone second half it passes on as bad UTF-8, which only names refuse. So this

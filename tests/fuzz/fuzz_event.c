@@ -1,6 +1,7 @@
 /* The input is tried as each form. json-c, a second parser, must agree on an accepted JSON event.
  */
 #include "common/base/json.h"
+#include "common/rules/attributes.h"
 #include "common/rules/event.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -13,6 +14,7 @@ static bool parse(struct event_source source, struct event *event)
     g_assert_true(name_check("type", span_of_text(event->type), NULL));
     g_assert_true(name_check("account", span_of_text(event->account), NULL));
     g_assert_true(name_check("content type", span_of_text(event->content_type), NULL));
+    g_assert_true(!event->attributes || attributes_are_sound(event->attributes));
     return true;
 }
 
@@ -56,8 +58,23 @@ static void try_glob(const char *text)
                       (bool)g_pattern_match_simple(words[0], words[1]));
 }
 
+static void try_cloud_event(struct span bytes, const char *text)
+{
+    struct event event;
+    struct event_source binary = {.ce_id = span_of_text("i"), .ce_type = span_of_text("t")};
+    g_autofree char *name = g_strconcat("ce_", text, NULL);
+    event_source_add_header(&binary, name, bytes);
+    if (parse(binary, &event))
+        event_clear(&event);
+    if (parse((struct event_source){.value = bytes,
+                                    .content_type = span_of_text(EVENT_STRUCTURED_TYPE)},
+              &event))
+        event_clear(&event);
+}
+
 FUZZ
 {
+    try_cloud_event(bytes, text);
     try_json(bytes);
     try_glob(text);
     struct event event;

@@ -42,7 +42,6 @@ def test_a_missing_id_is_made_and_follows_the_idempotency_key(api_fleet, admin):
 
     first = id_for("x", idempotency_key="k")
     assert first == id_for("x", idempotency_key="k")
-    assert first == post(admin, b"", ce_type="a", ce_accountid="x", idempotency_key="k")["id"]
     others = [id_for("y", idempotency_key="k"), id_for("x", idempotency_key="l"), id_for("x")]
     assert len({first, made, *others}) == 5
 

@@ -68,3 +68,26 @@ def test_the_inbox_takes_and_pulls_each_type_of_an_id_once(api_fleet, history):
     handled = sorted(json.loads(each["raw"])["type"] for each in inbox.effects("shop"))
     assert handled == ["created", "paid", "shipped"]
     inbox.process.stop()
+
+
+def test_one_idempotency_key_gives_each_event_an_id_of_its_own(api_fleet):
+    admin = api_fleet.admin()
+
+    def id_of(body, **attributes):
+        headers = {f"ce-{name}": value for name, value in attributes.items()}
+        headers |= {"Idempotency-Key": "k", "Hookfleet-Account": "x"}
+        return admin.call("POST", "/v1/events", content=body, headers=headers)["id"]
+
+    events = [
+        (b'{"type": "a", "total": 1}', {}),
+        (b'{"type": "a", "total": 2}', {}),
+        (b"", {"type": "a"}),
+        (b"", {"type": "b"}),
+        (b"1", {"type": "b"}),
+        (b"", {"type": "b", "source": "/s", "subject": "1"}),
+        (b"", {"type": "b", "source": "/s", "subject": "2"}),
+    ]
+    ids = [id_of(body, **attributes) for body, attributes in events]
+    assert len(set(ids)) == len(events)
+    assert ids == [id_of(body, **attributes) for body, attributes in events]
+    assert id_of(b"", traceparent="00-1", subject="2", source="/s", type="b") == ids[-1]

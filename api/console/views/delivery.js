@@ -32,14 +32,17 @@ function resendButton(delivery, task) {
 }
 
 /** Says if the event has got through since, so that nobody sends it twice unawares. @param {Delivery} delivery */
-function sequelNotice({ webhookId, eventId, event }) {
+function sequelNotice({ id, webhookId, eventId, event }) {
   const path = `${webhookPath(webhookId)}/deliveries`;
-  const query = { eventId, event, status: "DELIVERED,PENDING" };
-  const others =
-    watch(
-      `sequel ${path} ${JSON.stringify(query)}`,
-      () => /** @type {Promise<List<Delivery>>} */ (call("GET", path, { query })),
-    ).data?.data ?? [];
+  /** @param {import("../core/router.js").Query} filter */
+  const find = (filter) => {
+    const query = { eventId, event, ...filter };
+    const load = () => /** @type {Promise<List<Delivery>>} */ (call("GET", path, { query }));
+    return watch(`sequel ${path} ${JSON.stringify(query)}`, load).data?.data;
+  };
+  const others = find({ status: "DELIVERED,PENDING" }) ?? [];
+  // CloudEvents of two sources can share an id and a type, which only the API can tell.
+  if (find({ unresolved: "true" })?.some((each) => each.id === id) ?? true) return null;
   const arrived = others.find(({ status }) => status === "DELIVERED");
   const other = arrived ?? others[0];
   if (!other) return null;

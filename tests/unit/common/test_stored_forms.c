@@ -83,6 +83,22 @@ TEST(a_result_batch_is_read)
     hookfleet__v1__result_batch__free_unpacked(batch, NULL);
 }
 
+TEST(attributes_are_read)
+{
+    const char *expected = "ce-id: 1\nce-source: /a%20b\n";
+    g_autoptr(GBytes) packed = key_from_base64("ehtjZS1pZDogMQpjZS1zb3VyY2U6IC9hJTIwYgo=");
+    Hookfleet__V1__Delivery *delivery = hookfleet__v1__delivery__unpack(
+        NULL, g_bytes_get_size(packed), g_bytes_get_data(packed, NULL));
+    assert_string_equal(delivery->attributes, expected);
+    hookfleet__v1__delivery__free_unpacked(delivery, NULL);
+
+    g_autoptr(GBytes) packed_body = key_from_base64("IhtjZS1pZDogMQpjZS1zb3VyY2U6IC9hJTIwYgo=");
+    Hookfleet__V1__Body *body = hookfleet__v1__body__unpack(NULL, g_bytes_get_size(packed_body),
+                                                            g_bytes_get_data(packed_body, NULL));
+    assert_string_equal(body->attributes, expected);
+    hookfleet__v1__body__free_unpacked(body, NULL);
+}
+
 static void expect_numbering(const int *values, int count)
 {
     for (int i = 0; i < count; i++)
@@ -113,6 +129,7 @@ int main(void)
         cmocka_unit_test(sealed_secrets_open),
         cmocka_unit_test(a_delivery_is_read),
         cmocka_unit_test(a_result_batch_is_read),
+        cmocka_unit_test(attributes_are_read),
         cmocka_unit_test(enumerations_keep_their_numbers),
         cmocka_unit_test(a_derived_id_never_changes),
     };

@@ -1,5 +1,6 @@
 #include "common/rules/event.h"
 
+#include "common/rules/attributes.h"
 #include "tests/unit/expect.h"
 
 static void expect_event(const struct event_source *source, const char *names, const char *body)
@@ -44,7 +45,8 @@ TEST(json_names_are_found)
         {"{'event':'c','eventType':'b','type':'a'}", "|a|fallback"},
         {"{'event':'c','eventType':'b','type':7}", "|b|fallback"},
         {"{'type':{'type':'inner'},'eventType':null,'event':'c'}", "|c|fallback"},
-        {"{'type':'t','accountid':'c','account_id':'b'}", "|t|b"},
+        {"{'type':'t','accountid':7,'account_id':'7','accountid':'\\u0037'}", "|t|7"},
+        {"{'type':'t','accountId':'a','account_id':'','accountid':{'accountid':'b'}}", "|t|a"},
         {"{'type':'t','accountId':null,'accountid':'c'}", "|t|c"},
         {"{'type':'t','id':12345678901234567890123,'accountId':-1.50e400}",
          "12345678901234567890123|t|-1.50e400"},
@@ -81,6 +83,12 @@ TEST(unusable_json_is_refused_in_plain_words)
         {"{'data':{'type':'t'}}", "has no type"},
         {"{'type':''}", "type is empty"},
         {"{'type':'t'}", "names no account"},
+        {"{'type':'t','accountId':'a','account_id':'b'}",
+         "accountId has \"a\", and account_id has \"b\""},
+        {"{'type':'t','accountid':7,'account_id':7,'accountId':'07'}",
+         "accountid has \"7\", and accountId has \"07\""},
+        {"{'type':'t','accountId':'a\\n','accountId':'b'}",
+         "accountId has \"a\\n\", and accountId has \"b\""},
         {"{'type':'t','id':null}", "id must be a string or a number"},
         {"{'type':'t','accountId':true,'account_id':'a'}", "accountId must be a string or"},
         {"{'type':'t','id':'a\\u0000'}", "id holds a control character"},
@@ -170,6 +178,101 @@ TEST(any_ce_header_makes_a_cloud_event)
     expect_refusal(&source, "must be ASCII");
 }
 
+static struct event_source cloud_source(const char *content_type, const char *body)
+{
+    return (struct event_source){span_of_text(body), span_of_text(content_type),
+                                 .ce_id = LITERAL("i"), .ce_type = LITERAL("t")};
+}
+
+static void expect_attributes(const struct event_source *source, const char *expected)
+{
+    struct event event;
+    assert_true(event_parse(source, "fallback", &event, NULL));
+    assert_string_equal(event.attributes ? event.attributes : "none", expected);
+    assert_true(!event.attributes || attributes_are_sound(event.attributes));
+    event_clear(&event);
+}
+
+TEST(attributes_are_kept_in_order_and_fit_for_a_header)
+{
+    struct event_source source = cloud_source(NULL, "");
+    event_source_add_header(&source, "ce_accountid", LITERAL("a"));
+    expect_attributes(&source, "none");
+    event_source_add_header(&source, "ce_source", LITERAL("replaced"));
+    event_source_add_header(&source, "ce_z:\r\nHost", LITERAL("\r\n\0\xff"));
+    event_source_add_header(&source, "CE_Source", LITERAL("/a b?c=\"100%\"&€"));
+    event_source_add_header(&source, "ce_absent", span_of(NULL, 0));
+    event_source_add_header(&source, "ce_empty", LITERAL(""));
+    event_source_add_header(&source, "ce_datacontenttype", LITERAL("text/xml"));
+    expect_attributes(&source, "ce-empty: \n"
+                               "ce-source: /a%20b?c=%22100%25%22&%E2%82%AC\n"
+                               "ce-z%3A%0D%0Ahost: %0D%0A%00%FF\n"
+                               "ce-id: i\nce-type: t\nce-accountid: a\n");
+    expect_event(&source, "i|t|a|text/xml", "");
+}
+
+TEST(attributes_have_exact_limits)
+{
+    g_autofree char *filler = g_strnfill(2 * EVENT_MAX_ATTRIBUTE_BYTES, 'x');
+    struct event_source source = cloud_source(NULL, "");
+    size_t most = EVENT_MAX_ATTRIBUTE_BYTES - strlen("ce-a: \n");
+    event_source_add_header(&source, "ce_a", span_of(filler, most));
+    expect_event(&source, "i|t|fallback|application/json", "");
+    event_source_add_header(&source, "ce_a", span_of(filler, most + 1));
+    expect_refusal(&source, "limit of 16 KiB");
+    event_source_add_header(&source, "ce_a", span_of_text(filler));
+    expect_refusal(&source, "limit of 16 KiB");
+
+    char names[EVENT_MAX_ATTRIBUTES + 2][8];
+    source = cloud_source(NULL, "");
+    for (int i = 0; i < EVENT_MAX_ATTRIBUTES + 2; i++) {
+        g_snprintf(names[i], sizeof names[i], "ce_%d", 99 - i);
+        event_source_add_header(&source, names[i], LITERAL("x"));
+        if (i < EVENT_MAX_ATTRIBUTES)
+            expect_event(&source, "i|t|fallback|application/json", "");
+        else
+            expect_refusal(&source, "more than 64");
+    }
+}
+
+TEST(a_malformed_attribute_is_noticed)
+{
+    static const char *const table[] = {"a: b",     "a:b\n",    ": b\n",
+                                        "a: b\r\n", "a: b\n\n", "a b: c\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+        assert_false(attributes_are_sound(table[i]));
+}
+
+TEST(a_structured_cloud_event_keeps_its_media_type_and_sends_no_attribute)
+{
+    const char *type = "Application/CloudEvents+JSON; charset=UTF-8";
+    const char *body = "{\"id\":\"i\",\"type\":\"t\",\"source\":\"/a b\",\"accountid\":\"a\"}";
+    g_autofree char *names = g_strconcat("i|t|a|", type, NULL);
+    struct event_source plain = {.value = span_of_text(body)};
+    expect_attributes(&plain, "none");
+    plain.content_type = span_of_text(type);
+    expect_event(&plain, names, body);
+    expect_attributes(&plain, "source: /a%20b\n");
+
+    struct event_source both = cloud_source(type, body);
+    event_source_add_header(&both, "ce_source", LITERAL("/a b"));
+    expect_event(&both, names, body);
+    expect_attributes(&both, "source: /a%20b\n");
+    event_source_add_header(&both, "ce_accountid", LITERAL("b"));
+    expect_refusal(&both, "ce_accountid has \"b\", and the body has \"a\"");
+}
+
+TEST(two_account_headers_must_agree)
+{
+    struct event_source source = cloud_source(NULL, "");
+    event_source_add_header(&source, "ce_accountid", LITERAL("a"));
+    event_source_add_header(&source, "ce_accountId", LITERAL("a"));
+    expect_event(&source, "i|t|a|application/json", "");
+    event_source_add_header(&source, "ce_accountid", LITERAL("b"));
+    event_source_add_header(&source, "ce_accountid", LITERAL("b"));
+    expect_refusal(&source, "has \"a\", and a second ce_accountid has \"b\"");
+}
+
 TEST(only_the_star_is_special_in_a_glob)
 {
     assert_true(event_type_matches("a.b", "a.b"));
@@ -195,6 +298,11 @@ int main(void)
         cmocka_unit_test(a_given_id_comes_first_and_nothing_else_changes),
         cmocka_unit_test(protobuf_is_read),
         cmocka_unit_test(any_ce_header_makes_a_cloud_event),
+        cmocka_unit_test(attributes_are_kept_in_order_and_fit_for_a_header),
+        cmocka_unit_test(attributes_have_exact_limits),
+        cmocka_unit_test(a_malformed_attribute_is_noticed),
+        cmocka_unit_test(a_structured_cloud_event_keeps_its_media_type_and_sends_no_attribute),
+        cmocka_unit_test(two_account_headers_must_agree),
         cmocka_unit_test(only_the_star_is_special_in_a_glob),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
