@@ -1,8 +1,8 @@
 #include "dispatcher/transport.h"
 
 #include "common/rules/names.h"
+#include "dispatcher/dns/resolver.h"
 #include "dispatcher/pool.h"
-#include "dispatcher/resolver.h"
 
 #include <sys/eventfd.h>
 #include <sys/resource.h>

@@ -146,6 +146,11 @@ void networks_free(struct networks *networks)
     g_free(networks);
 }
 
+bool networks_hold(const struct networks *networks, const struct ip_address *address)
+{
+    return networks && any_holds(networks->items, networks->count, address);
+}
+
 /* NAT64 and 6to4 gateways pass a packet on to the IPv4 address inside its destination. */
 static struct ip_address final_destination(const struct ip_address *address)
 {
@@ -158,7 +163,7 @@ static struct ip_address final_destination(const struct ip_address *address)
 
 bool ip_is_allowed(const struct ip_address *address, const struct networks *exempt)
 {
-    if (exempt && any_holds(exempt->items, exempt->count, address))
+    if (networks_hold(exempt, address))
         return true;
     struct ip_address destination = final_destination(address);
     return (ip_is_v4(&destination) || network_holds(&global_v6, &destination)) &&

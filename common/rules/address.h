@@ -27,6 +27,9 @@ struct networks;
 struct networks *networks_parse(const char *text, GError **error);
 void networks_free(struct networks *networks);
 
+/* `networks` may be NULL. */
+bool networks_hold(const struct networks *networks, const struct ip_address *address);
+
 /* The outbound guard: true for a public address, or one in `exempt`, which may be NULL. */
 bool ip_is_allowed(const struct ip_address *address, const struct networks *exempt);
 

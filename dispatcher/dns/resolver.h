@@ -1,21 +1,10 @@
-/* Finds the addresses that a host name may be reached at, with c-ares, so that a slow name server
- * never blocks the loop. Answers pass the outbound guard and are cached for their TTL. An answer
- * that has just expired is used while it is refreshed. */
+/* Finds the addresses that a host may be reached at. Answers pass the outbound guard, and are
+ * cached for their TTL. An answer that has just expired is used while it is refreshed. */
 #pragma once
 
 #include "common/process/loop.h"
 #include "common/process/settings.h"
-#include "common/rules/address.h"
-
-#define RESOLUTION_MAX_ADDRESSES 8
-
-struct resolution {
-    size_t count; /* of allowed addresses, best first */
-    struct ip_address addresses[RESOLUTION_MAX_ADDRESSES];
-    bool blocked;        /* there were addresses, but none is allowed */
-    const char *failure; /* if there were none, why */
-    bool timed_out;
-};
+#include "dispatcher/dns/search.h"
 
 /* The caller fills in `done`, and keeps this in place until it is called or cancelled. */
 struct lookup {
