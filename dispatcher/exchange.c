@@ -1,6 +1,6 @@
 #include "dispatcher/exchange.h"
 
-#include "common/rules/names.h"
+#include "dispatcher/http/failure.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -8,7 +8,6 @@
 /* An answer is read to its end so that the connection can be used again, but only this far. */
 #define MAX_RESPONSE_BYTES ((size_t)64 * 1024)
 #define MAX_REQUEST_HEADERS 8 /* that differ from one request to the next */
-#define PROXY_WANTS_LOGIN 407
 
 struct exchange {
     struct outbound *outbound;
@@ -18,20 +17,31 @@ struct exchange {
 
     GString *lines; /* the request's own headers, each ended by a NUL */
     struct curl_slist headers[MAX_REQUEST_HEADERS];
+    size_t body_size;
     struct ip_address address;
     char route[INET6_ADDRSTRLEN + 16];
     struct curl_slist routes;
 
     unsigned sends;
     int socket_errno;
+    struct tls_log *tls; /* or NULL */
     size_t received;
-    GString *body;
-    char detail[CURL_ERROR_SIZE];
+    GString *text; /* the start of the answer's body, or else why there was no answer */
+    char message[CURL_ERROR_SIZE];
 };
+
+static long info(const struct exchange *exchange, CURLINFO what)
+{
+    long number = 0;
+    curl_easy_getinfo(exchange->easy, what, &number);
+    return number;
+}
 
 static size_t on_header(char *data G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size_t size, void *self)
 {
     struct exchange *exchange = self;
+    if (exchange->received == 0 && exchange->sends > 0)
+        wire_note_answer(exchange->outbound->wire, exchange->easy, exchange->body_size);
     exchange->received += size;
     return exchange->received <= MAX_RESPONSE_BYTES ? size : 0;
 }
@@ -41,7 +51,7 @@ static size_t on_body(char *data, size_t one, size_t size, void *self)
     struct exchange *exchange = self;
     /* A credential that starts within the snippet must be seen whole to be masked. */
     size_t wanted = SNIPPET_BYTES + exchange->endpoint->longest_credential;
-    g_string_append_len(exchange->body, data, (gssize)MIN(size, wanted - exchange->body->len));
+    g_string_append_len(exchange->text, data, (gssize)MIN(size, wanted - exchange->text->len));
     return on_header(data, one, size, self);
 }
 
@@ -50,13 +60,12 @@ static size_t on_body(char *data, size_t one, size_t size, void *self)
  * anew. Older versions give no socket here, but check every time. */
 static bool shut_if_stale(struct exchange *exchange)
 {
-    long connects = 0;
     struct pollfd kept = {.fd = CURL_SOCKET_BAD, .events = POLLRDHUP};
-    curl_easy_getinfo(exchange->easy, CURLINFO_NUM_CONNECTS, &connects);
     curl_easy_getinfo(exchange->easy, CURLINFO_ACTIVESOCKET, &kept.fd);
-    if (connects > 0 || kept.fd == CURL_SOCKET_BAD || poll(&kept, 1, 0) <= 0)
+    if (info(exchange, CURLINFO_NUM_CONNECTS) > 0 || kept.fd == CURL_SOCKET_BAD ||
+        poll(&kept, 1, 0) <= 0)
         return false;
-    shutdown(kept.fd, SHUT_RDWR);
+    wire_cut(exchange->outbound->wire, kept.fd);
     curl_easy_setopt(exchange->easy, CURLOPT_FRESH_CONNECT, 1L); /* the others may be stale too */
     return true;
 }
@@ -78,7 +87,13 @@ static int on_send(void *self, char *remote, char *local G_GNUC_UNUSED,
         curl_easy_setopt(exchange->easy, CURLOPT_FORBID_REUSE, 1L);
     if (exchange->sends == 0 && shut_if_stale(exchange))
         return CURL_PREREQFUNC_OK;
-    return ++exchange->sends == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+    if (++exchange->sends > 1)
+        return CURL_PREREQFUNC_ABORT;
+    exchange->received = 0; /* a proxy's headers are not the answer's */
+    if (g_str_has_prefix(exchange->endpoint->url->text, "https:"))
+        exchange->tls = tls_log_of(exchange->easy);
+    wire_note_request(exchange->outbound->wire);
+    return CURL_PREREQFUNC_OK;
 }
 
 static curl_socket_t on_open(void *self, curlsocktype purpose G_GNUC_UNUSED,
@@ -99,7 +114,10 @@ static curl_socket_t on_open(void *self, curlsocktype purpose G_GNUC_UNUSED,
     }
     int fd = socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
     exchange->socket_errno = fd < 0 ? errno : 0;
-    outbound->sockets += fd >= 0;
+    if (fd >= 0) {
+        outbound->sockets++;
+        wire_note_socket(outbound->wire, fd);
+    }
     return fd;
 }
 
@@ -116,7 +134,7 @@ static CURL *easy_new(struct exchange *exchange)
     if (!easy)
         g_error("libcurl could not make a handle");
     curl_easy_setopt(easy, CURLOPT_PRIVATE, exchange->owner);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->detail);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->message);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     /* HTTP/2 in libcurl 7.88 can report an aborted stream as a success. */
@@ -152,15 +170,16 @@ struct exchange *exchange_new(struct outbound *outbound, void *owner)
                                   .owner = owner,
                                   .lines = g_string_new(NULL),
                                   .routes.data = exchange->route,
-                                  .body = g_string_new(NULL)};
+                                  .text = g_string_new(NULL)};
     return exchange;
 }
 
 void exchange_free(struct exchange *exchange)
 {
     curl_easy_cleanup(exchange->easy);
+    g_clear_pointer(&exchange->tls, tls_log_unref);
     g_string_free(exchange->lines, TRUE);
-    g_string_free(exchange->body, TRUE);
+    g_string_free(exchange->text, TRUE);
     g_free(exchange);
 }
 
@@ -196,6 +215,7 @@ void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint
     add_line(exchange->lines, delivery->content_type);
     signer_sign(endpoint->signer, delivery->event_id, now, body, add_line, exchange->lines);
     link_headers(exchange);
+    exchange->body_size = body.size;
     curl_easy_setopt(exchange->easy, CURLOPT_URL, endpoint->url->text);
     curl_easy_setopt(exchange->easy, CURLOPT_POSTFIELDSIZE, (long)body.size);
     curl_easy_setopt(exchange->easy, CURLOPT_POSTFIELDS, body.data);
@@ -225,8 +245,9 @@ CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, 
     pin(exchange, address);
     exchange->sends = 0;
     exchange->socket_errno = 0;
+    g_clear_pointer(&exchange->tls, tls_log_unref);
     exchange->received = 0;
-    g_string_truncate(exchange->body, 0);
+    g_string_truncate(exchange->text, 0);
 
     const struct outbound *outbound = exchange->outbound;
     curl_easy_setopt(exchange->easy, CURLOPT_TIMEOUT_MS, (long)MAX(timeout, 1));
@@ -237,79 +258,45 @@ CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, 
     return exchange->easy;
 }
 
-static long info(const struct exchange *exchange, CURLINFO what)
+static struct failure failure_of(const struct exchange *exchange, CURLcode code)
 {
-    long number = 0;
-    curl_easy_getinfo(exchange->easy, what, &number);
-    return number;
-}
-
-static bool is_tls_failure(CURLcode code)
-{
-    return code == CURLE_SSL_CONNECT_ERROR || code == CURLE_PEER_FAILED_VERIFICATION ||
-           code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CIPHER ||
-           code == CURLE_SSL_ISSUER_ERROR || code == CURLE_SSL_CLIENTCERT;
-}
-
-static bool is_our_fault(const struct exchange *exchange, CURLcode code)
-{
-    if (exchange->sends > 0)
-        return false;
-    if (code == CURLE_OUT_OF_MEMORY ||
-        (exchange->socket_errno && exchange->socket_errno != EAFNOSUPPORT))
-        return true;
-    if (!exchange->outbound->proxy) /* out of local ports */
-        return code == CURLE_COULDNT_CONNECT && ip_is_v4(&exchange->address) &&
-               info(exchange, CURLINFO_OS_ERRNO) == EADDRNOTAVAIL;
-
-    long answer = info(exchange, CURLINFO_HTTP_CONNECTCODE);
-    /* A proxy that was asked and keeps silent may itself be waiting for the endpoint. */
-    bool was_asked = code == CURLE_OPERATION_TIMEDOUT && info(exchange, CURLINFO_REQUEST_SIZE) > 0;
-    return answer == PROXY_WANTS_LOGIN || (answer == 0 && !was_asked);
+    long os_errno = info(exchange, CURLINFO_OS_ERRNO);
+    return (struct failure){
+        .code = code,
+        .message = exchange->message,
+        .sends = exchange->sends,
+        .socket_errno = exchange->socket_errno,
+        .out_of_ports = code == CURLE_COULDNT_CONNECT && ip_is_v4(&exchange->address) &&
+                        os_errno == EADDRNOTAVAIL,
+        .overran = exchange->received > MAX_RESPONSE_BYTES ||
+                   (code == CURLE_RECV_ERROR && os_errno == WIRE_OVERRUN),
+        .has_heard = exchange->received > 0,
+        .tls = exchange->tls ? *exchange->tls : (struct tls_log){0},
+        .has_proxy = exchange->outbound->proxy != NULL,
+        .proxy_was_asked = info(exchange, CURLINFO_REQUEST_SIZE) > 0,
+        .proxy_answer = info(exchange, CURLINFO_HTTP_CONNECTCODE),
+    };
 }
 
 bool exchange_missed(const struct exchange *exchange, CURLcode code)
 {
-    return exchange->sends == 0 && !is_tls_failure(code) && !is_our_fault(exchange, code);
-}
-
-static void explain_failure(struct exchange *exchange, CURLcode code, struct response *response)
-{
-    response->error = response->timed_out    ? ATTEMPT_ERROR(TIMEOUT)
-                      : is_tls_failure(code) ? ATTEMPT_ERROR(TLS)
-                                             : ATTEMPT_ERROR(NETWORK);
-    response->our_fault = is_our_fault(exchange, code);
-    if (exchange->sends > 1)
-        response->detail = "the connection was closed before an answer came";
-    else if (exchange->socket_errno)
-        response->detail = g_strerror(exchange->socket_errno);
-    else if (code == CURLE_OK || exchange->received > MAX_RESPONSE_BYTES)
-        response->detail = "the answer had no final status line";
-    else
-        response->detail = *exchange->detail ? exchange->detail : curl_easy_strerror(code);
-
-    /* libcurl names the proxy only by its address, which reads like an endpoint's. */
-    if (response->our_fault && exchange->outbound->proxy) {
-        g_autofree char *cause = g_strdup(response->detail);
-        g_snprintf(exchange->detail, sizeof exchange->detail, "no tunnel through the proxy: %s",
-                   cause);
-        response->detail = exchange->detail;
-    }
+    struct failure failure = failure_of(exchange, code);
+    return failure_is_miss(&failure);
 }
 
 struct response exchange_response(struct exchange *exchange, CURLcode code)
 {
-    struct response response = {.detail = "", .timed_out = code == CURLE_OPERATION_TIMEDOUT};
     long status = exchange->sends == 1 ? info(exchange, CURLINFO_RESPONSE_CODE) : 0;
     if (status < 200) {
-        explain_failure(exchange, code, &response);
-        return response;
+        struct failure failure = failure_of(exchange, code);
+        return failure_explain(&failure, exchange->text);
     }
+    struct response response = {.detail = "", .timed_out = code == CURLE_OPERATION_TIMEDOUT};
     curl_off_t seconds = 0;
     curl_easy_getinfo(exchange->easy, CURLINFO_RETRY_AFTER, &seconds);
-    endpoint_mask(exchange->endpoint, exchange->body);
+    endpoint_mask(exchange->endpoint, exchange->text);
     response.http_status = (int)status;
     response.retry_after = CLAMP(seconds, 0, INT32_MAX) * SECOND_MS;
-    response.snippet = span_of(exchange->body->str, MIN(exchange->body->len, SNIPPET_BYTES));
+    response.snippet = span_of(exchange->text->str, MIN(exchange->text->len, SNIPPET_BYTES));
     return response;
 }

@@ -2,26 +2,16 @@
  * means. An exchange is used again and again, since setting one up costs more than a request. */
 #pragma once
 
+#include "common/http/wire.h"
 #include "common/rules/address.h"
-#include "common/rules/delivery.h"
 #include "dispatcher/endpoint.h"
+#include "dispatcher/http/response.h"
 #include "dispatcher/trust.h"
-
-#define SNIPPET_BYTES 1024
-
-struct response {
-    int http_status; /* 0 if no final status line arrived */
-    Hookfleet__V1__AttemptError error;
-    const char *detail; /* of the error; never NULL */
-    struct span snippet;
-    int64_t retry_after;
-    bool timed_out; /* even if a status had arrived */
-    bool our_fault; /* the endpoint was not tried, so no attempt is spent */
-};
 
 /* What every exchange shares. */
 struct outbound {
     X509_STORE *roots;
+    struct wire *wire;
     const char *proxy; /* or NULL */
     int sockets;       /* open, whether in use or idle */
     int max_sockets;

@@ -22,6 +22,7 @@ struct shard {
 
 struct pool {
     void (*ended)(void *transfer, CURLcode code);
+    struct wire *wire;
     struct poller poller;
     struct alarm *tick;
     int transfers;
@@ -61,7 +62,9 @@ static int on_socket_set(CURL *easy G_GNUC_UNUSED, curl_socket_t socket, int wha
 
 static void remove_transfer(struct shard *shard, CURL *easy)
 {
+    wire_enter(shard->pool->wire);
     curl_multi_remove_handle(shard->multi, easy);
+    wire_leave();
     shard->transfers--;
     shard->pool->transfers--;
 }
@@ -70,7 +73,9 @@ static void act(struct shard *shard, curl_socket_t socket, int events)
 {
     int64_t started_at = g_get_monotonic_time();
     int running = 0;
+    wire_enter(shard->pool->wire);
     curl_multi_socket_action(shard->multi, socket, events, &running);
+    wire_leave();
     int left = 0;
     for (const CURLMsg *message; (message = curl_multi_info_read(shard->multi, &left));) {
         CURL *easy = message->easy_handle;
@@ -123,6 +128,13 @@ static void on_tick(void *context)
     pool_flush(pool);
 }
 
+static void close_shard(struct shard *shard)
+{
+    wire_enter(shard->pool->wire);
+    g_clear_pointer(&shard->multi, curl_multi_cleanup);
+    wire_leave();
+}
+
 /* libcurl closes old connections only while it is making new ones. */
 static void close_idle_shards(void *context)
 {
@@ -130,7 +142,7 @@ static void close_idle_shards(void *context)
     int64_t now = clock_steady();
     for (struct shard *shard = pool->shards; shard < pool->shards + SHARD_COUNT; shard++) {
         if (shard->transfers == 0 && now - shard->used_at > IDLE_MS)
-            g_clear_pointer(&shard->multi, curl_multi_cleanup);
+            close_shard(shard);
     }
 }
 
@@ -175,10 +187,12 @@ int64_t pool_work_us(const struct pool *pool)
     return pool->work_us;
 }
 
-struct pool *pool_new(uv_loop_t *loop, void (*ended)(void *transfer, CURLcode code))
+struct pool *pool_new(uv_loop_t *loop, struct wire *wire,
+                      void (*ended)(void *transfer, CURLcode code))
 {
     struct pool *pool = g_new0(struct pool, 1);
     pool->ended = ended;
+    pool->wire = wire;
     pool->poller =
         (struct poller){.ready = on_socket_ready, .done = on_round_done, .context = pool};
     poller_open(&pool->poller, loop);
@@ -192,7 +206,7 @@ struct pool *pool_new(uv_loop_t *loop, void (*ended)(void *transfer, CURLcode co
 void pool_free(struct pool *pool)
 {
     for (size_t i = 0; i < SHARD_COUNT; i++)
-        g_clear_pointer(&pool->shards[i].multi, curl_multi_cleanup);
+        close_shard(&pool->shards[i]);
     poller_close(&pool->poller);
     g_free(pool);
 }

@@ -5,6 +5,7 @@
  * hanging endpoint, passes new transfers to the next. */
 #pragma once
 
+#include "common/http/wire.h"
 #include "common/process/loop.h"
 
 #include <curl/curl.h>
@@ -13,8 +14,9 @@
 struct pool;
 
 /* `ended` gets the CURLOPT_PRIVATE of a transfer that has ended and left the pool. It may add
- * transfers. It is called from the loop, or from pool_flush(). */
-struct pool *pool_new(uv_loop_t *loop, void (*ended)(void *transfer, CURLcode code));
+ * transfers. It is called from the loop, or from pool_flush(). `wire` must outlive the pool. */
+struct pool *pool_new(uv_loop_t *loop, struct wire *wire,
+                      void (*ended)(void *transfer, CURLcode code));
 
 /* No transfer may be left. */
 void pool_free(struct pool *pool);

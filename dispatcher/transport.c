@@ -224,14 +224,16 @@ struct transport *transport_new(uv_loop_t *loop, const struct settings *settings
         X509_STORE_free(roots);
         return NULL;
     }
+    struct wire *wire = wire_new(WIRE_OVERHEAD_BYTES);
     struct transport *transport = g_new(struct transport, 1);
     *transport = (struct transport){
         .options = *options,
         .outbound = {.roots = roots,
+                     .wire = wire,
                      .proxy = settings->proxy,
                      .max_sockets = connection_budget(settings->max_sockets)},
         .resolver = resolver,
-        .pool = pool_new(loop, on_transfer_ended),
+        .pool = pool_new(loop, wire, on_transfer_ended),
         .expiry = alarm_new(loop, (struct callback){expire_lookups, transport}),
         .bell = bell_new(loop, (struct callback){on_bell, transport}),
     };
@@ -252,6 +254,7 @@ void transport_free(struct transport *transport)
     report_ended(transport);
     trim_spares(transport, 0);
     pool_free(transport->pool);
+    wire_free(transport->outbound.wire);
     resolver_free(transport->resolver);
     X509_STORE_free(transport->outbound.roots);
     g_free(transport);

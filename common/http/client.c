@@ -1,6 +1,7 @@
 #include "common/http/client.h"
 
 #include "common/base/clock.h"
+#include "common/http/wire.h"
 
 #include <curl/curl.h>
 #include <openssl/ssl.h>
@@ -8,6 +9,7 @@
 #define DEFAULT_TIMEOUT_MS (30 * SECOND_MS)
 #define DEFAULT_MAX_BODY ((size_t)16 * 1024 * 1024)
 #define MAX_HEADERS 256
+#define FRAMED_PER_BYTE 8 /* even if each comes in a chunk of its own */
 
 struct http_client {
     CURL *curl;
@@ -17,6 +19,9 @@ struct http_client {
 };
 
 struct transfer {
+    CURL *curl;
+    struct wire *wire;
+    size_t request_size;
     struct http_reply *reply;
     size_t max_body;
     bool overflowed;
@@ -65,7 +70,10 @@ static size_t on_body(char *data, size_t one G_GNUC_UNUSED, size_t size, void *c
 
 static size_t on_header(char *line, size_t one G_GNUC_UNUSED, size_t size, void *context)
 {
-    GHashTable *headers = context;
+    struct transfer *transfer = context;
+    GHashTable *headers = transfer->reply->headers;
+    if (size > strlen("HTTP/") && memcmp(line, "HTTP/", strlen("HTTP/")) == 0)
+        wire_note_answer(transfer->wire, transfer->curl, transfer->request_size);
     const char *colon = memchr(line, ':', size);
     if (colon && g_hash_table_size(headers) < MAX_HEADERS) {
         char *value = g_strndup(colon + 1, line + size - colon - 1);
@@ -111,7 +119,7 @@ static void set_call_options(CURL *curl, const struct http_call *call, struct tr
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer->reply->headers);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
 }
 
 static CURLcode perform(struct http_client *client, const struct http_call *call,
@@ -124,7 +132,11 @@ static CURLcode perform(struct http_client *client, const struct http_call *call
     set_call_options(client->curl, call, transfer);
     curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
 
+    transfer->wire = wire_new(WIRE_OVERHEAD_BYTES + FRAMED_PER_BYTE * transfer->max_body);
+    wire_enter(transfer->wire);
     CURLcode code = curl_easy_perform(client->curl);
+    wire_leave();
+    wire_free(transfer->wire);
     long status = 0;
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
     transfer->reply->status = (int)status;
@@ -146,10 +158,15 @@ struct http_reply *http_client_call(struct http_client *client, const struct htt
     g_autoptr(http_reply_t) reply = g_new0(struct http_reply, 1);
     reply->body = g_string_new(NULL);
     reply->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct transfer transfer = {reply, call->max_body ? call->max_body : DEFAULT_MAX_BODY, false};
+    struct transfer transfer = {.curl = client->curl,
+                                .request_size = call->body.size,
+                                .reply = reply,
+                                .max_body = call->max_body ? call->max_body : DEFAULT_MAX_BODY};
 
     CURLcode code = perform(client, call, &transfer);
-    if (code == CURLE_OK || (transfer.overflowed && call->cut_long_body))
+    /* A write fails only once all that the server sent has been read: see wire.h. */
+    if (code == CURLE_OK ||
+        (reply->status >= 200 && (call->cut_long_body || code == CURLE_SEND_ERROR)))
         return g_steal_pointer(&reply);
     if (transfer.overflowed)
         error_report(error, ERROR_TOO_LARGE, "the answer is over the limit of %zu bytes",

@@ -28,7 +28,7 @@ struct http_call {
     struct span body;
     int64_t timeout;    /* for the whole exchange; 0 means 30 s */
     size_t max_body;    /* of the reply; 0 means 16 MiB */
-    bool cut_long_body; /* a longer one is cut there, rather than being an error */
+    bool cut_long_body; /* the status is what counts: a long or broken body is cut short */
 };
 
 typedef struct http_reply {

@@ -20,7 +20,7 @@ const ERRORS = {
   ],
   tls: [
     "A secure connection could not be made.",
-    "Check that the certificate has not expired, covers this host name and comes with its chain.",
+    "Check that the certificate has not expired, covers this host name and comes with its chain, and that the server does not insist on a client certificate.",
   ],
   blocked: [
     "The URL leads to a private address, so nothing was sent.",
