@@ -3,10 +3,56 @@
 /* How far apart the clocks of Kafka and PostgreSQL may be. */
 #define CLOCK_MARGIN_MS MINUTE_MS
 
+enum news {
+    GUESSED,     /* one more record was routed from memory */
+    UNREACHABLE, /* a read of the directory failed */
+    CONFIRMED,   /* one that began after the last record shows nothing changed */
+    CHANGED,     /* one that began before the last record shows a change */
+    MISSED,      /* one that began after it shows a change */
+    REWOUND,
+    CAUGHT_UP, /* reading is back where it was */
+    NEWS_COUNT
+};
+
+/* News that a state does not list leaves it as it is. */
+/* clang-format off */
+static const enum outage_state transitions[OUTAGE_OVER + 1][NEWS_COUNT] = {
+    [OUTAGE_OPEN] =      {[CONFIRMED] = OUTAGE_OVER,
+                          [CHANGED] = OUTAGE_CLOSING,
+                          [MISSED] = OUTAGE_TO_REPLAY},
+    [OUTAGE_CLOSING] =   {[MISSED] = OUTAGE_TO_REPLAY,
+                          [UNREACHABLE] = OUTAGE_OPEN},
+    [OUTAGE_TO_REPLAY] = {[REWOUND] = OUTAGE_REPLAYING,
+                          [GUESSED] = OUTAGE_OPEN},
+    [OUTAGE_REPLAYING] = {[CAUGHT_UP] = OUTAGE_OVER},
+};
+/* clang-format on */
+
+/* The records below `end` are confirmed by the answer to `question`. */
+struct bound {
+    int64_t end;
+    uint64_t question;
+};
+
+struct outage {
+    enum outage_state state;
+    int64_t first;
+    struct bound whole;
+    struct bound part;  /* stays put until it is answered, which a growing `whole` may never be */
+    int64_t replay_end; /* from the stretch's end up to here, records were routed properly */
+    GHashTable *used;   /* account id -> its routes as they were; NULL if it was unknown */
+};
+
+static void hear(struct outage *outage, enum news news)
+{
+    enum outage_state next = transitions[outage->state][news];
+    outage->state = next ? next : outage->state;
+}
+
 struct outage *outage_new(int64_t first)
 {
     struct outage *outage = g_new(struct outage, 1);
-    *outage = (struct outage){.first = first, .end = first};
+    *outage = (struct outage){.state = OUTAGE_OPEN, .first = first};
     outage->used =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)routes_unref);
     return outage;
@@ -18,15 +64,30 @@ void outage_free(struct outage *outage)
     g_free(outage);
 }
 
-void outage_note(struct outage *outage, int64_t offset, const char *account, struct routes *routes)
+enum outage_state outage_state(const struct outage *outage)
 {
-    outage->end = offset + 1;
+    return outage->state;
+}
+
+int64_t outage_first(const struct outage *outage)
+{
+    return outage->first;
+}
+
+void outage_note(struct outage *outage, int64_t offset, uint64_t question, const char *account,
+                 struct routes *routes)
+{
+    hear(outage, GUESSED);
+    outage->whole = (struct bound){offset + 1, question};
+    if (!outage->part.question || outage->part.question == question)
+        outage->part = outage->whole;
     /* Should the account change midway, the older routes can only cause a repeat. */
     if (!g_hash_table_contains(outage->used, account))
         g_hash_table_insert(outage->used, g_strdup(account), routes ? routes_ref(routes) : NULL);
 }
 
-bool outage_was_harmless(const struct outage *outage, struct router *router)
+/* Whether the stretch was routed just as it would be now. */
+static bool was_harmless(const struct outage *outage, struct router *router)
 {
     GHashTableIter each;
     void *account = NULL;
@@ -37,6 +98,41 @@ bool outage_was_harmless(const struct outage *outage, struct router *router)
             return false;
     }
     return true;
+}
+
+void outage_review(struct outage *outage, struct router *router, uint64_t answered)
+{
+    bool covers_all = answered >= outage->whole.question;
+    if (!was_harmless(outage, router)) {
+        hear(outage, covers_all ? MISSED : CHANGED);
+    } else if (covers_all) {
+        hear(outage, CONFIRMED);
+    } else if (answered >= outage->part.question) {
+        outage->first = outage->part.end;
+        outage->part = outage->whole;
+    }
+}
+
+void outage_note_failed_read(struct outage *outage)
+{
+    hear(outage, UNREACHABLE);
+}
+
+void outage_note_rewind(struct outage *outage, int64_t read_to)
+{
+    hear(outage, REWOUND);
+    outage->replay_end = read_to;
+}
+
+enum outage_pass outage_reach(struct outage *outage, int64_t offset)
+{
+    if (outage->state != OUTAGE_REPLAYING)
+        return PASS_FIRST;
+    if (offset + 1 >= outage->replay_end)
+        hear(outage, CAUGHT_UP);
+    if (offset >= outage->replay_end)
+        return PASS_FIRST;
+    return offset < outage->whole.end ? PASS_MISSED : PASS_NEEDLESS;
 }
 
 /* `as_routed` is the webhook as the event met it the first time, if it did. One that was wrongly

@@ -25,9 +25,8 @@ struct producer {
     GPtrArray *matches;
 
     GArray *batch;     /* of records */
-    uint64_t question; /* that the batch waits on; 0 if there is none */
+    uint64_t question; /* that was asked when the batch had been fetched */
     int64_t wait_until;
-    bool from_memory;
 };
 
 static bool parse_record(const struct producer *producer, const struct record *record,
@@ -45,39 +44,36 @@ static bool parse_record(const struct producer *producer, const struct record *r
     return event_parse(&source, producer->settings->default_account, event, error);
 }
 
+/* A partition's `data` is its outage, if it has one. */
+static bool has_outage(const struct partition *partition, enum outage_state state)
+{
+    return partition->data && outage_state(partition->data) == state;
+}
+
 static void end_outage(struct partition *partition)
 {
     g_clear_pointer(&partition->data, outage_free);
 }
 
-/* The outage that this record is being read again for, if any. */
-static struct outage *replay_of(const struct record *record)
-{
-    struct outage *outage = record->partition->data;
-    if (!outage || outage->state != OUTAGE_REPLAYING)
-        return NULL;
-    if (record->offset < outage->replay_end)
-        return outage;
-    end_outage(record->partition);
-    return NULL;
-}
-
-static void note_outage(const struct record *record, const char *account, struct routes *routes)
+static void note_outage(const struct producer *producer, const struct record *record,
+                        const char *account, struct routes *routes)
 {
     struct partition *partition = record->partition;
+    if (has_outage(partition, OUTAGE_OVER))
+        end_outage(partition);
     if (!partition->data) {
         partition->data = outage_new(record->offset);
         partition_pin(partition, record->offset);
     }
-    outage_note(partition->data, record->offset, account, routes);
+    outage_note(partition->data, record->offset, producer->question, account, routes);
 }
 
 static void route_event(struct producer *producer, const struct record *record, struct event *event,
-                        const struct outage *replay)
+                        enum outage_pass pass)
 {
     struct routes *routes = router_routes(producer->router, event->account);
-    if (producer->from_memory && !replay) {
-        note_outage(record, event->account, routes);
+    if (pass == PASS_FIRST && !directory_has_answered(producer->directory, producer->question)) {
+        note_outage(producer, record, event->account, routes);
     } else if (!routes) {
         g_autofree char *reason = g_strdup_printf("the account \"%s\" is unknown", event->account);
         stage_reject(&producer->stage, record, reason);
@@ -87,8 +83,9 @@ static void route_event(struct producer *producer, const struct record *record, 
     g_ptr_array_set_size(webhooks, 0);
     if (routes)
         routes_match(routes, event->type, record->appended_at, webhooks);
-    if (replay)
-        outage_keep_missed(replay, event->account, event->type, record->appended_at, webhooks);
+    if (pass == PASS_MISSED)
+        outage_keep_missed(record->partition->data, event->account, event->type,
+                           record->appended_at, webhooks);
     if (webhooks->len > 0)
         fanout_add(producer->fanout, record, event, webhooks);
     else
@@ -97,56 +94,52 @@ static void route_event(struct producer *producer, const struct record *record, 
 
 static void route_record(struct producer *producer, const struct record *record)
 {
-    const struct outage *replay = replay_of(record);
+    struct partition *partition = record->partition;
+    enum outage_pass pass =
+        partition->data ? outage_reach(partition->data, record->offset) : PASS_FIRST;
     struct event event;
     g_autoptr(GError) error = NULL;
-    if ((!replay || record->offset < replay->end) &&
-        parse_record(producer, record, &event, &error)) {
-        route_event(producer, record, &event, replay);
+    if (pass != PASS_NEEDLESS && parse_record(producer, record, &event, &error)) {
+        route_event(producer, record, &event, pass);
         event_clear(&event);
-    } else if (replay) {
-        ticket_release(record->ticket);
-    } else {
+    } else if (pass == PASS_FIRST) {
         stage_reject(&producer->stage, record, error->message);
+    } else {
+        ticket_release(record->ticket);
     }
-    if (!replay)
+    if (pass == PASS_FIRST)
         metric_add(producer->events, 1);
 }
 
-static bool has_outage(const struct partition *partition, enum outage_state state)
+static void review_outage(struct producer *producer, struct partition *partition)
 {
-    return partition->data && ((const struct outage *)partition->data)->state == state;
+    if (directory_is_reachable(producer->directory))
+        outage_review(partition->data, producer->router, directory_answered(producer->directory));
+    else
+        outage_note_failed_read(partition->data);
+
+    if (has_outage(partition, OUTAGE_OPEN)) {
+        partition_pin(partition, outage_first(partition->data));
+    } else if (has_outage(partition, OUTAGE_OVER)) {
+        end_outage(partition);
+        partition_unpin(partition);
+    }
 }
 
-static bool any_outage(const struct producer *producer, enum outage_state state)
+/* What is routed from memory now would be routed twice. */
+static bool awaits_replay(const struct producer *producer)
 {
     const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
     for (guint i = 0; i < partitions->len; i++) {
-        if (has_outage(partitions->pdata[i], state))
+        if (has_outage(partitions->pdata[i], OUTAGE_CLOSING) ||
+            has_outage(partitions->pdata[i], OUTAGE_TO_REPLAY))
             return true;
     }
     return false;
 }
 
-/* Call it only when the directory has been read since the outages' last records were fetched. */
-static void close_outages(struct producer *producer)
-{
-    const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
-    for (guint i = 0; i < partitions->len; i++) {
-        struct partition *partition = partitions->pdata[i];
-        if (!has_outage(partition, OUTAGE_OPEN))
-            continue;
-        if (outage_was_harmless(partition->data, producer->router)) {
-            end_outage(partition);
-            partition_unpin(partition);
-        } else {
-            ((struct outage *)partition->data)->state = OUTAGE_TO_REPLAY;
-        }
-    }
-}
-
-/* False while a partition still waits to be rewound. */
-static bool start_replays(struct producer *producer)
+/* No record may be in hand. */
+static void start_replays(struct producer *producer)
 {
     const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
     for (guint i = 0; i < partitions->len; i++) {
@@ -155,31 +148,30 @@ static bool start_replays(struct producer *producer)
             continue;
         if (partition->tickets > 0) {
             alarm_within(producer->alarm, REWIND_POLL_MS);
-            return false;
+            continue;
         }
-        struct outage *outage = partition->data;
-        outage->state = OUTAGE_REPLAYING;
-        outage->replay_end = partition->ledger.next;
-        consumer_rewind(producer->stage.consumer, partition, outage->first);
+        outage_note_rewind(partition->data, partition_position(partition).offset);
+        consumer_rewind(producer->stage.consumer, partition, outage_first(partition->data));
     }
+}
+
+/* If the batch is to wait for the directory, sees to it that advance() is called again. */
+static bool batch_waits(struct producer *producer)
+{
+    if (directory_has_answered(producer->directory, producer->question) ||
+        !directory_is_reachable(producer->directory))
+        return false;
+    if (awaits_replay(producer))
+        return true;
+    int64_t patience = producer->wait_until - clock_steady();
+    if (patience <= 0 || !directory_answers_within(producer->directory, PATIENCE_MS))
+        return false;
+    alarm_within(producer->alarm, patience);
     return true;
 }
 
-/* False if some of the batch must wait longer. */
-static bool route_batch(struct producer *producer)
+static void route_batch(struct producer *producer)
 {
-    if (producer->question && directory_has_answered(producer->directory, producer->question)) {
-        producer->from_memory = false;
-        close_outages(producer);
-    } else if (producer->question) {
-        int64_t patience = producer->wait_until - clock_steady();
-        if (directory_is_reachable(producer->directory) && patience > 0) {
-            alarm_within(producer->alarm, patience);
-            return false;
-        }
-        producer->from_memory = true;
-    }
-    producer->question = 0;
     /* A few small events can make any number of deliveries. */
     guint routed = 0;
     while (routed < producer->batch->len && !fanout_is_full(producer->fanout)) {
@@ -188,14 +180,6 @@ static bool route_batch(struct producer *producer)
         record_clear(record);
     }
     g_array_remove_range(producer->batch, 0, routed);
-    return producer->batch->len == 0;
-}
-
-static void ask_directory(struct producer *producer)
-{
-    producer->question = directory_ask(producer->directory);
-    producer->wait_until = clock_steady() + PATIENCE_MS;
-    alarm_within(producer->alarm, PATIENCE_MS);
 }
 
 static void fill_batch(struct producer *producer)
@@ -205,32 +189,38 @@ static void fill_batch(struct producer *producer)
                            consumer_next(producer->stage.consumer, &record);
          bytes += record.value.size)
         g_array_append_val(producer->batch, record);
-
-    if (producer->from_memory && producer->batch->len > 0)
+    if (producer->batch->len == 0)
+        return;
+    producer->question = directory_ask(producer->directory);
+    producer->wait_until = clock_steady() + PATIENCE_MS;
+    if (!batch_waits(producer))
         consumer_wake(producer->stage.consumer);
-    else if (!producer->from_memory &&
-             (producer->batch->len > 0 || any_outage(producer, OUTAGE_OPEN)))
-        ask_directory(producer);
 }
 
 static void advance(void *context)
 {
     struct producer *producer = context;
-    bool routed = route_batch(producer);
+    if (producer->batch->len > 0 && !batch_waits(producer))
+        route_batch(producer);
     fanout_advance(producer->fanout);
-    if (routed && start_replays(producer) && !fanout_is_full(producer->fanout))
+    if (producer->batch->len > 0)
+        return;
+    start_replays(producer);
+    if (!awaits_replay(producer) && !fanout_is_full(producer->fanout))
         fill_batch(producer);
 }
 
 static void on_directory_read(void *context)
 {
     struct producer *producer = context;
-    if (directory_is_reachable(producer->directory)) {
+    if (directory_is_reachable(producer->directory))
         consumer_join(producer->stage.consumer);
-        /* A batch in hand that has no question may have been fetched after this read began. */
-        if (producer->from_memory && producer->batch->len > 0)
-            ask_directory(producer);
-        producer->from_memory = false;
+    router_sweep(producer->router);
+    const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
+    for (guint i = 0; i < partitions->len; i++) {
+        struct partition *partition = partitions->pdata[i];
+        if (partition->data)
+            review_outage(producer, partition);
     }
     advance(producer);
 }

@@ -16,6 +16,7 @@ struct routes {
 struct router {
     const struct catalog *catalog;
     GHashTable *accounts; /* id -> routes */
+    uint64_t swept_at;    /* the catalog's revision */
 };
 
 static bool names_only(const struct webhook *webhook)
@@ -104,7 +105,7 @@ void routes_match(const struct routes *routes, const char *type, int64_t appende
 
 struct router *router_new(const struct catalog *catalog)
 {
-    struct router *router = g_new(struct router, 1);
+    struct router *router = g_new0(struct router, 1);
     router->catalog = catalog;
     router->accounts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)routes_unref);
@@ -128,4 +129,17 @@ struct routes *router_routes(struct router *router, const char *account_id)
         g_hash_table_insert(router->accounts, g_strdup(account_id), routes);
     }
     return routes;
+}
+
+static gboolean is_outdated(void *account_id, void *routes, void *catalog)
+{
+    const struct account *account = catalog_account(catalog, account_id);
+    return !account || account->revision != ((const struct routes *)routes)->revision;
+}
+
+void router_sweep(struct router *router)
+{
+    if (router->swept_at != catalog_revision(router->catalog))
+        g_hash_table_foreach_remove(router->accounts, is_outdated, (void *)router->catalog);
+    router->swept_at = catalog_revision(router->catalog);
 }

@@ -7,10 +7,13 @@
 /* Zeroed, it makes the next read a whole one. */
 struct changes_cursor {
     unsigned generation; /* of the connection that it was read on */
+    char source[64];     /* which server and table, since a pooler hides a change of them */
     int64_t version;
 };
 
-/* Adds to `update`, which holds every change that was committed before the call. After a failure
- * or a new connection, everything is read: the database may not be the one that it was. */
+/* Adds to `update`, which holds every change that was committed before the call. After a failure,
+ * or on another connection or server, everything is read: the database may have gone back, and
+ * handed out the same versions again. `known` must not change during the call. */
 MUST_CHECK bool changes_read(struct db *db, struct changes_cursor *cursor,
-                             struct catalog_update *update, GError **error);
+                             const struct catalog *known, struct catalog_update *update,
+                             GError **error);

@@ -1,93 +1,65 @@
 #include "common/db/directory.h"
 
-#include "common/base/log.h"
 #include "common/db/changes.h"
+#include "common/db/worker.h"
 
 /* A change must reach attempts that start a second later. */
 #define POLL_MS 400
 #define STATEMENT_MS (5 * SECOND_MS)
 
-struct reading {
-    uint64_t question; /* the last one asked before it began */
-    bool succeeded;
-    struct catalog_update update;
-};
-
 struct directory {
     struct role *role;
-    const char *url;
     struct callback read;
-    struct bell *bell;
-    GThread *thread;
-    GAsyncQueue *readings;
-
-    GMutex lock; /* over the next two */
-    uint64_t asked;
-    bool closing;
-    GCond stirred;
-
+    struct db_worker *worker;
     struct catalog *catalog;
+
+    /* The worker's, during a read. */
+    struct changes_cursor cursor;
+    struct catalog_update update;
+
+    uint64_t asked;
+    uint64_t answering; /* the last question that was asked before the newest read began */
     uint64_t answered;
+    int64_t began_at; /* of the newest read */
+    int64_t took;     /* the last one that ended */
     bool reachable;
 };
 
-static void reading_free(void *context)
-{
-    struct reading *reading = context;
-    g_ptr_array_unref(reading->update.accounts);
-    g_ptr_array_unref(reading->update.webhooks);
-    g_free(reading);
-}
+static void start_read(void *context);
 
-/* Waits for a question later than `seen`, or for the time to poll. False when closing. */
-static bool await_turn(struct directory *directory, uint64_t seen, uint64_t *question)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&directory->lock);
-    gint64 poll_at = g_get_monotonic_time() + POLL_MS * G_TIME_SPAN_MILLISECOND;
-    while (!directory->closing && directory->asked <= seen &&
-           g_cond_wait_until(&directory->stirred, &directory->lock, poll_at))
-        continue;
-    *question = directory->asked;
-    return !directory->closing;
-}
-
-static void *follow(void *context)
+static bool read_changes(void *context, struct db *db, GError **error)
 {
     struct directory *directory = context;
-    log_set_role(role_name(directory->role));
-    g_autoptr(db_t) db = db_new(directory->url, STATEMENT_MS);
-    struct changes_cursor cursor = {0};
-    uint64_t question = 0;
-    for (uint64_t seen = 0; await_turn(directory, seen, &question);) {
-        struct reading *reading = g_new0(struct reading, 1);
-        reading->question = question;
-        reading->update.accounts = g_ptr_array_new_with_free_func(g_free);
-        reading->update.webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref);
-        g_autoptr(GError) error = NULL;
-        reading->succeeded = changes_read(db, &cursor, &reading->update, &error);
-        if (error)
-            role_lacks(directory->role, "PostgreSQL", error->message);
-        else
-            role_has(directory->role, "PostgreSQL");
-        seen = error ? UINT64_MAX : question; /* no question hurries a database that is down */
-        g_async_queue_push(directory->readings, reading);
-        bell_ring(directory->bell);
-    }
-    return NULL;
+    return changes_read(db, &directory->cursor, directory->catalog, &directory->update, error);
 }
 
-static void apply_readings(void *context)
+static void finish_read(void *context, const GError *error)
 {
     struct directory *directory = context;
-    for (struct reading *reading; (reading = g_async_queue_try_pop(directory->readings));) {
-        directory->reachable = reading->succeeded;
-        if (reading->succeeded) {
-            catalog_apply(directory->catalog, &reading->update);
-            directory->answered = reading->question;
-        }
-        reading_free(reading);
+    directory->took = clock_steady() - directory->began_at;
+    directory->reachable = !error;
+    if (error) {
+        role_lacks(directory->role, "PostgreSQL", error->message);
+    } else {
+        role_has(directory->role, "PostgreSQL");
+        catalog_apply(directory->catalog, &directory->update);
+        directory->answered = directory->answering;
     }
+    catalog_update_clear(&directory->update);
+    if (directory->reachable && directory->asked > directory->answered)
+        start_read(directory);
     callback_run(directory->read);
+}
+
+static void start_read(void *context)
+{
+    struct directory *directory = context;
+    if (!db_worker_is_idle(directory->worker))
+        return;
+    directory->answering = directory->asked;
+    directory->began_at = clock_steady();
+    catalog_update_init(&directory->update);
+    db_worker_submit(directory->worker, (struct db_job){read_changes, finish_read, directory});
 }
 
 struct directory *directory_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
@@ -96,31 +68,20 @@ struct directory *directory_new(uv_loop_t *loop, struct role *role, const struct
     struct directory *directory = g_new(struct directory, 1);
     *directory = (struct directory){
         .role = role,
-        .url = settings->database_url,
         .read = read,
-        .bell = bell_new(loop, (struct callback){apply_readings, directory}),
-        .readings = g_async_queue_new_full(reading_free),
-        .asked = 1,
+        .worker = db_worker_new(loop, settings->database_url, STATEMENT_MS),
         .catalog = catalog_new(),
     };
-    g_mutex_init(&directory->lock);
-    g_cond_init(&directory->stirred);
-    directory->thread = g_thread_new("directory", follow, directory);
+    alarm_every(alarm_new(loop, (struct callback){start_read, directory}), POLL_MS);
+    start_read(directory);
     return directory;
 }
 
 void directory_free(struct directory *directory)
 {
-    g_mutex_lock(&directory->lock);
-    directory->closing = true;
-    g_cond_signal(&directory->stirred);
-    g_mutex_unlock(&directory->lock);
-    g_thread_join(directory->thread);
-
-    g_async_queue_unref(directory->readings);
+    db_worker_free(directory->worker);
+    catalog_update_clear(&directory->update);
     catalog_free(directory->catalog);
-    g_mutex_clear(&directory->lock);
-    g_cond_clear(&directory->stirred);
     g_free(directory);
 }
 
@@ -134,13 +95,23 @@ bool directory_is_reachable(const struct directory *directory)
     return directory->reachable;
 }
 
+bool directory_answers_within(const struct directory *directory, int64_t time)
+{
+    return directory->reachable && directory->took < time &&
+           (db_worker_is_idle(directory->worker) || clock_steady() - directory->began_at < time);
+}
+
 uint64_t directory_ask(struct directory *directory)
 {
-    g_mutex_lock(&directory->lock);
-    uint64_t question = ++directory->asked;
-    g_mutex_unlock(&directory->lock);
-    g_cond_signal(&directory->stirred);
-    return question;
+    directory->asked++;
+    if (directory->reachable) /* no question hurries a database that is down */
+        start_read(directory);
+    return directory->asked;
+}
+
+uint64_t directory_answered(const struct directory *directory)
+{
+    return directory->answered;
 }
 
 bool directory_has_answered(const struct directory *directory, uint64_t question)

@@ -2,7 +2,7 @@
 
 struct catalog {
     GHashTable *accounts;
-    GHashTable *webhooks; /* with the deleted */
+    GHashTable *webhooks;
     uint64_t revision;
 };
 
@@ -65,41 +65,68 @@ static struct account *ensure_account(struct catalog *catalog, const char *id)
 
 static void leave_account(struct catalog *catalog, struct webhook *webhook)
 {
-    if (webhook->deleted)
-        return;
     struct account *account = g_hash_table_lookup(catalog->accounts, webhook->account);
     g_queue_unlink(&account->webhooks, &webhook->in_account);
     account->revision = ++catalog->revision;
 }
 
-static void put_webhook(struct catalog *catalog, struct webhook *webhook)
+/* A database restored from a backup hands out the same versions again. */
+static bool is_known(const struct catalog *catalog, const struct webhook *webhook)
 {
-    struct webhook *old = catalog_webhook(catalog, &webhook->id);
-    /* A database restored from a backup hands out the same versions again. */
-    if (old && old->version == webhook->version && old->updated_at == webhook->updated_at)
-        return;
-    if (old)
-        leave_account(catalog, old);
-    g_hash_table_replace(catalog->webhooks, &webhook->id, webhook_ref(webhook));
-    struct account *account = ensure_account(catalog, webhook->account);
-    if (!webhook->deleted) {
-        webhook->in_account = (GList){.data = webhook};
-        g_queue_push_tail_link(&account->webhooks, &webhook->in_account);
-        account->revision = ++catalog->revision;
+    const struct webhook *old = catalog_webhook(catalog, &webhook->id);
+    return old && old->version == webhook->version && old->updated_at == webhook->updated_at;
+}
+
+void catalog_update_init(struct catalog_update *update)
+{
+    *update = (struct catalog_update){
+        .accounts = g_ptr_array_new_with_free_func(g_free),
+        .webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref),
+        .unchanged = g_array_new(FALSE, FALSE, sizeof(struct uuid)),
+    };
+}
+
+void catalog_update_clear(struct catalog_update *update)
+{
+    g_clear_pointer(&update->accounts, g_ptr_array_unref);
+    g_clear_pointer(&update->webhooks, g_ptr_array_unref);
+    g_clear_pointer(&update->unchanged, g_array_unref);
+}
+
+void catalog_update_add(struct catalog_update *update, const struct catalog *known,
+                        struct webhook *webhook)
+{
+    if (is_known(known, webhook)) {
+        g_array_append_val(update->unchanged, webhook->id);
+        webhook_unref(webhook);
+    } else {
+        g_ptr_array_add(update->webhooks, webhook);
     }
 }
 
-static void drop_unlisted(struct catalog *catalog, const struct catalog_update *update)
+static void put_webhook(struct catalog *catalog, struct webhook *webhook)
+{
+    struct webhook *old = catalog_webhook(catalog, &webhook->id);
+    if (old) {
+        leave_account(catalog, old);
+        g_hash_table_remove(catalog->webhooks, &webhook->id);
+    }
+    if (webhook->deleted)
+        return;
+    g_hash_table_insert(catalog->webhooks, &webhook->id, webhook_ref(webhook));
+    struct account *account = ensure_account(catalog, webhook->account);
+    webhook->in_account = (GList){.data = webhook};
+    g_queue_push_tail_link(&account->webhooks, &webhook->in_account);
+    account->revision = ++catalog->revision;
+}
+
+static void drop_unlisted_webhooks(struct catalog *catalog, const struct catalog_update *update)
 {
     g_autoptr(GHashTable) webhooks = g_hash_table_new(uuid_hash, uuid_equal);
-    g_autoptr(GHashTable) accounts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < update->accounts->len; i++)
-        g_hash_table_add(accounts, update->accounts->pdata[i]);
-    for (guint i = 0; i < update->webhooks->len; i++) {
-        struct webhook *webhook = update->webhooks->pdata[i];
-        g_hash_table_add(webhooks, &webhook->id);
-        g_hash_table_add(accounts, webhook->account);
-    }
+    for (guint i = 0; i < update->webhooks->len; i++)
+        g_hash_table_add(webhooks, &((struct webhook *)update->webhooks->pdata[i])->id);
+    for (guint i = 0; i < update->unchanged->len; i++)
+        g_hash_table_add(webhooks, &g_array_index(update->unchanged, struct uuid, i));
 
     GHashTableIter each;
     void *id = NULL;
@@ -111,10 +138,24 @@ static void drop_unlisted(struct catalog *catalog, const struct catalog_update *
             g_hash_table_iter_remove(&each);
         }
     }
+}
+
+/* One that was made between the reads of accounts and of webhooks is known by its webhooks. */
+static void drop_unlisted_accounts(struct catalog *catalog, const struct catalog_update *update)
+{
+    g_autoptr(GHashTable) accounts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < update->accounts->len; i++)
+        g_hash_table_add(accounts, update->accounts->pdata[i]);
+
+    GHashTableIter each;
+    void *id = NULL;
+    void *account = NULL;
     for (g_hash_table_iter_init(&each, catalog->accounts);
-         g_hash_table_iter_next(&each, &id, NULL);) {
-        if (!g_hash_table_contains(accounts, id))
+         g_hash_table_iter_next(&each, &id, &account);) {
+        if (!g_hash_table_contains(accounts, id) && !((struct account *)account)->webhooks.head) {
             g_hash_table_iter_remove(&each);
+            catalog->revision++;
+        }
     }
 }
 
@@ -125,8 +166,15 @@ void catalog_apply(struct catalog *catalog, const struct catalog_update *update)
         ensure_account(catalog, update->accounts->pdata[i]);
     for (guint i = 0; i < update->webhooks->len; i++)
         put_webhook(catalog, update->webhooks->pdata[i]);
-    if (update->is_whole && !was_empty)
-        drop_unlisted(catalog, update);
+    if (update->is_whole && !was_empty) {
+        drop_unlisted_webhooks(catalog, update);
+        drop_unlisted_accounts(catalog, update);
+    }
+}
+
+uint64_t catalog_revision(const struct catalog *catalog)
+{
+    return catalog->revision;
 }
 
 const struct account *catalog_account(const struct catalog *catalog, const char *id)

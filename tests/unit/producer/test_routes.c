@@ -17,11 +17,13 @@ static struct webhook *make(char letter, int64_t version, const char *events)
 
 static void apply(struct catalog *catalog, bool is_whole, struct webhook *webhook)
 {
-    g_autoptr(GPtrArray) accounts = g_ptr_array_new();
-    g_autoptr(GPtrArray) webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref);
+    struct catalog_update update;
+    catalog_update_init(&update);
+    update.is_whole = is_whole;
     if (webhook)
-        g_ptr_array_add(webhooks, webhook);
-    catalog_apply(catalog, &(struct catalog_update){is_whole, accounts, webhooks});
+        catalog_update_add(&update, catalog, webhook);
+    catalog_apply(catalog, &update);
+    catalog_update_clear(&update);
 }
 
 static int by_letter(const void *left, const void *right)
@@ -96,23 +98,26 @@ TEST(a_replay_reaches_only_the_webhooks_that_were_missed)
     struct router *router = router_new(catalog);
     apply(catalog, false, make('a', 1, "x"));
     struct outage *outage = outage_new(7);
-    outage_note(outage, 7, "acme", router_routes(router, "acme"));
+    outage_note(outage, 7, 1, "acme", router_routes(router, "acme"));
     apply(catalog, true, make('a', 1, "x"));
-    assert_true(outage_was_harmless(outage, router));
+    outage_review(outage, router, 0);
+    assert_int_equal(outage_state(outage), OUTAGE_OPEN);
 
     apply(catalog, false, make('a', 2, "x,y"));
     apply(catalog, false, make('b', 3, NULL));
     struct webhook *made_afterwards = make('c', 4, NULL);
     made_afterwards->created_at = NOW + HOUR_MS;
     apply(catalog, false, made_afterwards);
-    assert_false(outage_was_harmless(outage, router));
+    outage_review(outage, router, 1);
+    assert_int_equal(outage_state(outage), OUTAGE_TO_REPLAY);
     assert_routed(router, outage, "x", "b");
     assert_routed(router, outage, "y", "ab");
     outage_free(outage);
 
     outage = outage_new(7);
-    outage_note(outage, 7, "unknown", NULL);
-    assert_false(outage_was_harmless(outage, router));
+    outage_note(outage, 7, 1, "unknown", NULL);
+    outage_review(outage, router, 1);
+    assert_int_equal(outage_state(outage), OUTAGE_TO_REPLAY);
     outage_free(outage);
     router_free(router);
     catalog_free(catalog);
@@ -128,13 +133,77 @@ TEST(a_replay_reaches_a_webhook_that_was_wrongly_taken_for_disabled)
         apply(catalog, false, disabled);
     }
     struct outage *outage = outage_new(7);
-    outage_note(outage, 7, "acme", router_routes(router, "acme"));
+    outage_note(outage, 7, 1, "acme", router_routes(router, "acme"));
 
     apply(catalog, false, make('a', 200, NULL));
     struct webhook *enabled_afterwards = make('b', 201, NULL);
     enabled_afterwards->updated_at = NOW + HOUR_MS;
     apply(catalog, false, enabled_afterwards);
     assert_routed(router, outage, "x", "a");
+    outage_free(outage);
+    router_free(router);
+    catalog_free(catalog);
+}
+
+TEST(a_stretch_that_keeps_growing_is_confirmed_a_part_at_a_time)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    apply(catalog, false, make('a', 1, NULL));
+    struct routes *routes = router_routes(router, "acme");
+    struct outage *outage = outage_new(10);
+    outage_note(outage, 10, 1, "acme", routes);
+    outage_note(outage, 11, 1, "acme", routes);
+    outage_note(outage, 12, 2, "acme", routes);
+    outage_review(outage, router, 0);
+    assert_int_equal(outage_first(outage), 10);
+    outage_review(outage, router, 1);
+    assert_int_equal(outage_first(outage), 12);
+
+    outage_note(outage, 13, 3, "acme", routes);
+    outage_review(outage, router, 1);
+    assert_int_equal(outage_first(outage), 12);
+    outage_review(outage, router, 2);
+    assert_int_equal(outage_first(outage), 13);
+    assert_int_equal(outage_state(outage), OUTAGE_OPEN);
+    outage_review(outage, router, 3);
+    assert_int_equal(outage_state(outage), OUTAGE_OVER);
+    outage_free(outage);
+    router_free(router);
+    catalog_free(catalog);
+}
+
+TEST(a_stretch_is_read_again_only_after_a_read_that_followed_all_of_it)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    apply(catalog, false, make('a', 1, NULL));
+    struct outage *outage = outage_new(10);
+    outage_note(outage, 10, 1, "acme", router_routes(router, "acme"));
+    outage_note(outage, 11, 2, "acme", router_routes(router, "acme"));
+    apply(catalog, false, make('b', 2, NULL));
+    outage_review(outage, router, 1);
+    assert_int_equal(outage_state(outage), OUTAGE_CLOSING);
+    assert_int_equal(outage_first(outage), 10);
+
+    /* Deliveries must go on if PostgreSQL goes away at either step. */
+    outage_note_failed_read(outage);
+    assert_int_equal(outage_state(outage), OUTAGE_OPEN);
+    outage_review(outage, router, 2);
+    assert_int_equal(outage_state(outage), OUTAGE_TO_REPLAY);
+    outage_note(outage, 12, 3, "acme", router_routes(router, "acme"));
+    assert_int_equal(outage_state(outage), OUTAGE_OPEN);
+    outage_review(outage, router, 3);
+
+    outage_note_rewind(outage, 15);
+    assert_int_equal(outage_first(outage), 10);
+    assert_int_equal(outage_reach(outage, 10), PASS_MISSED);
+    assert_int_equal(outage_reach(outage, 12), PASS_MISSED);
+    assert_int_equal(outage_reach(outage, 13), PASS_NEEDLESS);
+    assert_int_equal(outage_state(outage), OUTAGE_REPLAYING);
+    assert_int_equal(outage_reach(outage, 14), PASS_NEEDLESS);
+    assert_int_equal(outage_state(outage), OUTAGE_OVER);
+    assert_int_equal(outage_reach(outage, 15), PASS_FIRST);
     outage_free(outage);
     router_free(router);
     catalog_free(catalog);
@@ -147,6 +216,8 @@ int main(void)
         cmocka_unit_test(an_account_is_routed_alike_as_it_grows_large_enough_for_an_index),
         cmocka_unit_test(a_replay_reaches_only_the_webhooks_that_were_missed),
         cmocka_unit_test(a_replay_reaches_a_webhook_that_was_wrongly_taken_for_disabled),
+        cmocka_unit_test(a_stretch_that_keeps_growing_is_confirmed_a_part_at_a_time),
+        cmocka_unit_test(a_stretch_is_read_again_only_after_a_read_that_followed_all_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
