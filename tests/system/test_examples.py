@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
-from standardwebhooks import Webhook
+from standardwebhooks import Webhook, WebhookVerificationError
 
 from support import Client, free_port, wait_until
 from support.inbox import SECRET
-from support.manual import QUICK_JAVA
+from support.manual import QUICK_JAVA, blocks
 from support.waiting import TIMEOUT
 from tools.services import DEV_DIR, ROOT
 
@@ -73,6 +73,19 @@ def test_a_verifier_accepts_the_fleet_even_during_a_rotation(shared_fleet, verif
         assert account.wait_delivery(webhook, "DELIVERED")["attemptCount"] == 1
     assert account.wait_delivery(stranger, "FAILED")["attempts"][0]["httpStatus"] == 401
     assert output().count("%C3%A9%201") == 3
+
+
+def test_the_manuals_python_verifies_a_body_that_is_not_json(shared_fleet, endpoint):
+    (example,) = blocks("docs/receiving.md", "python")
+    account, route = shared_fleet.account(), endpoint.route()
+    account.webhook(route.url, secret=SECRET)
+    headers = {"ce_id": "1", "ce_type": "blob", "ce_accountid": account.id}
+    shared_fleet.emit(b"\xff neither JSON nor UTF-8", headers=headers)
+    (request,) = route.wait()
+    given = {"secret": SECRET, "headers": request.headers}
+    exec(example.text, given | {"raw_body": request.body})
+    with pytest.raises(WebhookVerificationError):
+        exec(example.text, given | {"raw_body": request.body + b"!"})
 
 
 def test_a_verifier_refuses_what_is_changed_stale_or_unsigned(verifier):
