@@ -1,5 +1,6 @@
 #include "dispatcher/exchange.h"
 
+#include "dispatcher/http/attribute_headers.h"
 #include "dispatcher/http/failure.h"
 
 #include <poll.h>
@@ -7,7 +8,6 @@
 
 /* An answer is read to its end so that the connection can be used again, but only this far. */
 #define MAX_RESPONSE_BYTES ((size_t)64 * 1024)
-#define MAX_REQUEST_HEADERS 8 /* that differ from one request to the next */
 
 struct exchange {
     struct outbound *outbound;
@@ -15,8 +15,8 @@ struct exchange {
     CURL *easy;
     const struct endpoint *endpoint;
 
-    GString *lines; /* the request's own headers, each ended by a NUL */
-    struct curl_slist headers[MAX_REQUEST_HEADERS];
+    GString *lines;  /* the request's own headers, each ended by a NUL */
+    GArray *headers; /* of struct curl_slist, one for each line */
     size_t body_size;
     struct ip_address address;
     char route[INET6_ADDRSTRLEN + 16];
@@ -159,7 +159,6 @@ static CURL *easy_new(struct exchange *exchange)
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, exchange);
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
     curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, outbound);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->headers);
     return easy;
 }
 
@@ -169,6 +168,7 @@ struct exchange *exchange_new(struct outbound *outbound, void *owner)
     *exchange = (struct exchange){.outbound = outbound,
                                   .owner = owner,
                                   .lines = g_string_new(NULL),
+                                  .headers = g_array_new(FALSE, FALSE, sizeof(struct curl_slist)),
                                   .routes.data = exchange->route,
                                   .text = g_string_new(NULL)};
     return exchange;
@@ -179,6 +179,7 @@ void exchange_free(struct exchange *exchange)
     curl_easy_cleanup(exchange->easy);
     g_clear_pointer(&exchange->tls, tls_log_unref);
     g_string_free(exchange->lines, TRUE);
+    g_array_unref(exchange->headers);
     g_string_free(exchange->text, TRUE);
     g_free(exchange);
 }
@@ -188,16 +189,16 @@ static void add_line(void *lines, const char *line)
     g_string_append_len(lines, line, (gssize)strlen(line) + 1);
 }
 
-static void link_headers(struct exchange *exchange)
+static struct curl_slist *link_headers(struct exchange *exchange)
 {
+    GArray *headers = g_array_set_size(exchange->headers, 0);
     char *end = exchange->lines->str + exchange->lines->len;
-    struct curl_slist *node = exchange->headers;
-    for (char *line = exchange->lines->str; line < end; node++) {
-        g_assert(node < exchange->headers + MAX_REQUEST_HEADERS);
-        node->data = line;
-        line += strlen(line) + 1;
-        node->next = line < end ? node + 1 : exchange->endpoint->headers;
-    }
+    for (char *line = exchange->lines->str; line < end; line += strlen(line) + 1)
+        g_array_append_vals(headers, &(struct curl_slist){line, exchange->endpoint->headers}, 1);
+    struct curl_slist *nodes = &g_array_index(headers, struct curl_slist, 0);
+    for (guint i = 1; i < headers->len; i++)
+        nodes[i - 1].next = &nodes[i];
+    return nodes;
 }
 
 void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint,
@@ -214,7 +215,8 @@ void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint
     g_string_assign(exchange->lines, "Content-Type: ");
     add_line(exchange->lines, delivery->content_type);
     signer_sign(endpoint->signer, delivery->event_id, now, body, add_line, exchange->lines);
-    link_headers(exchange);
+    attribute_headers_add(endpoint, delivery->attributes, add_line, exchange->lines);
+    curl_easy_setopt(exchange->easy, CURLOPT_HTTPHEADER, link_headers(exchange));
     exchange->body_size = body.size;
     curl_easy_setopt(exchange->easy, CURLOPT_URL, endpoint->url->text);
     curl_easy_setopt(exchange->easy, CURLOPT_POSTFIELDSIZE, (long)body.size);

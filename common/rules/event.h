@@ -1,4 +1,4 @@
-/* Reads an event in any of its three forms (docs/events.md). No I/O. */
+/* Reads an event in any of its forms (docs/events.md). No I/O. */
 #pragma once
 
 #include "common/base/text.h"
