@@ -52,14 +52,19 @@ static bool await_schema(struct upkeep *upkeep, GError **error)
     return true;
 }
 
+/* Events are taken without PostgreSQL, so its outage is no reason to take the API out of service.
+ * But a replica that has never been able to use a server which is up has a wrong setting or lacks a
+ * migration, and must not replace one that works. */
 static void tend_database(struct upkeep *upkeep)
 {
     g_autoptr(GError) error = NULL;
     if (await_schema(upkeep, &error) && outbox_relay(upkeep->service->outbox, upkeep->db, &error) &&
         sweep(upkeep, &error))
         role_has(upkeep->role, "PostgreSQL");
-    else
+    else if (!upkeep->service->has_schema && db_server_is_up(upkeep->db))
         role_lacks(upkeep->role, "PostgreSQL", error->message);
+    else
+        role_does_without(upkeep->role, "PostgreSQL", error->message);
 }
 
 static void keep_up(struct role *role, struct service *service)

@@ -30,20 +30,15 @@ enum {
     RESET
 };
 
-static const char *token_of(const struct call *call)
+const char *auth_token(const struct http_request *request)
 {
-    return token_of_header(http_request_header(call->request, "Authorization"));
+    return token_of_header(http_request_header(request, "Authorization"));
 }
 
-bool auth_is_admin(const struct call *call)
+bool auth_is_admin(const struct service *service, const struct http_request *request)
 {
-    const char *token = token_of(call);
-    return token && token_equal(token, call->service->settings->admin_token);
-}
-
-bool auth_check_present(const struct call *call, GError **error)
-{
-    return token_of(call) || refuse(error, 401, "send a token as Authorization: Bearer TOKEN");
+    const char *token = auth_token(request);
+    return token && token_equal(token, service->settings->admin_token);
 }
 
 bool auth_check_one_account(const struct call *call, GError **error)
@@ -98,7 +93,7 @@ static bool apply_limit(struct call *call, const PGresult *found, GError **error
 
 static bool identify(struct call *call, GError **error)
 {
-    struct digest hash = digest_of(span_of_text(token_of(call)));
+    struct digest hash = digest_of(span_of_text(auth_token(call->request)));
     g_autoptr(PGresult) found =
         db_query(call->db, error, identify_sql, db_binary(span_of(&hash, sizeof hash)));
     if (!found)
@@ -118,7 +113,7 @@ bool auth_admit(struct call *call, GError **error)
     const char *named = http_request_header(call->request, ACCOUNT_HEADER);
     if (!auth_check_one_account(call, error))
         return false;
-    if (auth_is_admin(call))
+    if (auth_is_admin(call->service, call->request))
         return admit_admin(call, named, error);
     if (!identify(call, error))
         return false;

@@ -6,8 +6,8 @@
 #define ACCOUNT_HEADER "Hookfleet-Account"
 
 /* These three need no database. */
-bool auth_is_admin(const struct call *call);
-MUST_CHECK bool auth_check_present(const struct call *call, GError **error);
+const char *auth_token(const struct http_request *request); /* NULL if there is none */
+bool auth_is_admin(const struct service *service, const struct http_request *request);
 MUST_CHECK bool auth_check_one_account(const struct call *call, GError **error);
 
 /* Fills in the caller, counts the request against its account's limit, and checks its right to the

@@ -2,9 +2,16 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/http/problem.h"
 #include "common/process/metrics.h"
 
 #include <inttypes.h>
+
+#define MOST_PAGE_BYTES ((size_t)8 * 1024 * 1024)
+#define LEAST_PAGE_BYTES ((size_t)256 * 1024)
+
+/* Stored bytes are held in PostgreSQL's hex, as JSON values, as JSON text and as the response. */
+#define PAGE_COPIES 6
 
 struct call *call_new(struct service *service, struct http_request *request)
 {
@@ -23,6 +30,7 @@ static void call_free(struct call *call)
     g_free(call->caller.account);
     json_object_put(call->body);
     json_object_put(call->answer);
+    call->service->reserved -= call->reserved;
     g_free(call);
 }
 
@@ -71,7 +79,22 @@ void call_fail(struct call *call, const GError *error)
     if (status == 503)
         call_add_number_header(call, "Retry-After", 1);
     g_autoptr(json_object) problem = refusal_document(error);
-    call_respond(call, status, "application/problem+json", span_of_text(json_text(problem)));
+    call_respond(call, status, HTTP_PROBLEM_TYPE, span_of_text(json_text(problem)));
+}
+
+/* Each takes half of what is left, so that there is always some for the next. */
+size_t call_reserve_page(struct call *call)
+{
+    size_t room = http_request_room(call->request);
+    size_t others = call->service->reserved;
+    size_t page = 0;
+    do {
+        size_t share = (room - MIN(room, others)) / 2 / PAGE_COPIES;
+        page = CLAMP(share, LEAST_PAGE_BYTES, MOST_PAGE_BYTES);
+    } while (!atomic_compare_exchange_weak(&call->service->reserved, &others,
+                                           others + page * PAGE_COPIES));
+    call->reserved += page * PAGE_COPIES;
+    return page;
 }
 
 void call_add_number_header(struct call *call, const char *name, int64_t number)

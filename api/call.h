@@ -4,7 +4,7 @@
 #include "api/outbox.h"
 #include "api/rules/input.h"
 #include "common/base/clock.h"
-#include "common/http/server.h"
+#include "common/http/request.h"
 
 #include <stdatomic.h>
 
@@ -16,6 +16,7 @@ struct service {
     struct courier *courier;
     struct outbox *outbox;
     atomic_bool has_schema;
+    atomic_size_t reserved; /* for the pages that are being made */
 };
 
 enum caller_kind {
@@ -44,6 +45,7 @@ struct call {
     struct db *db;       /* inside a transaction, which commits if the route succeeds */
     json_object *answer; /* an empty object, for the route to fill */
     bool has_queued;     /* the route has written to the outbox */
+    size_t reserved;     /* its part of the service's */
 };
 
 enum access {
@@ -73,6 +75,10 @@ struct call *call_new(struct service *service, struct http_request *request);
 void call_succeed(struct call *call);
 void call_fail(struct call *call, const GError *error);
 void call_respond(struct call *call, int status, const char *content_type, struct span body);
+
+/* How many bytes of stored data a page may hold, past its first item: 8 MiB, and less while memory
+ * is short. The memory to make it is set aside until the call ends. */
+size_t call_reserve_page(struct call *call);
 
 void call_add_number_header(struct call *call, const char *name, int64_t number);
 

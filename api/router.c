@@ -74,21 +74,32 @@ static bool decode_ids(struct call *call, const struct span ids[CALL_MAX_IDS], G
     return true;
 }
 
-bool router_match(struct call *call, GError **error)
+const struct route *router_find(const struct http_request *request)
 {
-    const char *method = http_request_method(call->request);
+    const char *method = http_request_method(request);
     if (strcmp(method, "HEAD") == 0)
         method = "GET";
+    struct span ids[CALL_MAX_IDS];
+    for (const struct route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
+        if (strcmp(route->method, method) == 0 &&
+            path_matches(route->path, http_request_path(request), ids))
+            return route;
+    }
+    return NULL;
+}
+
+bool router_match(struct call *call, GError **error)
+{
+    const char *path = http_request_path(call->request);
+    struct span ids[CALL_MAX_IDS] = {{0}};
+    call->route = router_find(call->request);
+    if (call->route && path_matches(call->route->path, path, ids))
+        return decode_ids(call, ids, error);
+
     g_autoptr(GString) allowed = g_string_new(NULL);
     for (const struct route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
-        struct span ids[CALL_MAX_IDS] = {{0}};
-        if (!path_matches(route->path, http_request_path(call->request), ids))
-            continue;
-        if (strcmp(route->method, method) == 0) {
-            call->route = route;
-            return decode_ids(call, ids, error);
-        }
-        g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
+        if (path_matches(route->path, path, ids))
+            g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
     }
     if (allowed->len == 0)
         return refuse(error, 404, "there is no such route; /openapi.yaml lists them");

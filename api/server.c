@@ -4,7 +4,10 @@
 #include "api/query.h"
 #include "api/router.h"
 #include "api/workers.h"
+#include "common/http/server.h"
 #include "common/rules/event.h"
+
+#define MAX_HELD ((size_t)128 * 1024 * 1024)
 
 struct api_server {
     struct service *service;
@@ -12,15 +15,27 @@ struct api_server {
     struct workers *workers;
 };
 
+/* Only a caller who is known without the database can make us hold a large body. */
+static size_t body_limit(void *context, const struct http_request *request)
+{
+    const struct api_server *server = context;
+    const struct route *route = router_find(request);
+    if (!route || route->access == ACCESS_PUBLIC || !auth_token(request))
+        return 0;
+    if (route->handle)
+        return INPUT_MAX_BYTES;
+    return auth_is_admin(server->service, request) ? EVENT_MAX_BODY : 0;
+}
+
 static bool hand_over(struct api_server *server, struct call *call, GError **error)
 {
     const struct route *route = call->route;
     if (route->access == ACCESS_PUBLIC)
         return route->start(call, error);
-    if (route->start && auth_is_admin(call))
+    if (route->start && auth_is_admin(call->service, call->request))
         return query_check(call, error) && route->start(call, error);
-    if (!auth_check_present(call, error))
-        return false;
+    if (!auth_token(call->request))
+        return refuse(error, 401, "send a token as Authorization: Bearer TOKEN");
     /* The worker refuses any other token on an admin's route, before it would run it. */
     workers_add(server->workers, call);
     return true;
@@ -41,6 +56,8 @@ struct api_server *api_server_start(struct service *service, GError **error)
     *server = (struct api_server){.service = service, .workers = workers_new(service)};
     struct http_server_options options = {.listen = service->settings->listen,
                                           .max_body = EVENT_MAX_BODY,
+                                          .max_held = MAX_HELD,
+                                          .body_limit = body_limit,
                                           .handler = receive,
                                           .context = server};
     server->http = http_server_start(&options, error);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 #define DEFAULT_ADDRESS "127.0.0.1:8081"
+#define MAX_HELD ((size_t)256 * 1024 * 1024)
 
 /* Past this many ids, --times forgets them all and starts again. */
 #define MAX_COUNTED_IDS 100000
@@ -176,6 +177,7 @@ static int serve_until_stopped(struct listener *listener, const char *address)
         /* A body that was given its id is a little longer than the limit. */
         .listen = address,
         .max_body = 2 * EVENT_MAX_BODY,
+        .max_held = MAX_HELD,
         .handler = handle_request,
         .context = listener};
     struct http_server *server = http_server_start(&options, &error);

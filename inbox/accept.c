@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #define ROUTE "/in/"
+#define MAX_HELD ((size_t)256 * 1024 * 1024)
 #define BATCH_BYTES ((size_t)8 * 1024 * 1024)
 
 /* Below the ten seconds after which the least patient senders give up. */
@@ -180,6 +181,7 @@ struct acceptor *acceptor_start(const struct config *config, struct desk *desks,
 
     struct http_server_options options = {.listen = settings->listen,
                                           .max_body = config->max_body,
+                                          .max_held = MAX_HELD,
                                           .handler = route,
                                           .context = acceptor};
     acceptor->server = http_server_start(&options, error);

@@ -7,7 +7,8 @@ info:
 
     An account's key, or a console link, sees only its own account; anything else is 404. The admin
     token acts for an account by naming it in `Hookfleet-Account`. Errors are RFC 9457 problems.
-    Lists run newest first: follow `nextCursor` until it is null. A request's JSON is 64 KiB and 32
+    Lists run newest first: follow `nextCursor` until it is null, even after a short page.
+    A request's JSON is 64 KiB and 32
     levels deep at most, and an event 1 MiB. A member or query parameter that a route does not know
     is refused, and null stands for the default. Answers may gain members.
 servers:
@@ -58,10 +59,11 @@ paths:
       tags: [operator]
       summary: Send an event
       description: >-
-        The body is a JSON event or, with `ce-` headers, any bytes. It is delivered as it is, except
-        that a JSON event with no id gains one. The same `Idempotency-Key` makes the same id, but
-        the event is sent each time. An event for an unknown account is accepted, and goes to the
-        dead topic. After a 503 the event may still arrive.
+        The body is a JSON event, a structured CloudEvent or, with `ce-` headers, any bytes. It is
+        delivered as it is, except that a JSON event with no id gains one. Further `ce-` headers, such
+        as `ce-source`, are passed on: 64 at most, and 16 KiB in all. The same `Idempotency-Key` makes
+        the same id for the same event, but the event is sent each time. An event for an unknown
+        account is accepted, and goes to the dead topic. After a 503 the event may still arrive.
       parameters:
         - name: ce-id
           in: header
@@ -69,7 +71,7 @@ paths:
           schema: { type: string, minLength: 1 }
         - name: ce-type
           in: header
-          description: The type, percent-encoded. Required with either of the other two.
+          description: The type, percent-encoded. Required with any other `ce-` header.
           schema: { type: string, minLength: 1 }
         - name: ce-accountid
           in: header
@@ -80,6 +82,8 @@ paths:
         required: true
         content:
           application/json:
+            schema: { $ref: "#/components/schemas/Event" }
+          application/cloudevents+json:
             schema: { $ref: "#/components/schemas/Event" }
           "*/*": {}
       responses:
@@ -771,7 +775,8 @@ components:
     Event:
       description: >-
         `eventType` or `event` can stand for `type`, and `account_id` or `accountid` for `accountId`.
-        The account defaults to `Hookfleet-Account`, then to the fleet's default account.
+        Account members must agree. The account defaults to `Hookfleet-Account`, then to the
+        fleet's default account.
       type: object
       properties:
         id: { type: [string, number] }

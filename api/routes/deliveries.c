@@ -45,7 +45,7 @@ static bool read_bounds(const struct call *call, struct search *search, GError *
 static bool show_page(struct call *call, struct found *found, bool with_payload, GError **error)
 {
     g_autoptr(PGresult) bodies = NULL;
-    if (with_payload && !(bodies = history_read_bodies(call->db, found, error)))
+    if (with_payload && !(bodies = history_read_bodies(call, found, error)))
         return false;
     json_object *items = page_answer(call, found->next);
     for (int row = 0; row < found->count; row++) {
@@ -118,7 +118,7 @@ bool deliveries_read(struct call *call, GError **error)
     if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
         !history_find(call->db, &webhook.id, call->ids[1], &found, error))
         return false;
-    g_autoptr(PGresult) body = history_read_bodies(call->db, &found, error);
+    g_autoptr(PGresult) body = history_read_bodies(call, &found, error);
     if (!body)
         return false;
     history_show(call->answer, found.rows, 0);

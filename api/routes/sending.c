@@ -83,7 +83,7 @@ static bool resend(struct call *call, const struct webhook_state *webhook, struc
                    GError **error)
 {
     int64_t now = 0;
-    g_autoptr(PGresult) body = history_read_bodies(call->db, original, error);
+    g_autoptr(PGresult) body = history_read_bodies(call, original, error);
     if (!body || !queue_open(call, &now, error))
         return false;
     if (!db_get_text(body, 0, BODY_CONTENT_TYPE))
@@ -152,7 +152,7 @@ static bool recover(struct call *call, const struct webhook_state *webhook, stru
                     int64_t began, GError **error)
 {
     int64_t now = 0;
-    g_autoptr(PGresult) bodies = history_read_bodies(call->db, found, error);
+    g_autoptr(PGresult) bodies = history_read_bodies(call, found, error);
     if (!bodies || !queue_open(call, &now, error))
         return false;
     g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -53,14 +53,14 @@ bool webhooks_list(struct call *call, GError **error)
     bool with_health = false;
     if (!page_read(call, &page, error) || !query_includes(call, "health", &with_health, error))
         return false;
-    g_autoptr(GPtrArray) webhooks = webhook_load_page(call, &page, error);
+    bool has_more = false;
+    g_autoptr(GPtrArray) webhooks = webhook_load_page(call, &page, &has_more, error);
     if (!webhooks)
         return false;
 
-    const struct webhook_form *last =
-        (int)webhooks->len > page.limit ? webhooks->pdata[page.limit - 1] : NULL;
+    const struct webhook_form *last = has_more ? webhooks->pdata[webhooks->len - 1] : NULL;
     json_object *items = page_answer(call, last ? uuid_format(&last->id).text : NULL);
-    for (int i = 0; i < MIN((int)webhooks->len, page.limit); i++)
+    for (guint i = 0; i < webhooks->len; i++)
         show(call, webhooks->pdata[i], page_add_item(items));
     return !with_health || health_add(call, items, error);
 }

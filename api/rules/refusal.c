@@ -1,6 +1,6 @@
 #include "api/rules/refusal.h"
 
-#include <microhttpd.h>
+#include "common/http/problem.h"
 
 /* A code is an HTTP status. A field's message is its name, FIELD_END and the problem. */
 #define REFUSAL g_quark_from_static_string("refusal")
@@ -56,11 +56,7 @@ json_object *refusal_document(const GError *error)
     int status = refusal_status(error);
     const char *vague = status == 503 ? "the database is unavailable or too busy; try again"
                                       : "an internal error, which has been logged";
-    json_object *problem = json_object_new_object();
-    json_set_text(problem, "type", "about:blank");
-    json_set_text(problem, "title", MHD_get_reason_phrase_for((unsigned)status));
-    json_set_int(problem, "status", status);
-    json_set_text(problem, "detail", refusal_is_public(error) ? error->message : vague);
+    json_object *problem = http_problem(status, refusal_is_public(error) ? error->message : vague);
     if (error->domain == FIELD_REFUSAL) {
         size_t size = (size_t)(strstr(error->message, FIELD_END) - error->message);
         json_object_object_add(problem, "field", json_string_of(span_of(error->message, size)));

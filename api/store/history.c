@@ -4,7 +4,6 @@
 
 /* How many failed or skipped deliveries one search looks at for unresolved ones. */
 #define MOST_EXAMINED 1000
-#define MOST_BODY_BYTES (8 * 1024 * 1024)
 
 #define COLUMNS \
     "d.id, d.webhook_id, d.body_id, d.event_id, d.event_type, d.status, d.reason," \
@@ -169,7 +168,7 @@ PGresult *history_trace(struct db *db, const char *account, struct event_ids eve
                     db_text(event.other));
 }
 
-PGresult *history_read_bodies(struct db *db, struct found *found, GError **error)
+PGresult *history_read_bodies(struct call *call, struct found *found, GError **error)
 {
     struct db_array ids;
     db_array_init(&ids, DB_UUID);
@@ -177,15 +176,17 @@ PGresult *history_read_bodies(struct db *db, struct found *found, GError **error
         struct uuid id = db_get_uuid(found->rows, row, DELIVERY_BODY_ID);
         db_array_add(&ids, span_of(&id, sizeof id));
     }
+    size_t most = found->count > 1 ? call_reserve_page(call) : 0;
     PGresult *bodies = db_query(
-        db, error,
+        call->db, error,
         "SELECT content_type, body, attributes,"
         " CASE WHEN attributes IS NOT NULL THEN hookfleet.event_source(body_id) END FROM ("
-        " SELECT *, sum(coalesce(octet_length(body), 0)) OVER (ORDER BY position) AS bytes"
+        " SELECT *, sum(coalesce(octet_length(body), 0) + coalesce(octet_length(attributes), 0))"
+        "  OVER (ORDER BY position) AS bytes"
         " FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (body_id, position)"
         " LEFT JOIN LATERAL (SELECT * FROM hookfleet.bodies WHERE id = body_id OFFSET 0) b ON true"
-        ") sized WHERE bytes <= $2 ORDER BY position",
-        db_array_param(&ids), db_int(MOST_BODY_BYTES));
+        ") sized WHERE position = 1 OR bytes <= $2 ORDER BY position",
+        db_array_param(&ids), db_int((int64_t)most));
     db_array_clear(&ids);
     if (bodies && PQntuples(bodies) < found->count) {
         found->count = PQntuples(bodies);

@@ -93,8 +93,8 @@ PGresult *history_trace(struct db *db, const char *account, struct event_ids eve
                         const struct uuid *before, int limit, GError **error);
 
 /* The body of each match, as NULLs where it is not recorded yet. Cuts `found`
- * short if they pass 8 MiB. */
-PGresult *history_read_bodies(struct db *db, struct found *found, GError **error);
+ * short if they pass call_reserve_page(). */
+PGresult *history_read_bodies(struct call *call, struct found *found, GError **error);
 
 /* Adds `historyAsOf` to the answer. Call it before reading what it vouches for. */
 MUST_CHECK bool history_show_progress(struct call *call, GError **error);

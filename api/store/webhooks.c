@@ -142,7 +142,8 @@ struct webhook_form *webhook_load(struct call *call, enum locking locking, GErro
     return open_secrets(call, webhook, row, 0, error) ? g_steal_pointer(&webhook) : NULL;
 }
 
-GPtrArray *webhook_load_page(struct call *call, const struct page *page, GError **error)
+GPtrArray *webhook_load_page(struct call *call, const struct page *page, bool *has_more,
+                             GError **error)
 {
     g_autoptr(PGresult) rows =
         db_query(call->db, error, SELECT_WEBHOOKS " AND id < $2 ORDER BY id DESC LIMIT $3",
@@ -150,8 +151,14 @@ GPtrArray *webhook_load_page(struct call *call, const struct page *page, GError 
     if (!rows)
         return NULL;
     GPtrArray *webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_form_free);
-    for (int row = 0; row < PQntuples(rows); row++)
+    size_t most = call_reserve_page(call);
+    size_t bytes = 0;
+    for (int row = 0; row < MIN(PQntuples(rows), page->limit) && bytes < most; row++) {
         g_ptr_array_add(webhooks, read_row_leniently(call, rows, row));
+        for (int column = 0; column < PQnfields(rows); column++)
+            bytes += (size_t)PQgetlength(rows, row, column);
+    }
+    *has_more = (int)webhooks->len < PQntuples(rows);
     return webhooks;
 }
 

@@ -26,8 +26,10 @@ MUST_CHECK bool webhook_find_state(struct call *call, enum locking locking,
  * otherwise are left out, so that one damaged row does not hide an account's list. */
 struct webhook_form *webhook_load(struct call *call, enum locking locking, GError **error);
 
-/* A page and one more, as `struct webhook_form *`. The caller frees the array. */
-GPtrArray *webhook_load_page(struct call *call, const struct page *page, GError **error);
+/* A page, as `struct webhook_form *`, cut short past call_reserve_page(). The caller frees the
+ * array. */
+GPtrArray *webhook_load_page(struct call *call, const struct page *page, bool *has_more,
+                             GError **error);
 
 /* Inserts or updates, and sets the webhook's times. */
 MUST_CHECK bool webhook_save(struct call *call, struct webhook_form *webhook, GError **error);

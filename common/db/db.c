@@ -58,6 +58,13 @@ void db_accept_standby(struct db *db)
     db->accepts_standby = true;
 }
 
+bool db_server_is_up(const struct db *db)
+{
+    const char *names[] = {"dbname", "connect_timeout", NULL};
+    const char *values[] = {db->url, "2", NULL};
+    return PQpingParams(names, values, 1) == PQPING_OK;
+}
+
 unsigned db_generation(const struct db *db)
 {
     return db->generation;

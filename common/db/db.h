@@ -29,6 +29,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 /* For a command that only shows what is there. */
 void db_accept_standby(struct db *db);
 
+/* Whether a server is there and takes connections, even if it would refuse this one. Waits for a
+ * few seconds at most. */
+bool db_server_is_up(const struct db *db);
+
 /* Rises each time a connection is made. */
 unsigned db_generation(const struct db *db);
 

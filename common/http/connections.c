@@ -1,8 +1,9 @@
 #include "common/http/connections.h"
 
 #include "common/base/clock.h"
-#include "common/http/request.h"
+#include "common/http/problem.h"
 
+#include <microhttpd.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -44,7 +45,8 @@ void connection_refuse(struct connection *connection, int status, const char *de
 {
     if (connection->refused)
         return;
-    g_autofree char *body = http_problem(status, detail);
+    g_autoptr(json_object) problem = http_problem(status, detail);
+    const char *body = json_text(problem);
     g_autofree char *answer =
         g_strdup_printf("HTTP/1.1 %d %s\r\nConnection: close\r\n%sContent-Type: " HTTP_PROBLEM_TYPE
                         "\r\nContent-Length: %zu\r\n\r\n%s",
@@ -62,8 +64,10 @@ bool connection_is_refused(const struct connection *connection)
 
 /* libmicrohttpd sees the end of the stream and closes. An idle connection is told nothing, since
  * its client would take that as the answer to its next request. */
-static void connection_end(struct connection *connection, int status, const char *detail)
+void connection_end(struct connection *connection, int status, const char *detail)
 {
+    if (connection->ended)
+        return;
     if (connection->phase == CONNECTION_READING)
         connection_refuse(connection, status, detail);
     shutdown(connection->socket, SHUT_RDWR);

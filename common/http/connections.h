@@ -38,3 +38,6 @@ void connection_enter(struct connection *connection, enum connection_phase phase
  * read the answer. */
 void connection_refuse(struct connection *connection, int status, const char *detail);
 bool connection_is_refused(const struct connection *connection);
+
+/* Ends both halves. Only a client in the middle of a request is given the answer. */
+void connection_end(struct connection *connection, int status, const char *detail);

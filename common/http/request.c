@@ -1,7 +1,7 @@
-/* What a handler does with a request. */
 #include "common/http/request.h"
 
-#include "common/base/json.h"
+#include "common/http/problem.h"
+#include "common/http/request_state.h"
 
 const char *http_request_method(const struct http_request *request)
 {
@@ -50,6 +50,11 @@ struct span http_request_body(const struct http_request *request)
     return span_of(request->body->str, request->body->len);
 }
 
+size_t http_request_room(const struct http_request *request)
+{
+    return budget_room(request->budget);
+}
+
 void http_add_header(struct http_request *request, const char *name, const char *value)
 {
     if (!request->headers)
@@ -73,21 +78,12 @@ void http_respond(struct http_request *request, int status, const char *content_
                                 request->headers->pdata[i + 1]);
     request->status = status;
     request->response = response;
-    http_server_deliver(request->server, request);
-}
-
-char *http_problem(int status, const char *detail)
-{
-    g_autoptr(json_object) problem = json_object_new_object();
-    json_set_text(problem, "type", "about:blank");
-    json_set_text(problem, "title", MHD_get_reason_phrase_for(status));
-    json_set_int(problem, "status", status);
-    json_set_text(problem, "detail", detail);
-    return g_strdup(json_text(problem));
+    request->response_size = body.size;
+    mailbox_post(request->answered, request);
 }
 
 void http_respond_problem(struct http_request *request, int status, const char *detail)
 {
-    g_autofree char *problem = http_problem(status, detail);
-    http_respond(request, status, HTTP_PROBLEM_TYPE, span_of_text(problem));
+    g_autoptr(json_object) problem = http_problem(status, detail);
+    http_respond(request, status, HTTP_PROBLEM_TYPE, span_of_text(json_text(problem)));
 }

@@ -1,35 +1,35 @@
-/* The inside of a request, shared by the files of the server. Handlers use server.h. */
+/* What a handler does with a request: for one thread at a time, which need not be the server's. */
 #pragma once
 
-#include "common/http/server.h"
+#include "common/base/span.h"
 
-#include <microhttpd.h>
+struct http_request;
 
-#define HTTP_PROBLEM_TYPE "application/problem+json"
+/* What these return belongs to the request. An absent header is NULL. */
+const char *http_request_method(const struct http_request *request);
+const char *http_request_path(const struct http_request *request); /* not percent-decoded */
+const char *http_request_header(const struct http_request *request, const char *name);
+struct span http_request_body(const struct http_request *request);
 
-enum request_stage {
-    REQUEST_HEAD,
-    REQUEST_BODY,
-    REQUEST_HANDLED,
-    REQUEST_ANSWERED
+struct http_field {
+    struct span name; /* both are also ended by a NUL */
+    struct span value;
 };
 
-struct http_request {
-    struct http_server *server;
-    struct MHD_Connection *peer;
-    struct connection *connection;
-    enum request_stage stage; /* for the server's thread alone */
-    const char *method;
-    char *path;
-    GString *body;
-    size_t discarded;
-    GPtrArray *headers; /* of the response: names and values, alternating; NULL if there are none */
-    struct MHD_Response *response;
-    int status;
-};
+/* Every header, or every parameter of the query, decoded: `struct http_field`s in the order given,
+ * repeats too. The caller frees the array. */
+GArray *http_request_headers(const struct http_request *request);
+GArray *http_request_query(const struct http_request *request);
 
-/* An RFC 9457 document. The caller frees it. */
-char *http_problem(int status, const char *detail);
+/* How much of its server's memory for bodies and answers is free. */
+size_t http_request_room(const struct http_request *request);
 
-/* Hands a request that has its response back to the server's thread. */
-void http_server_deliver(struct http_server *server, struct http_request *request);
+/* Adds a header to the coming response. */
+void http_add_header(struct http_request *request, const char *name, const char *value);
+
+/* Copies `body`, and ends the request: it must not be used again. */
+void http_respond(struct http_request *request, int status, const char *content_type,
+                  struct span body);
+
+/* The same, with an RFC 9457 problem document. */
+void http_respond_problem(struct http_request *request, int status, const char *detail);

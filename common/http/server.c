@@ -1,22 +1,18 @@
-/* One thread drives libmicrohttpd. It reads a request, calls the handler and, unless that has
- * answered, suspends the connection. http_respond() puts the request on `answered` and wakes that
- * thread, which resumes the connection and sends. A suspended connection is never closed, so the
- * request outlives a client that has gone. */
+/* One thread drives libmicrohttpd. It reads a request, suspends the connection and calls the
+ * handler. http_respond() posts the request back to that thread, which resumes the connection and
+ * sends. A suspended connection is never closed, so the request outlives a client that has gone. */
 #include "common/http/server.h"
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/http/connections.h"
-#include "common/http/request.h"
-#include "common/rules/address.h"
+#include "common/http/listener.h"
+#include "common/http/request_state.h"
 
 #include <poll.h>
 #include <stdatomic.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #define MAX_HEAD ((size_t)32 * 1024)
-#define MAX_BUFFERED ((size_t)256 * 1024 * 1024) /* all bodies together */
 #define MAX_DISCARDED ((size_t)64 * 1024 * 1024) /* of a refused body, before hanging up */
 #define CLOSING_ALLOWANCE 64                     /* connections ended but not yet closed */
 #define LAST_WRITES_MS (2 * SECOND_MS)
@@ -26,47 +22,49 @@ struct http_server {
     const char *role;
     struct MHD_Daemon *daemon;
     GThread *thread;
-    int wake;
     atomic_bool stopping;
-
-    GMutex lock;
-    GQueue answered;
+    struct mailbox answered;
 
     /* For the server's thread alone. */
+    struct listener listener;
     struct connections connections;
-    size_t buffered;
+    struct budget budget;
     unsigned open_requests;
     unsigned suspended;
 };
 
-/* The request whose handler is running on this thread, if this is a server's own. */
-static _Thread_local struct http_request *handled_inline;
-
-void http_server_deliver(struct http_server *server, struct http_request *request)
+static void drop_body(struct http_server *server, struct http_request *request)
 {
-    if (request == handled_inline) {
-        request->stage = REQUEST_ANSWERED;
-        return;
+    request->keeps_body = false;
+    g_string_free(request->body, TRUE);
+    request->body = g_string_new(NULL);
+    budget_hold(&server->budget, &request->holding, 0);
+}
+
+/* An upload that gives way is told so. An answer is cut off, which its length shows. */
+static void make_room(struct http_server *server, const struct holding *spared)
+{
+    const char *full = "the server is short of memory, and this request was the slowest";
+    for (struct http_request *costliest;
+         (costliest = budget_find_costliest(&server->budget, spared, clock_steady()));) {
+        log_warn_sparingly("short of memory for requests and answers: dropping the slowest client");
+        if (costliest->stage == REQUEST_ANSWERED)
+            connection_end(costliest->connection, 503, full);
+        else
+            connection_refuse(costliest->connection, 503, full);
+        drop_body(server, costliest);
     }
-    /* Woken under the lock, since the server may be freed as soon as it has this request. */
-    g_mutex_lock(&server->lock);
-    if (g_queue_is_empty(&server->answered))
-        eventfd_write(server->wake, 1);
-    g_queue_push_tail(&server->answered, request);
-    g_mutex_unlock(&server->lock);
 }
 
 static void resume_answered(struct http_server *server)
 {
-    eventfd_t count = 0;
-    eventfd_read(server->wake, &count);
-    g_mutex_lock(&server->lock);
-    GQueue answered = server->answered;
-    g_queue_init(&server->answered);
-    g_mutex_unlock(&server->lock);
-
+    GQueue answered = mailbox_take(&server->answered);
     for (struct http_request *request; (request = g_queue_pop_head(&answered));) {
         request->stage = REQUEST_ANSWERED;
+        drop_body(server, request);
+        budget_hold_answer(&server->budget, &request->holding, request->response_size,
+                           clock_steady());
+        make_room(server, &request->holding);
         server->suspended--;
         MHD_resume_connection(request->peer);
     }
@@ -86,16 +84,19 @@ static void on_connection(void *context, struct MHD_Connection *peer, void **con
 
 static void *on_request_line(void *context, const char *target, struct MHD_Connection *peer)
 {
+    struct http_server *server = context;
     struct http_request *request = g_new(struct http_request, 1);
     *request = (struct http_request){
-        .server = context,
         .peer = peer,
+        .answered = &server->answered,
+        .budget = &server->budget,
+        .holding.link.data = request,
         .connection =
             MHD_get_connection_info(peer, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
         .path = target ? g_strndup(target, strcspn(target, "?")) : g_strdup(""),
         .body = g_string_new(NULL),
     };
-    request->server->open_requests++;
+    server->open_requests++;
     connection_enter(request->connection, CONNECTION_READING);
     return request;
 }
@@ -108,7 +109,7 @@ static void on_request_end(void *context, struct MHD_Connection *peer G_GNUC_UNU
     if (!request)
         return;
     server->open_requests--;
-    server->buffered -= request->body->len;
+    budget_hold(&server->budget, &request->holding, 0);
     connection_enter(request->connection, CONNECTION_IDLE);
     g_clear_pointer(&request->response, MHD_destroy_response);
     g_clear_pointer(&request->headers, g_ptr_array_unref);
@@ -123,43 +124,49 @@ static void refuse_size(struct http_request *request, int status, const char *wh
     connection_refuse(request->connection, status, detail);
 }
 
-static void check_head(struct http_server *server, struct http_request *request)
+static void take_head(struct http_server *server, struct http_request *request)
 {
+    const struct http_server_options *options = &server->options;
+    size_t limit =
+        options->body_limit ? options->body_limit(options->context, request) : options->max_body;
+    request->keeps_body = limit > 0;
+    request->max_body = limit > 0 ? limit : options->max_body;
+
     const char *length = http_request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     size_t head = MHD_get_connection_info(request->peer, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
                       ->header_size;
     if (head > MAX_HEAD)
         refuse_size(request, 431, "the headers are", MAX_HEAD);
-    else if (length && g_ascii_strtoull(length, NULL, 10) > server->options.max_body)
-        refuse_size(request, 413, "the body is", server->options.max_body);
+    else if (length && g_ascii_strtoull(length, NULL, 10) > request->max_body)
+        refuse_size(request, 413, "the body is", request->max_body);
 }
 
 static bool take_body(struct http_server *server, struct http_request *request, struct span part)
 {
-    if (request->body->len + part.size > server->options.max_body)
-        refuse_size(request, 413, "the body is", server->options.max_body);
-    else if (server->buffered + part.size > MAX_BUFFERED)
-        connection_refuse(request->connection, 503, "the server holds too many requests");
-
-    if (connection_is_refused(request->connection)) {
-        request->discarded += part.size;
-    } else {
+    request->received += part.size;
+    if (request->received > request->max_body)
+        refuse_size(request, 413, "the body is", request->max_body);
+    if (request->keeps_body && connection_is_refused(request->connection))
+        drop_body(server, request);
+    if (request->keeps_body) {
         g_string_append_len(request->body, part.data, (gssize)part.size);
-        server->buffered += part.size;
+        budget_hold_upload(&server->budget, &request->holding, request->body->len, clock_steady());
+        make_room(server, NULL);
     }
-    return request->discarded <= MAX_DISCARDED;
+    return request->received <= request->max_body + MAX_DISCARDED;
 }
 
 static void dispatch(struct http_server *server, struct http_request *request)
 {
     request->stage = REQUEST_HANDLED;
     connection_enter(request->connection, CONNECTION_HELD);
-    handled_inline = request;
+    budget_hold(&server->budget, &request->holding, request->body->len);
+    server->suspended++;
+    MHD_suspend_connection(request->peer);
     if (server->stopping)
         http_respond_problem(request, 503, "the server is stopping");
     else
         server->options.handler(server->options.context, request);
-    handled_inline = NULL;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *peer,
@@ -172,7 +179,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *peer,
     if (request->stage == REQUEST_HEAD) {
         request->stage = REQUEST_BODY;
         request->method = method;
-        check_head(server, request);
+        take_head(server, request);
         return MHD_YES;
     }
     if (*part_size) {
@@ -182,11 +189,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *peer,
     }
     if (connection_is_refused(request->connection))
         return MHD_NO;
-    if (request->stage == REQUEST_BODY)
+    if (request->stage == REQUEST_BODY) {
         dispatch(server, request);
-    if (request->stage == REQUEST_HANDLED) {
-        server->suspended++;
-        MHD_suspend_connection(peer);
         return MHD_YES;
     }
     if (server->stopping)
@@ -204,12 +208,17 @@ static void turn(struct http_server *server, int longest)
     MHD_UNSIGNED_LONG_LONG due = 0;
     if (MHD_get_timeout(server->daemon, &due) == MHD_YES)
         wait = MIN(wait, due);
+    int listening = listener_poll_fd(&server->listener, &wait);
     struct pollfd sources[] = {
-        {server->wake, POLLIN, 0},
+        {server->answered.fd, POLLIN, 0},
+        {listening, POLLIN, 0},
         {MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
     };
-    if (poll(sources, G_N_ELEMENTS(sources), (int)wait) > 0 && sources[0].revents)
+    poll(sources, G_N_ELEMENTS(sources), (int)wait);
+    if (sources[0].revents)
         resume_answered(server);
+    if (sources[1].revents)
+        listener_accept(&server->listener, server->daemon);
     MHD_run(server->daemon);
 }
 
@@ -220,7 +229,7 @@ static void *serve(void *argument)
     while (!server->stopping)
         turn(server, -1);
 
-    close(MHD_quiesce_daemon(server->daemon));
+    listener_close(&server->listener);
     while (server->suspended)
         turn(server, -1);
     int64_t deadline = clock_steady() + LAST_WRITES_MS;
@@ -230,30 +239,12 @@ static void *serve(void *argument)
     return NULL;
 }
 
-/* Bound here rather than by libmicrohttpd, which does not say why it failed. */
-static int listen_on(const char *text, GError **error)
-{
-    struct sockaddr_storage address = {0};
-    if (!listen_address_parse(text, &address, error))
-        return -1;
-    int listener = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (listener >= 0 &&
-        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-        bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
-        listen(listener, SOMAXCONN) == 0)
-        return listener;
-    error_report(error, ERROR_INVALID, "cannot listen on %s: %s", text, g_strerror(errno));
-    if (listener >= 0)
-        close(listener);
-    return -1;
-}
-
-static struct MHD_Daemon *start_daemon(struct http_server *server, int listener)
+static struct MHD_Daemon *start_daemon(struct http_server *server)
 {
     /* clang-format off */
     return MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        on_request, server,
         MHD_OPTION_CONNECTION_LIMIT, server->connections.limit + CLOSING_ALLOWANCE,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, 2 * MAX_HEAD,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
@@ -263,24 +254,31 @@ static struct MHD_Daemon *start_daemon(struct http_server *server, int listener)
     /* clang-format on */
 }
 
+static void server_free(struct http_server *server)
+{
+    listener_close(&server->listener);
+    mailbox_clear(&server->answered);
+    g_free(server);
+}
+
 struct http_server *http_server_start(const struct http_server_options *options, GError **error)
 {
-    int listener = listen_on(options->listen, error);
-    if (listener < 0)
+    struct listener listener;
+    if (!listener_open(&listener, options->listen, error))
         return NULL;
     struct http_server *server = g_new(struct http_server, 1);
-    *server = (struct http_server){.options = *options, .role = log_role()};
+    *server = (struct http_server){.options = *options,
+                                   .role = log_role(),
+                                   .listener = listener,
+                                   .budget.limit = options->max_held};
     connections_init(&server->connections);
-    server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    server->daemon = server->wake < 0 ? NULL : start_daemon(server, listener);
+    mailbox_init(&server->answered);
+    server->daemon = server->answered.fd < 0 ? NULL : start_daemon(server);
     if (!server->daemon) {
         error_report(error, ERROR_INTERNAL, "cannot start the HTTP server: %s", g_strerror(errno));
-        close(listener);
-        close(server->wake);
-        g_free(server);
+        server_free(server);
         return NULL;
     }
-    g_mutex_init(&server->lock);
     server->thread = g_thread_new("http", serve, server);
     return server;
 }
@@ -288,9 +286,7 @@ struct http_server *http_server_start(const struct http_server_options *options,
 void http_server_stop(struct http_server *server)
 {
     server->stopping = true;
-    eventfd_write(server->wake, 1);
+    mailbox_wake(&server->answered);
     g_thread_join(server->thread);
-    g_mutex_clear(&server->lock);
-    close(server->wake);
-    g_free(server);
+    server_free(server);
 }

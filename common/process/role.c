@@ -18,7 +18,12 @@ struct role {
     atomic_bool started;
     _Atomic int64_t last_beat;
     GMutex lock;
-    GHashTable *lacks; /* what -> why */
+    GHashTable *lacks; /* what -> struct lack */
+};
+
+struct lack {
+    bool is_needed;
+    char why[];
 };
 
 const char *role_name(const struct role *role)
@@ -31,13 +36,29 @@ void role_beat(struct role *role)
     role->last_beat = clock_steady();
 }
 
-void role_lacks(struct role *role, const char *what, const char *why)
+static void note_lack(struct role *role, const char *what, const char *why, bool is_needed)
 {
+    size_t size = strlen(why) + 1;
+    struct lack *lack = g_malloc(sizeof *lack + size);
+    lack->is_needed = is_needed;
+    memcpy(lack->why, why, size);
     g_mutex_lock(&role->lock);
-    bool is_news = g_hash_table_insert(role->lacks, (char *)what, g_strdup(why));
+    const struct lack *before = g_hash_table_lookup(role->lacks, what);
+    bool is_news = !before || before->is_needed != is_needed;
+    g_hash_table_insert(role->lacks, (char *)what, lack);
     g_mutex_unlock(&role->lock);
     if (is_news)
         log_warn("waiting for %s: %s", what, why);
+}
+
+void role_lacks(struct role *role, const char *what, const char *why)
+{
+    note_lack(role, what, why, true);
+}
+
+void role_does_without(struct role *role, const char *what, const char *why)
+{
+    note_lack(role, what, why, false);
 }
 
 void role_has(struct role *role, const char *what)
@@ -55,30 +76,35 @@ void role_started(struct role *role)
         log_info("started");
 }
 
-void role_check_health(struct role *role, GString *problems)
+bool role_check_health(struct role *role, GString *report)
 {
     int64_t silence = clock_steady() - role->last_beat;
-    if (silence > STUCK_AFTER_MS && !process_stopping())
-        g_string_append_printf(problems, "%s: its loop has not turned for %d s\n", role_name(role),
-                               (int)(silence / SECOND_MS));
+    if (silence <= STUCK_AFTER_MS || process_stopping())
+        return true;
+    g_string_append_printf(report, "%s: its loop has not turned for %d s\n", role_name(role),
+                           (int)(silence / SECOND_MS));
+    return false;
 }
 
-void role_check_readiness(struct role *role, GString *problems)
+bool role_check_readiness(struct role *role, GString *report)
 {
+    const char *phase = process_stopping() ? "stopping" : role->started ? NULL : "starting";
+    bool is_ready = !phase;
     g_mutex_lock(&role->lock);
     GHashTableIter each;
-    gpointer what = NULL;
-    gpointer why = NULL;
+    const char *what = NULL;
+    const struct lack *lack = NULL;
     g_hash_table_iter_init(&each, role->lacks);
-    while (g_hash_table_iter_next(&each, &what, &why))
-        g_string_append_printf(problems, "%s: waiting for %s: %s\n", role_name(role),
-                               (const char *)what, (const char *)why);
+    while (g_hash_table_iter_next(&each, (void **)&what, (void **)&lack)) {
+        g_string_append_printf(report, "%s: waiting for %s: %s\n", role_name(role), what,
+                               lack->why);
+        is_ready &= !lack->is_needed;
+    }
     g_mutex_unlock(&role->lock);
 
-    if (process_stopping())
-        g_string_append_printf(problems, "%s: stopping\n", role_name(role));
-    else if (!role->started)
-        g_string_append_printf(problems, "%s: starting\n", role_name(role));
+    if (phase)
+        g_string_append_printf(report, "%s: %s\n", role_name(role), phase);
+    return is_ready;
 }
 
 void role_update_metrics(struct role *role)

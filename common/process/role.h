@@ -28,12 +28,15 @@ void role_beat(struct role *role);
 void role_lacks(struct role *role, const char *what, const char *why);
 void role_has(struct role *role, const char *what);
 
-/* Ends start-up. From here the role is ready whenever it lacks nothing. */
+/* As role_lacks(), for a role that is still of use without it: /readyz says so, and passes. */
+void role_does_without(struct role *role, const char *what, const char *why);
+
+/* Ends start-up. From here the role is ready whenever it lacks nothing that it needs. */
 void role_started(struct role *role);
 
-/* Each appends a line to `problems` if the role is stuck, or not ready. */
-void role_check_health(struct role *role, GString *problems);
-void role_check_readiness(struct role *role, GString *problems);
+/* Each appends a line to `report` for each thing that is amiss, and says if the role passes. */
+bool role_check_health(struct role *role, GString *report);
+bool role_check_readiness(struct role *role, GString *report);
 
 /* Brings the gauges that say the same up to date. */
 void role_update_metrics(struct role *role);

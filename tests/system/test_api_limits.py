@@ -101,7 +101,7 @@ def test_without_postgresql_the_answer_is_503_and_the_api_recovers(fleet):
         assert api.ops.get("/healthz").status_code == 200
         relay.restore()
         account.webhook(URL)
-        api.wait_ready()
+        wait_until(lambda: api.ops.get("/readyz").text == "ok\n", "it to lack nothing")
 
 
 def test_it_waits_for_the_schema_and_stops_cleanly_while_waiting(make_fleet):
