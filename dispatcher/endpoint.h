@@ -4,7 +4,7 @@
 
 #include "common/crypto/vault.h"
 #include "common/rules/catalog.h"
-#include "common/rules/url.h"
+#include "common/rules/mask.h"
 
 #include <curl/curl.h>
 
@@ -13,13 +13,9 @@ struct endpoint {
     struct url *url;
     struct signer *signer;
     struct curl_slist *headers; /* the same for every request */
-    GPtrArray *credentials;     /* texts that a response must not carry into history */
-    size_t longest_credential;
+    struct mask *mask;          /* of what a response must not carry into history */
 };
 
 struct endpoint *endpoint_new(struct webhook *webhook, const struct vault *vault, GError **error);
 struct endpoint *endpoint_ref(struct endpoint *endpoint);
 void endpoint_unref(struct endpoint *endpoint);
-
-/* Overwrites each credential in `text` with asterisks. */
-void endpoint_mask(const struct endpoint *endpoint, GString *text);

@@ -49,8 +49,7 @@ static size_t on_header(char *data G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size
 static size_t on_body(char *data, size_t one, size_t size, void *self)
 {
     struct exchange *exchange = self;
-    /* A credential that starts within the snippet must be seen whole to be masked. */
-    size_t wanted = SNIPPET_BYTES + exchange->endpoint->longest_credential;
+    size_t wanted = SNIPPET_BYTES + MASK_LOOKAHEAD;
     g_string_append_len(exchange->text, data, (gssize)MIN(size, wanted - exchange->text->len));
     return on_header(data, one, size, self);
 }
@@ -286,6 +285,15 @@ bool exchange_missed(const struct exchange *exchange, CURLcode code)
     return failure_is_miss(&failure);
 }
 
+static bool is_compressed(const struct exchange *exchange)
+{
+    struct curl_header *encoding = NULL;
+    return exchange->text->len > 0 &&
+           curl_easy_header(exchange->easy, "Content-Encoding", 0, CURLH_HEADER, -1, &encoding) ==
+               CURLHE_OK &&
+           mask_is_blind_to(encoding->value);
+}
+
 struct response exchange_response(struct exchange *exchange, CURLcode code)
 {
     long status = exchange->sends == 1 ? info(exchange, CURLINFO_RESPONSE_CODE) : 0;
@@ -296,9 +304,10 @@ struct response exchange_response(struct exchange *exchange, CURLcode code)
     struct response response = {.detail = "", .timed_out = code == CURLE_OPERATION_TIMEDOUT};
     curl_off_t seconds = 0;
     curl_easy_getinfo(exchange->easy, CURLINFO_RETRY_AFTER, &seconds);
-    endpoint_mask(exchange->endpoint, exchange->text);
+    mask_snippet(exchange->endpoint->mask, exchange->text,
+                 is_compressed(exchange) ? 0 : SNIPPET_BYTES);
     response.http_status = (int)status;
     response.retry_after = CLAMP(seconds, 0, INT32_MAX) * SECOND_MS;
-    response.snippet = span_of(exchange->text->str, MIN(exchange->text->len, SNIPPET_BYTES));
+    response.snippet = span_of(exchange->text->str, exchange->text->len);
     return response;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/rules/mask.h"
 #include "common/rules/webhook_id.h"
 #include "inbox/rules/arrival.h"
 
@@ -88,6 +89,22 @@ static bool add_identity(GPtrArray *lines, const struct handler *handler,
     return true;
 }
 
+static char *snippet_of(struct http_reply *reply, const struct handler *handler)
+{
+    g_autoptr(mask_t) mask = mask_new();
+    g_autoptr(url_t) url = url_parse(handler->url, NULL);
+    if (url)
+        mask_add_url(mask, url);
+    mask_add(mask, handler->secret ? handler->secret : "");
+    for (const char **line = handler->headers; *line; line++) {
+        g_auto(GStrv) parts = g_strsplit(*line, ": ", 2);
+        mask_add_header(mask, parts[0], parts[1] ? parts[1] : "");
+    }
+    bool is_compressed = mask_is_blind_to(http_reply_header(reply, "content-encoding"));
+    mask_snippet(mask, reply->body, is_compressed ? 0 : SNIPPET_BYTES);
+    return text_printable(span_of(reply->body->str, reply->body->len));
+}
+
 static bool call_url(const struct handler *handler, struct http_client *client,
                      const struct notice *notice, GError **error)
 {
@@ -114,8 +131,7 @@ static bool call_url(const struct handler *handler, struct http_client *client,
     }
     if (http_reply_is_success(reply))
         return true;
-    g_autofree char *snippet =
-        text_printable(span_of(reply->body->str, MIN(reply->body->len, SNIPPET_BYTES)));
+    g_autofree char *snippet = snippet_of(reply, handler);
     return error_set(error, ERROR_UNAVAILABLE, "the handler answered %d%s%s", reply->status,
                      *snippet ? ": " : "", snippet);
 }

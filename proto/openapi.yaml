@@ -1057,7 +1057,7 @@ components:
         httpStatus: { type: [integer, "null"] }
         error: { type: [string, "null"], enum: [timeout, dns, network, tls, blocked, null] }
         errorDetail: { type: [string, "null"] }
-        responseSnippet: { type: [string, "null"], description: The first 1 KiB of the answer. }
+        responseSnippet: { type: [string, "null"], description: The answer's first 1 KiB with secrets masked. }
     DeliveryList:
       type: object
       required: [data, nextCursor, historyAsOf]
