@@ -131,7 +131,9 @@ int command_run(const struct command *command, int argc, char **argv)
         const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
         if (is_abbreviated(word, table[index].name))
             return usage_error(command, "unknown option", word);
-        if (g_hash_table_contains(options, table[index].name))
+        /* A later setting overrides an earlier one, but nobody means to override a customer. */
+        if (g_hash_table_contains(options, table[index].name) ||
+            (found == FIRST_SETTING + SETTING_ACCOUNT && flags[SETTING_ACCOUNT]))
             return usage_error(command, "more than one", word);
         if (found == OWN_OPTION)
             g_hash_table_insert(options, (char *)table[index].name, optarg ? optarg : "");

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # dev: bench [SCENARIO...]          the benchmark in docs/performance.md; --help lists its parts
 # dev: bench inbox|history          the inbox beside pgbench; history at two sizes
+# dev: bench api                    the API's memory beside clients that stall
 source "$(dirname "$0")/lib/common.sh"
 
 need_packages nginx-light libnginx-mod-http-echo apache2-utils
@@ -11,7 +12,7 @@ cmake --build build --target bare >&2
 
 module=bench
 case ${1-} in
-inbox | history)
+inbox | history | api)
     module=bench.$1
     shift
     ;;

@@ -5,6 +5,7 @@
 #include "api/query.h"
 #include "api/store/history.h"
 #include "api/store/webhooks.h"
+#include "common/rules/mask.h"
 
 static void show_payload(json_object *item, const PGresult *bodies, int row)
 {
@@ -80,7 +81,28 @@ bool deliveries_list(struct call *call, GError **error)
            show_page(call, &found, with_payload, error);
 }
 
-static void show_attempt(json_object *item, const PGresult *attempts, int row)
+/* An endpoint's answer often quotes the URL, and older dispatchers stored it with its keys. */
+static struct mask *mask_for_reader(const struct call *call, const struct webhook_state *webhook)
+{
+    g_autoptr(url_t) url = call->caller.read_only ? url_parse(webhook->url, NULL) : NULL;
+    if (!url)
+        return NULL;
+    struct mask *mask = mask_new();
+    mask_add_url(mask, url);
+    return mask;
+}
+
+static json_object *show_snippet(struct span stored, const struct mask *mask)
+{
+    if (!stored.data || !mask)
+        return json_string_of(stored);
+    g_autoptr(GString) text = g_string_new_len(stored.data, (gssize)stored.size);
+    mask_snippet(mask, text, MASK_MAX_SNIPPET);
+    return json_string_of(span_of(text->str, text->len));
+}
+
+static void show_attempt(json_object *item, const PGresult *attempts, int row,
+                         const struct mask *mask)
 {
     int http_status = (int)db_get_int(attempts, row, 3);
     g_autoptr(GBytes) snippet = db_get_bytes(attempts, row, 6);
@@ -91,10 +113,11 @@ static void show_attempt(json_object *item, const PGresult *attempts, int row)
                            http_status ? json_object_new_int(http_status) : NULL);
     json_set_text(item, "error", db_get_text(attempts, row, 4));
     json_set_text(item, "errorDetail", db_get_text(attempts, row, 5));
-    json_object_object_add(item, "responseSnippet", json_string_of(span_of_bytes(snippet)));
+    json_object_object_add(item, "responseSnippet", show_snippet(span_of_bytes(snippet), mask));
 }
 
-static bool show_attempts(struct call *call, const char *delivery, GError **error)
+static bool show_attempts(struct call *call, const struct webhook_state *webhook,
+                          const char *delivery, GError **error)
 {
     g_autoptr(PGresult) attempts =
         db_query(call->db, error,
@@ -106,8 +129,9 @@ static bool show_attempts(struct call *call, const char *delivery, GError **erro
         return false;
     json_object *items = json_object_new_array();
     json_object_object_add(call->answer, "attempts", items);
+    g_autoptr(mask_t) mask = mask_for_reader(call, webhook);
     for (int row = 0; row < PQntuples(attempts); row++)
-        show_attempt(page_add_item(items), attempts, row);
+        show_attempt(page_add_item(items), attempts, row, mask);
     return true;
 }
 
@@ -123,7 +147,7 @@ bool deliveries_read(struct call *call, GError **error)
         return false;
     history_show(call->answer, found.rows, 0);
     show_payload(call->answer, body, 0);
-    return show_attempts(call, db_get_text(found.rows, 0, DELIVERY_ID), error);
+    return show_attempts(call, &webhook, db_get_text(found.rows, 0, DELIVERY_ID), error);
 }
 
 static void show_with_account(json_object *item, const PGresult *deliveries, int row)

@@ -55,13 +55,15 @@ bool webhook_find_state(struct call *call, enum locking locking, struct webhook_
 {
     g_autoptr(PGresult) row =
         query_one(call,
-                  "SELECT id, version, enabled, deleted_at IS NOT NULL"
+                  "SELECT id, version, enabled, deleted_at IS NOT NULL, url"
                   " FROM hookfleet.webhooks WHERE account_id = $1 AND id = $2",
                   locking, error);
-    if (row)
-        *state = (struct webhook_state){db_get_uuid(row, 0, 0), db_get_int(row, 0, 1),
-                                        db_get_bool(row, 0, 2), db_get_bool(row, 0, 3)};
-    return row != NULL;
+    if (!row)
+        return false;
+    *state = (struct webhook_state){db_get_uuid(row, 0, 0), db_get_int(row, 0, 1),
+                                    db_get_bool(row, 0, 2), db_get_bool(row, 0, 3), ""};
+    g_strlcpy(state->url, db_get_text(row, 0, 4), sizeof state->url);
+    return true;
 }
 
 static json_object *get_json(const PGresult *rows, int row, int column)

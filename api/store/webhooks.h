@@ -16,6 +16,7 @@ struct webhook_state {
     int64_t version;
     bool enabled;
     bool deleted;
+    char url[URL_MAX_BYTES + sizeof MASK]; /* with any credentials masked */
 };
 
 /* Finds a deleted webhook too. */

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import Error, expect
 from standardwebhooks import Webhook
 
-from support import Gate, Reply, wait_until
+from support import Gate, Reply, stays, wait_until
 from support.browser import PHONE
 from support.history import History
 from tools.services import ROOT
@@ -382,3 +382,19 @@ def test_the_theme_follows_the_system_until_it_is_switched(console):
     console.button("Switch between light and dark").click()
     console.page.reload()
     expect(body).to_have_css("background-color", light)
+
+
+def test_events_of_two_types_under_one_id_are_counted_and_judged_apart(history, console):
+    history.add("DELIVERED", "ord_7", type="order.created", at=time.time() - 60)
+    failed = {
+        kind: history.add("FAILED", "ord_7", type=f"order.{kind}", at=time.time() - 60)
+        for kind in ("created", "paid", "shipped")
+    }
+    console.open(f"/webhooks/{history.id}/deliveries/{failed['created']}", history.account.token)
+    console.shows("This event did arrive")
+    console.open(f"/webhooks/{history.id}/deliveries/{failed['paid']}")
+    console.shows("order.paid")
+    stays(lambda: "did arrive" not in console.page.inner_text("body"), "no such notice", 0.5)
+    console.open(f"/webhooks/{history.id}")
+    console.button("Recover").click()
+    console.shows("2 events will be sent again")

@@ -41,3 +41,9 @@ def test_the_admin_cannot_act_for_two_accounts_at_once(shared_fleet):
     for method, path, body in ("POST", "/v1/events", {"type": "t"}), ("GET", "/v1/webhooks", None):
         problem = admin.call(method, path, body, headers=twice, expect=400)
         assert problem["field"] == "Hookfleet-Account"
+
+
+def test_a_command_cannot_act_for_two_accounts_at_once(shared_fleet):
+    twice = [f"--account={shared_fleet.account().id}" for _ in range(2)]
+    done = shared_fleet.run("webhooks", "list", *twice, api_url=shared_fleet.api_url, check=False)
+    assert done.returncode == 2 and "more than one --account" in done.stderr

@@ -99,3 +99,17 @@ def test_status_prints_no_key(shared_fleet):
         assert [w["url"] for w in webhooks if w["webhookId"] == history.id] == [
             f"{ORIGIN}/?key=***"
         ]
+
+
+def test_readers_see_no_key_in_an_answer_that_was_stored_with_it(shared_fleet, account):
+    history = History(shared_fleet, account)
+    account.call("PATCH", history.path, {"url": f"{ORIGIN}/services/{KEY}"})
+    delivery = history.add("FAILED", durations=[1])
+    shared_fleet.sql(
+        "UPDATE hookfleet.attempts SET response_snippet = %s WHERE delivery_id = %s",
+        [f"Cannot POST /services/{KEY}".encode(), delivery],
+    )
+    account.call("DELETE", history.path)
+    reader = link(shared_fleet, account, readOnly=True)
+    (attempt,) = reader.call("GET", f"{history.path}/deliveries/{delivery}")["attempts"]
+    assert attempt["responseSnippet"] == "Cannot POST /services/" + "*" * len(KEY)
