@@ -5,29 +5,18 @@
 #include "api/server.h"
 #include "common/base/log.h"
 #include "common/db/schema.h"
+#include "common/kafka/topics.h"
 #include "common/process/process.h"
 
 #define SWEEP_EVERY_MS MINUTE_MS
+#define KAFKA_PATIENCE_MS (10 * SECOND_MS)
 
 struct upkeep {
     struct role *role;
     struct service *service;
     struct db *db;
-    bool has_met_kafka;
     int64_t next_sweep;
 };
-
-/* Only start-up waits for Kafka. Later, an outage leaves every route but one working, so it is no
- * reason to take the API out of service. */
-static void meet_kafka(struct upkeep *upkeep)
-{
-    g_autoptr(GError) error = NULL;
-    upkeep->has_met_kafka = courier_check(upkeep->service->courier, &error);
-    if (upkeep->has_met_kafka)
-        role_has(upkeep->role, "Kafka");
-    else
-        role_lacks(upkeep->role, "Kafka", error->message);
-}
 
 static bool sweep(struct upkeep *upkeep, GError **error)
 {
@@ -67,36 +56,62 @@ static void tend_database(struct upkeep *upkeep)
         role_does_without(upkeep->role, "PostgreSQL", error->message);
 }
 
-static void keep_up(struct role *role, struct service *service)
+/* Only start-up waits for Kafka. Later, an outage leaves every route but one working, so it is no
+ * reason to take the API out of service. */
+static void keep_up(struct role *role, struct service *service, struct topic_watch *topics)
 {
     g_autoptr(db_t) db = db_new(service->settings->database_url, STATEMENT_DEADLINE_MS);
     struct upkeep upkeep = {.role = role, .service = service, .db = db};
     while (!process_stopping()) {
         role_beat(role);
         tend_database(&upkeep);
-        if (!upkeep.has_met_kafka)
-            meet_kafka(&upkeep);
-        role_started(role);
+        if (topic_watch_has_looked(topics, SECOND_MS))
+            role_started(role);
         outbox_wait(service->outbox);
     }
 }
 
-static bool run(struct role *role, const struct settings *settings, GError **error)
+static struct writer_thread *start_writer(struct role *role, const struct settings *settings,
+                                          struct topic_watch *topics, GError **error)
 {
-    struct service service = {.settings = settings, .courier = courier_new(settings, error)};
-    if (!service.courier)
+    static const char *const written[] = {TOPIC_EVENTS, TOPIC_DELIVERIES};
+    for (size_t i = 0; i < G_N_ELEMENTS(written); i++) {
+        g_autofree char *topic = topic_name(settings, written[i]);
+        topic_watch_add(topics, topic, false);
+    }
+    /* A caller is waiting for each record, so none lingers. */
+    static const char *const tuning[] = {"linger.ms", "0", NULL};
+    struct writer_options options = {
+        .settings = settings, .role = role, .tuning = tuning, .patience = KAFKA_PATIENCE_MS};
+    return writer_thread_start(&options, error);
+}
+
+static bool serve(struct role *role, const struct settings *settings, struct topic_watch *topics,
+                  GError **error)
+{
+    struct service service = {.settings = settings,
+                              .writer = start_writer(role, settings, topics, error)};
+    if (!service.writer)
         return false;
-    service.outbox = outbox_new(service.courier);
+    service.outbox = outbox_new(service.writer, settings);
 
     struct api_server *server = api_server_start(&service, error);
     if (server) {
         log_info("listening on %s", settings->listen);
-        keep_up(role, &service);
+        keep_up(role, &service, topics);
         api_server_stop(server);
     }
-    courier_free(service.courier);
+    writer_thread_stop(service.writer);
     outbox_free(service.outbox);
     return server != NULL;
+}
+
+static bool run(struct role *role, const struct settings *settings, GError **error)
+{
+    struct topic_watch *topics = topic_watch_start(role, settings, "Kafka", error);
+    bool served = topics && serve(role, settings, topics, error);
+    topic_watch_stop(topics);
+    return served;
 }
 
 const struct role_type api_role = {"api", run};

@@ -13,7 +13,7 @@
 /* What all calls share. */
 struct service {
     const struct settings *settings;
-    struct courier *courier;
+    struct writer_thread *writer;
     struct outbox *outbox;
     atomic_bool has_schema;
     atomic_size_t reserved; /* for the pages that are being made */

@@ -1,5 +1,6 @@
 #include "api/outbox.h"
 
+#include "common/base/log.h"
 #include "common/db/array.h"
 #include "common/kafka/topics.h"
 #include "common/process/metrics.h"
@@ -15,7 +16,8 @@
 #define BATCH_BYTES (16 * 1024 * 1024)
 
 struct outbox {
-    struct courier *courier;
+    struct writer_thread *writer;
+    char *topic;
     int wake_fd;
     GAsyncQueue *reports; /* of struct report */
     struct metric *age;
@@ -27,11 +29,12 @@ struct report {
     bool acknowledged;
 };
 
-struct outbox *outbox_new(struct courier *courier)
+struct outbox *outbox_new(struct writer_thread *writer, const struct settings *settings)
 {
     struct outbox *outbox = g_new(struct outbox, 1);
     *outbox = (struct outbox){
-        .courier = courier,
+        .writer = writer,
+        .topic = topic_name(settings, TOPIC_DELIVERIES),
         .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
         .reports = g_async_queue_new_full(g_free),
         .age = metric_gauge("hookfleet_outbox_oldest_age_seconds",
@@ -44,6 +47,7 @@ void outbox_free(struct outbox *outbox)
 {
     close(outbox->wake_fd);
     g_async_queue_unref(outbox->reports);
+    g_free(outbox->topic);
     g_free(outbox);
 }
 
@@ -63,6 +67,8 @@ void outbox_wait(struct outbox *outbox)
 static void on_report(void *context, const char *problem)
 {
     struct report *report = context;
+    if (problem)
+        log_warn_sparingly("Kafka did not take a delivery: %s", problem);
     report->acknowledged = !problem;
     g_async_queue_push(report->queue, report);
 }
@@ -72,12 +78,12 @@ static void produce_row(struct outbox *outbox, const PGresult *rows, int row)
     struct report *report = g_new(struct report, 1);
     *report = (struct report){outbox->reports, db_get_int(rows, row, 0), false};
     g_autoptr(GBytes) record = db_get_bytes(rows, row, 2);
-    struct parcel parcel = {.topic = TOPIC_DELIVERIES,
-                            .key = db_get_text(rows, row, 1),
-                            .value = span_of_bytes(record),
-                            .done = on_report,
-                            .context = report};
-    courier_send(outbox->courier, &parcel);
+    struct submission submission = {.topic = outbox->topic,
+                                    .key = span_of_text(db_get_text(rows, row, 1)),
+                                    .value = span_of_bytes(record),
+                                    .done = on_report,
+                                    .context = report};
+    writer_thread_send(outbox->writer, &submission);
 }
 
 /* A process that is stopping leaves its rows to the next, rather than wait for an absent Kafka. */

@@ -5,14 +5,14 @@
  * unlocked and taken again: a delivery can be produced twice, and never not at all. */
 #pragma once
 
-#include "api/courier.h"
 #include "common/db/db.h"
+#include "common/kafka/writer_thread.h"
 
 struct outbox;
 
-struct outbox *outbox_new(struct courier *courier);
+struct outbox *outbox_new(struct writer_thread *writer, const struct settings *settings);
 
-/* Only after the courier has been freed. */
+/* Only after the writer has been stopped. */
 void outbox_free(struct outbox *outbox);
 
 /* Says that rows have been committed. Safe from any thread. */

@@ -1,9 +1,8 @@
 /* Reads the dead topic up to where it ended at the start, and remembers, in the commits of a
- * consumer group, which records have been replayed. */
+ * consumer group and their copies, which records have been replayed. */
 #pragma once
 
-#include "common/base/span.h"
-#include "common/kafka/client.h"
+#include "cli/publisher.h"
 
 typedef struct dead_reader dead_reader_t;
 
@@ -38,7 +37,8 @@ MUST_CHECK bool dead_reader_scan(struct dead_reader *reader, dead_visitor visit,
                                  GError **error);
 
 /* Call it after a whole scan, once Kafka has acknowledged what was replayed. */
-MUST_CHECK bool dead_reader_remember(struct dead_reader *reader, GError **error);
+MUST_CHECK bool dead_reader_remember(struct dead_reader *reader, struct publisher *publisher,
+                                     GError **error);
 
 /* The name and value of one of the record's own headers. */
 const char *dead_record_header(const struct dead_record *record, size_t index, struct span *value);

@@ -76,7 +76,7 @@ static bool replay_chosen(struct replay *replay, int64_t wait, GError **error)
     replay->publisher = publisher;
     bool done = dead_reader_scan(reader, replay_record, replay, error) &&
                 publisher_flush(publisher, error) &&
-                (replay->replayed == 0 || dead_reader_remember(reader, error));
+                (replay->replayed == 0 || dead_reader_remember(reader, publisher, error));
     replay->publisher = NULL;
     progress_clear(&replay->progress);
     return done;

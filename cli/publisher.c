@@ -1,94 +1,71 @@
 #include "cli/publisher.h"
 
 #include "cli/patience.h"
-#include "common/base/clock.h"
+#include "common/kafka/admin.h"
+#include "common/kafka/writer_thread.h"
 
-#include <inttypes.h>
+#include <stdatomic.h>
 
-#define POLL_MS 100
+#define MOST_BYTES ((size_t)32 * 1024 * 1024)
 
 struct publisher {
-    rd_kafka_t *client;
-    int64_t acknowledged;
-    rd_kafka_resp_err_t first_failure;
+    struct writer_thread *writer;
+    _Atomic int64_t acknowledged;
+    char *_Atomic first_failure;
 };
 
-static rd_kafka_resp_err_t send_again(rd_kafka_t *client, const rd_kafka_message_t *record)
-{
-    rd_kafka_headers_t *headers = NULL;
-    rd_kafka_message_detach_headers((rd_kafka_message_t *)record, &headers);
-    rd_kafka_resp_err_t failure = rd_kafka_producev(client, RD_KAFKA_V_RKT(record->rkt),
-                                                    RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
-                                                    RD_KAFKA_V_KEY(record->key, record->key_len),
-                                                    RD_KAFKA_V_VALUE(record->payload, record->len),
-                                                    RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END);
-    if (failure)
-        g_clear_pointer(&headers, rd_kafka_headers_destroy);
-    return failure;
-}
-
-static void note_report(rd_kafka_t *client, const rd_kafka_message_t *record, void *context)
+static void note_answer(void *context, const char *problem)
 {
     struct publisher *publisher = context;
-    rd_kafka_resp_err_t failure = kafka_write_failure(record);
-    if (!failure)
+    if (!problem)
         publisher->acknowledged++;
     else if (!publisher->first_failure)
-        publisher->first_failure = record->err ? failure : send_again(client, record);
+        publisher->first_failure = g_strdup(problem);
 }
 
 struct publisher *publisher_open(const struct settings *settings, const char *topic, int64_t wait,
                                  GError **error)
 {
-    g_autofree char *timeout = g_strdup_printf("%" PRId64, CLAMP(wait, SECOND_MS, DAY_MS));
-    const char *tuning[] = {"message.timeout.ms", timeout, "queue.buffering.max.kbytes", "32768",
-                            NULL};
-    g_autoptr(publisher_t) publisher = g_new0(struct publisher, 1);
-    rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_PRODUCER, tuning);
-    rd_kafka_conf_set_dr_msg_cb(conf, note_report);
-    rd_kafka_conf_set_opaque(conf, publisher);
-    publisher->client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
-    if (!publisher->client || !await_topic(publisher->client, topic, wait, error))
+    g_autoptr(rd_kafka_t) client = admin_open(settings, error);
+    if (!client || !await_topic(client, topic, wait, error))
         return NULL;
-    return g_steal_pointer(&publisher);
+    struct writer_options options = {.settings = settings,
+                                     .patience = CLAMP(wait, SECOND_MS, DAY_MS)};
+    struct writer_thread *writer = writer_thread_start(&options, error);
+    if (!writer)
+        return NULL;
+    struct publisher *publisher = g_new0(struct publisher, 1);
+    publisher->writer = writer;
+    return publisher;
 }
 
 void publisher_free(struct publisher *publisher)
 {
-    g_clear_pointer(&publisher->client, rd_kafka_destroy);
+    writer_thread_stop(publisher->writer);
+    g_free(publisher->first_failure);
     g_free(publisher);
 }
 
-static bool check_reports(const struct publisher *publisher, GError **error)
+static bool check_answers(const struct publisher *publisher, GError **error)
 {
-    return !publisher->first_failure ||
-           error_set(error, ERROR_UNAVAILABLE, "Kafka did not acknowledge a record (%s)",
-                     rd_kafka_err2str(publisher->first_failure));
+    const char *failure = publisher->first_failure;
+    return !failure ||
+           error_set(error, ERROR_UNAVAILABLE, "Kafka did not acknowledge a record (%s)", failure);
 }
 
 bool publisher_send(struct publisher *publisher, const char *topic, struct span key,
                     struct span value, rd_kafka_headers_t *headers, GError **error)
 {
-    rd_kafka_resp_err_t problem = RD_KAFKA_RESP_ERR_NO_ERROR;
-    do {
-        problem = rd_kafka_producev(
-            publisher->client, RD_KAFKA_V_TOPIC(topic), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
-            RD_KAFKA_V_KEY(key.data, key.size), RD_KAFKA_V_VALUE((void *)value.data, value.size),
-            RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END);
-        rd_kafka_poll(publisher->client, problem ? POLL_MS : 0);
-    } while (problem == RD_KAFKA_RESP_ERR__QUEUE_FULL && !publisher->first_failure);
-    if (problem) {
-        g_clear_pointer(&headers, rd_kafka_headers_destroy);
-        publisher->first_failure = publisher->first_failure ? publisher->first_failure : problem;
-    }
-    return check_reports(publisher, error);
+    writer_thread_send(publisher->writer,
+                       &(struct submission){topic, key, value, headers, note_answer, publisher});
+    writer_thread_drain(publisher->writer, MOST_BYTES);
+    return check_answers(publisher, error);
 }
 
 bool publisher_flush(struct publisher *publisher, GError **error)
 {
-    while (rd_kafka_flush(publisher->client, POLL_MS) != RD_KAFKA_RESP_ERR_NO_ERROR)
-        continue;
-    return check_reports(publisher, error);
+    writer_thread_drain(publisher->writer, 0);
+    return check_answers(publisher, error);
 }
 
 int64_t publisher_acknowledged(const struct publisher *publisher)

@@ -1,4 +1,5 @@
-/* Writes records to Kafka for a command, and keeps count of what Kafka has acknowledged. */
+/* What a command adds to common/kafka/writer_thread.h: it waits, counts what Kafka has
+ * acknowledged, and stops at the first failure. */
 #pragma once
 
 #include "common/base/span.h"

@@ -25,6 +25,8 @@ static json_object *show_groups(const struct lag_report *report)
         json_set_int(group, "unreadRecords", lag->unread.records);
         json_set_int(group, "unreadSeconds", lag->unread.age / SECOND_MS);
         json_set_int(group, "unfinishedSeconds", lag->unfinished_age / SECOND_MS);
+        json_set_int(group, "transactionBlockedRecords", lag->blocked.records);
+        json_set_int(group, "transactionBlockedSeconds", lag->blocked.age / SECOND_MS);
         json_object_array_add(list, group);
     }
     return list;

@@ -141,6 +141,20 @@ static void print_section(const struct section *section, json_object *status)
     table_print(table);
 }
 
+static void print_open_transactions(json_object *status)
+{
+    json_object *groups = json_object_object_get(status, "groups");
+    for (size_t i = 0; groups && i < json_object_array_length(groups); i++) {
+        json_object *group = json_object_array_get_idx(groups, i);
+        if (number_of(group, "transactionBlockedRecords") > 0)
+            print_line("An emitter's transaction has been open for %s, and keeps %" PRId64
+                       " records from %s.",
+                       age_format(number_of(group, "transactionBlockedSeconds")).text,
+                       number_of(group, "transactionBlockedRecords"),
+                       json_get_text(group, "group"));
+    }
+}
+
 void status_print_screen(json_object *status)
 {
     print_line("At %s", json_get_text(status, "at"));
@@ -156,6 +170,7 @@ void status_print_screen(json_object *status)
     if (number_of(status, "outboxSeconds") > 0)
         print_line("A resend or test event has waited %s for an api to pass it to Kafka.",
                    age_format(number_of(status, "outboxSeconds")).text);
+    print_open_transactions(status);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         print_section(&sections[i], status);
 }

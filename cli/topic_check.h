@@ -1,7 +1,7 @@
 /* Reads the fleet's topics from a cluster, and holds them against the rules. */
 #pragma once
 
-#include "cli/topic_rules.h"
+#include "common/kafka/topic_rules.h"
 
 /* Every way in which the cluster's topics differ from the plan, as `struct topic_finding`. The
  * caller frees the list. */

@@ -14,20 +14,21 @@
 static const char *const group_names[] = {"producer", "dispatcher", "scheduler", "recorder",
                                           GROUP_REPLAY};
 
-static json_object *describe_topic(const char *name, const struct topic_plan *plan)
+static json_object *describe_topic(const struct settings *settings, const char *name)
 {
+    struct topic_plan plan = topic_plan_for(settings, name, ASSUMED_BROKERS);
     json_object *topic = json_object_new_object();
     json_set_text(topic, "name", name);
-    json_set_int(topic, "partitions", plan->partitions);
-    json_set_int(topic, "replicationFactor", plan->replicas);
+    json_set_int(topic, "partitions", plan.partitions);
+    json_set_int(topic, "replicationFactor", plan.replicas);
     json_object *config = json_object_new_object();
-    for (const char *const *pair = plan->config; *pair; pair += 2)
+    for (const char *const *pair = plan.config; *pair; pair += 2)
         json_set_text(config, pair[0], pair[1]);
     json_object_object_add(topic, "config", config);
     return topic;
 }
 
-static void print_needs_as_json(const struct settings *settings, const struct topic_plan *plan)
+static void print_needs_as_json(const struct settings *settings)
 {
     g_autoptr(json_object) needs = json_object_new_object();
     json_object *topics = json_object_new_array();
@@ -36,7 +37,7 @@ static void print_needs_as_json(const struct settings *settings, const struct to
     json_object_object_add(needs, "groups", groups);
     g_auto(GStrv) names = topics_needed(settings);
     for (char **name = names; *name; name++)
-        json_object_array_add(topics, describe_topic(*name, plan));
+        json_object_array_add(topics, describe_topic(settings, *name));
     for (size_t i = 0; i < G_N_ELEMENTS(group_names); i++) {
         g_autofree char *group = topic_name(settings, group_names[i]);
         json_object_array_add(groups, json_object_new_string(group));
@@ -44,19 +45,29 @@ static void print_needs_as_json(const struct settings *settings, const struct to
     print_json(needs);
 }
 
-static void print_needs(const struct settings *settings, const struct topic_plan *plan)
+static void print_config(const struct settings *settings, const char *topic)
+{
+    struct topic_plan plan = topic_plan_for(settings, topic, ASSUMED_BROKERS);
+    for (const char *const *pair = plan.config; *pair; pair += 2)
+        printf("  %s=%s\n", pair[0], pair[1]);
+}
+
+static void print_needs(const struct settings *settings)
 {
     struct table *table = table_new((const char *[]){"TOPIC", "PARTITIONS", "REPLICAS", NULL});
     g_auto(GStrv) names = topics_needed(settings);
     for (char **name = names; *name; name++) {
+        struct topic_plan plan = topic_plan_for(settings, *name, ASSUMED_BROKERS);
         table_add(table, *name);
-        table_add_number(table, plan->partitions);
-        table_add_number(table, plan->replicas);
+        table_add_number(table, plan.partitions);
+        table_add_number(table, plan.replicas);
     }
     table_print(table);
-    puts("\nEach with:");
-    for (const char *const *pair = plan->config; *pair; pair += 2)
-        printf("  %s=%s\n", pair[0], pair[1]);
+    g_autofree char *positions = topic_name(settings, TOPIC_POSITIONS);
+    printf("\n%s with:\n", positions);
+    print_config(settings, positions);
+    puts("\nEach of the others with:");
+    print_config(settings, *names);
     puts("\nConsumer groups:");
     for (size_t i = 0; i < G_N_ELEMENTS(group_names); i++)
         printf("  %s.%s\n", settings->topic_prefix, group_names[i]);
@@ -117,11 +128,10 @@ static int run_topics(const struct invocation *invocation)
 {
     if (invocation_option(invocation, "check"))
         return check_cluster(invocation);
-    struct topic_plan plan = topic_plan_for(invocation->settings, ASSUMED_BROKERS);
     if (invocation_option(invocation, "json"))
-        print_needs_as_json(invocation->settings, &plan);
+        print_needs_as_json(invocation->settings);
     else
-        print_needs(invocation->settings, &plan);
+        print_needs(invocation->settings);
     return EXIT_SUCCESS;
 }
 
@@ -135,7 +145,7 @@ const struct command topics_command = {
     .summary = "Prints the topics and consumer groups that the fleet needs.\n"
                "Only --check talks to Kafka.",
     .example = "hookfleet topics --check --kafka-brokers kafka:9092",
-    .settings = USES_KAFKA | USES(PARTITIONS) | USES(REPLICATION_FACTOR),
+    .settings = USES_KAFKA | USES(PARTITIONS) | USES(REPLICATION_FACTOR) | USES(FLUSH_ONE_REPLICA),
     .needless = needless_settings,
     .options =
         (const struct command_option[]){

@@ -1,5 +1,6 @@
 #include "dispatcher/sequel.h"
 
+#include "common/base/log.h"
 #include "common/kafka/outlet.h"
 #include "common/process/metrics.h"
 #include "common/rules/names.h"
@@ -194,8 +195,15 @@ void sequel_deferred(struct sequel *sequel, delivery_t *delivery, struct ticket 
     outlet_send(&sequel->outlet, delivery, now, holding(ticket));
 }
 
+/* The record that the delivery came in is still on the topic, so the next owner reads that. */
+static void leave_original(void *ticket, const char *why)
+{
+    log_warn_sparingly("waiting deliveries stay where they are, for the next owner: %s", why);
+    ticket_abandon(ticket);
+}
+
 void sequel_handed_over(struct sequel *sequel, delivery_t *delivery, struct ticket *ticket)
 {
     delivery->due_at = 0;
-    outlet_send(&sequel->outlet, delivery, clock_now(), holding(ticket));
+    outlet_try(&sequel->outlet, delivery, clock_now(), holding(ticket), leave_original);
 }

@@ -173,6 +173,10 @@ static bool run(struct role *role, const struct settings *settings, GError **err
                                        .leaving = on_leaving};
     if (!stage_open(&scheduler.stage, role, settings, &options, error))
         return false;
+    for (size_t hop = 0; hop < settings->retry_delays->hop_count; hop++) {
+        g_autofree char *topic = topic_of_hop(settings, hop);
+        topic_watch_add(scheduler.stage.topics, topic, false);
+    }
     outlet_init(&scheduler.outlet, scheduler.stage.writer, settings);
     scheduler.alarm = alarm_new(scheduler.stage.loop, options.readable);
     scheduler.lateness =

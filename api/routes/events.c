@@ -4,6 +4,7 @@
 
 #include "api/auth.h"
 #include "api/rules/event_id.h"
+#include "common/base/log.h"
 #include "common/kafka/topics.h"
 #include "common/rules/event.h"
 
@@ -14,6 +15,7 @@ static void on_report(void *context, const char *problem)
         call_succeed(call);
         return;
     }
+    log_warn_sparingly("Kafka did not take an event: %s", problem);
     g_autoptr(GError) error = NULL;
     refusal_report(&error, 503, "Kafka did not acknowledge the event (%s); it may still arrive",
                    problem);
@@ -103,14 +105,15 @@ static bool publish(struct call *call, const struct event_source *source, const 
                       EVENT_MAX_BODY);
 
     json_set_text(call->answer, "id", event->id);
-    struct parcel parcel = {
-        .topic = TOPIC_EVENTS,
+    g_autofree char *topic = topic_name(call->service->settings, TOPIC_EVENTS);
+    struct submission submission = {
+        .topic = topic,
         .value = event->body,
         .headers = kafka_headers(source, event, named != NULL),
         .done = on_report,
         .context = call,
     };
-    courier_send(call->service->courier, &parcel);
+    writer_thread_send(call->service->writer, &submission);
     return true;
 }
 

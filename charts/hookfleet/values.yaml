@@ -32,6 +32,8 @@ kafka:
   partitions: 12
   # For new topics. Unset means 3, or one for each broker if there are fewer.
   replicationFactor: null
+  # Has a topic with one replica acknowledge from disk. Without it, a power cut loses events.
+  flushOneReplica: true
   # A Secret whose keys appear in /etc/hookfleet/kafka/: the certificates, keys and keytabs that
   # secrets.kafkaConfig names.
   filesSecret: ""

@@ -12,6 +12,7 @@ enum error_code {
     ERROR_INVALID,     /* the input is wrong: tell whoever gave it */
     ERROR_TOO_LARGE,   /* the same, for input past a limit of size */
     ERROR_UNAVAILABLE, /* something we depend on is away: try again later */
+    ERROR_FORBIDDEN,   /* a server refuses us a right: say which, since someone must grant it */
     ERROR_CONFLICT,    /* it exists already */
     ERROR_INTERNAL,    /* trying again is unlikely to help: log it */
 };

@@ -74,7 +74,7 @@ static void halt(struct assignment *assignment, struct partition *partition, boo
 
 void assignment_apply_pause(struct assignment *assignment, struct partition *partition)
 {
-    halt(assignment, partition, partition->paused || partition->doubts > 0);
+    halt(assignment, partition, partition->paused || partition->salvaging || partition->doubts > 0);
 }
 
 void assignment_add(struct assignment *assignment, struct partition *partition)

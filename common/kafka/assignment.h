@@ -23,7 +23,7 @@ void assignment_start_leaving(struct assignment *assignment, struct partition *p
 bool assignment_leavers_are_settled(struct assignment *assignment);
 void assignment_drop_leavers(struct assignment *assignment);
 
-/* Stops or resumes fetching, as the partition's `paused` and `doubts` now ask. */
+/* Stops or resumes fetching, as the partition's `paused`, `salvaging` and `doubts` now ask. */
 void assignment_apply_pause(struct assignment *assignment, struct partition *partition);
 
 /* Has the partition fetched from its ledger's next record. */

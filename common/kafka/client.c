@@ -106,6 +106,7 @@ rd_kafka_conf_t *kafka_configure(const struct settings *settings, rd_kafka_type_
     for (guint i = 0; settings->kafka_config && i < settings->kafka_config->len; i += 2)
         kafka_set(conf, settings->kafka_config->pdata[i], settings->kafka_config->pdata[i + 1]);
     kafka_set(conf, "bootstrap.servers", settings->kafka_brokers);
+    kafka_set(conf, "allow.auto.create.topics", "false");
     set_all(conf, type == RD_KAFKA_PRODUCER ? producer_guarantees : consumer_guarantees);
     return conf;
 }
@@ -132,12 +133,55 @@ rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **err
     return client;
 }
 
+static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
+{
+    bell_ring(bell);
+}
+
+void kafka_ring_on_events(rd_kafka_queue_t *queue, struct bell *bell)
+{
+    rd_kafka_queue_cb_event_enable(queue, ring, bell);
+}
+
 /* When a later batch succeeds, librdkafka takes the earlier ones for written and reports them
  * without an offset. But a broker accepts any sequence number from a producer that is new to the
  * partition, so a first batch that it refused, as in a change of leader, would be lost. */
 rd_kafka_resp_err_t kafka_write_failure(const rd_kafka_message_t *report)
 {
     return report->err || report->offset >= 0 ? report->err : RD_KAFKA_RESP_ERR__INCONSISTENT;
+}
+
+bool kafka_is_refusal(rd_kafka_resp_err_t failure)
+{
+    return failure == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+           failure == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED ||
+           failure == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED;
+}
+
+char *kafka_explain(rd_kafka_resp_err_t failure, const char *right, const char *name)
+{
+    const char *text = rd_kafka_err2str(failure);
+    switch (failure) {
+    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
+        return g_strdup_printf("no right to %s the group %s (%s)", right, name, text);
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
+        return g_strdup_printf("no right to %s the topic %s (%s)", right, name, text);
+    case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
+    case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
+        return g_strdup_printf("%s: it does not exist: run `hookfleet migrate`", name);
+    case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
+        return g_strdup_printf("%s: a record is over its max.message.bytes", name);
+    default:
+        return g_strdup_printf("%s: %s", name, text);
+    }
+}
+
+bool kafka_fail(rd_kafka_resp_err_t failure, const char *right, const char *name, GError **error)
+{
+    g_autofree char *text = kafka_explain(failure, right, name);
+    return error_set(error, kafka_is_refusal(failure) ? ERROR_FORBIDDEN : ERROR_UNAVAILABLE, "%s",
+                     text);
 }
 
 bool kafka_needs_replacing(rd_kafka_t *client)

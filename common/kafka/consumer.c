@@ -68,6 +68,15 @@ static void advance(void *context)
         close_client(consumer);
 }
 
+/* The topic that an error is about; the name lasts. */
+static const char *topic_of(const struct member *member, rd_kafka_event_t *event)
+{
+    rd_kafka_topic_partition_t *place = rd_kafka_event_topic_partition(event);
+    const char *topic = place ? g_intern_string(place->topic) : member->options.subscription;
+    g_clear_pointer(&place, rd_kafka_topic_partition_destroy);
+    return topic;
+}
+
 static void on_error(void *context, rd_kafka_event_t *event)
 {
     struct consumer *consumer = context;
@@ -75,8 +84,12 @@ static void on_error(void *context, rd_kafka_event_t *event)
     rd_kafka_resp_err_t failure = rd_kafka_event_error(event);
     if (rd_kafka_event_error_is_fatal(event))
         process_abort("Kafka: %s", rd_kafka_event_error_string(event));
-    if (failure == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART &&
-        consumer_partitions(consumer)->len == 0)
+    bool is_missing = failure == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+    if (is_missing)
+        probe_await_topic(consumer->probe, true);
+    if (kafka_is_refusal(failure))
+        commits_on_refusal(consumer->commits, failure, topic_of(member, event));
+    else if (is_missing && consumer_partitions(consumer)->len == 0)
         role_lacks(member->role, member_need(member, "its topic"),
                    "it does not exist: run `hookfleet migrate`");
     else
@@ -94,7 +107,11 @@ static void advance_and_commit(struct consumer *consumer)
 static void on_rebalance(struct consumer *consumer, rd_kafka_event_t *event)
 {
     role_has(consumer->member.role, member_need(&consumer->member, "its topic"));
-    consumer->was_assigned |= rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    commits_forget_refusal(consumer->commits);
+    if (rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+        consumer->was_assigned = true;
+        probe_await_topic(consumer->probe, false);
+    }
     group_on_rebalance(consumer->group, event);
     advance(consumer);
 }
@@ -126,11 +143,6 @@ static void on_tick(void *context)
     probe_tick(consumer->probe);
     position_watch_tick(consumer->positions);
     advance_and_commit(consumer);
-}
-
-static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
-{
-    bell_ring(bell);
 }
 
 static rd_kafka_conf_t *configure(const struct settings *cluster, const char *group,
@@ -167,16 +179,16 @@ static void open_parts(struct consumer *consumer)
     consumer->positions = position_watch_new(member, consumer->assignment);
     consumer->reader = reader_new(member, consumer->assignment,
                                   &(struct reader_options){consumer->readable, on_error, consumer});
-    rd_kafka_queue_cb_event_enable(member->records, ring, consumer->readable);
-    rd_kafka_queue_cb_event_enable(member->events, ring,
-                                   bell_new(loop, (struct callback){serve_events, consumer}));
+    kafka_ring_on_events(member->records, consumer->readable);
+    kafka_ring_on_events(member->events, bell_new(loop, (struct callback){serve_events, consumer}));
     alarm_every(alarm_new(loop, (struct callback){on_tick, consumer}), TICK_MS);
 }
 
-struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
+struct consumer *consumer_new(const struct consumer_host *host,
                               const struct consumer_options *options, GError **error)
 {
-    g_autofree char *group = topic_name(settings, options->group ?: role_name(role));
+    const struct settings *settings = host->settings;
+    g_autofree char *group = topic_name(settings, options->group ?: role_name(host->role));
     rd_kafka_conf_t *conf = configure(options->cluster ?: settings, group, options->tuning);
     g_autofree struct rejoin *rejoin = rejoin_watch(conf);
     rd_kafka_t *client = kafka_open(RD_KAFKA_CONSUMER, conf, error);
@@ -186,8 +198,12 @@ struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct s
 
     struct consumer *consumer = g_new0(struct consumer, 1);
     consumer->member = (struct member){
-        .loop = loop,
-        .role = role,
+        .loop = host->loop,
+        .role = host->role,
+        .writer = host->writer,
+        .topics = host->topics,
+        .reject = host->reject,
+        .stage = host->stage,
         .settings = settings,
         .options = *options,
         .group = g_steal_pointer(&group),

@@ -16,10 +16,8 @@
  * For the loop's thread only. */
 #pragma once
 
-#include "common/kafka/client.h"
 #include "common/kafka/partition.h"
-#include "common/process/loop.h"
-#include "common/process/role.h"
+#include "common/kafka/writer.h"
 
 /* Values of `start_at`, beside an instant. */
 #define START_AT_ZERO 0 /* the oldest record, and those that have expired count as lost */
@@ -27,6 +25,7 @@
 #define START_AT_LATEST RD_KAFKA_OFFSET_END
 
 struct consumer;
+struct stage;
 
 struct consumer_options {
     const char *subscription;       /* a topic, or a pattern that starts with ^ */
@@ -44,8 +43,8 @@ struct consumer_options {
 
     /* NULL, or for a role that stores partition_position() together with the work done up to it.
      * Asked for each partition that is about to be taken, on another thread, so it may block for a
-     * few seconds; it is asked again after a failure. `position` comes in as the group's commit,
-     * with OFFSET_NONE if there is none, and reading starts at whatever is left there. */
+     * few seconds; it is asked again after a failure. `position` comes in as the group's commit or
+     * its copy, with OFFSET_NONE if there is none, and reading starts at whatever is left there. */
     bool (*stored_position)(void *context, const char *topic, int partition,
                             struct position *position, GError **error);
     void *context;
@@ -58,12 +57,23 @@ struct record {
     int64_t appended_at;
     struct span key;
     struct span value;
-    const rd_kafka_message_t *message;
+    const rd_kafka_message_t *message; /* NULL only in one that the consumer itself rejects */
     rd_kafka_event_t *storage;
 };
 
-/* Copies `options`, and borrows `settings`. Roles get theirs from stage.h. */
-struct consumer *consumer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
+/* What a consumer borrows from its role's stage (stage.h), which is where roles get theirs. */
+struct consumer_host {
+    uv_loop_t *loop;
+    struct role *role;
+    const struct settings *settings;
+    struct writer *writer; /* for the copies of its commits (position_copies.h) */
+    struct topic_watch *topics;
+    void (*reject)(struct stage *stage, const struct record *record, const char *reason);
+    struct stage *stage;
+};
+
+/* Copies `host` and `options`. */
+struct consumer *consumer_new(const struct consumer_host *host,
                               const struct consumer_options *options, GError **error);
 void consumer_free(struct consumer *consumer);
 

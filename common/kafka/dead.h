@@ -7,5 +7,6 @@
 #define DEAD_ORIGIN_OFFSET "origin-offset"
 #define DEAD_ORIGIN_TIMESTAMP "origin-timestamp" /* Unix milliseconds */
 
-/* Present only if the original could not fit and was cut; holds its size in bytes. */
+/* Present only if the original could not fit and was cut; holds its size in bytes, or "unknown" if
+ * it was too large to read at all. */
 #define DEAD_CUT_FROM "cut-from"

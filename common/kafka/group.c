@@ -20,6 +20,8 @@ struct group {
     rd_kafka_topic_partition_list_t *offered; /* by a rebalance that awaits our answer */
     rd_kafka_topic_partition_list_t *revoked; /* likewise */
     bool leaving;
+    bool is_starting; /* it has had its first offer, and the role's topics are being looked at */
+    bool has_started;
     int64_t give_up_at; /* on settling and committing the partitions that are leaving */
 
     struct background *search; /* for where the offered partitions start */
@@ -123,8 +125,7 @@ static void take_offered(struct group *group)
         }
         own_found(group);
     }
-    if (!group->leaving)
-        role_started(group->member->role);
+    group->is_starting |= !group->has_started;
     check_answer(rd_kafka_incremental_assign(group->member->client, group->offered));
     forget_offer(group);
 }
@@ -150,8 +151,13 @@ bool group_advance(struct group *group)
 {
     if (group->offered)
         take_offered(group);
+    if (group->is_starting && !group->leaving && topic_watch_has_looked(group->member->topics, 0)) {
+        group->is_starting = false;
+        group->has_started = true;
+        role_started(group->member->role);
+    }
     if (!group->revoked && !group->leaving)
-        return group->offered != NULL;
+        return group->offered || group->is_starting;
     if (!leavers_are_done(group))
         return true;
     assignment_drop_leavers(group->assignment);

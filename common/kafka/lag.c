@@ -3,6 +3,7 @@
 #include "common/kafka/admin.h"
 #include "common/kafka/checkpoint.h"
 #include "common/kafka/offsets.h"
+#include "common/kafka/position.h"
 #include "common/kafka/topics.h"
 #include "common/rules/retry.h"
 
@@ -28,6 +29,7 @@ struct lag_meter {
     const struct settings *settings;
     rd_kafka_t *onlookers[LAG_GROUPS]; /* each names its group, and never joins it */
     rd_kafka_t *client;                /* one of those, for questions about topics */
+    rd_kafka_t *as_consumer;           /* another, which sees no more than the roles do */
     list_t *partitions[LAG_GROUPS];    /* each group's, topic by topic and in order */
     int64_t list_at;
 };
@@ -37,6 +39,7 @@ struct standing {
     int64_t now;
     struct stretch *unfinished;
     struct stretch *unread;
+    struct stretch *blocked;
 };
 
 struct topic {
@@ -54,6 +57,8 @@ struct lag_meter *lag_meter_new(const struct settings *settings, GError **error)
         g_autofree char *name = topic_name(settings, readers[group].role);
         rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_CONSUMER, NULL);
         kafka_set(conf, "group.id", name);
+        if (group == 0)
+            kafka_set(conf, "isolation.level", "read_uncommitted");
         meter->onlookers[group] = kafka_open(RD_KAFKA_CONSUMER, conf, error);
         if (!meter->onlookers[group]) {
             lag_meter_free(meter);
@@ -61,6 +66,7 @@ struct lag_meter *lag_meter_new(const struct settings *settings, GError **error)
         }
     }
     meter->client = meter->onlookers[0];
+    meter->as_consumer = meter->onlookers[1];
     return meter;
 }
 
@@ -132,6 +138,33 @@ static const rd_kafka_topic_partition_t *entry_for(const rd_kafka_topic_partitio
     return rd_kafka_topic_partition_list_find(answer, asked->topic, asked->partition) ?: asked;
 }
 
+/* For each commit, the first record that is newer than its landmark. */
+static list_t *find_newer(rd_kafka_t *client, const list_t *commits, GError **error)
+{
+    g_autoptr(rd_kafka_topic_partition_list_t) list = rd_kafka_topic_partition_list_new(0);
+    for (int i = 0; i < commits->cnt; i++) {
+        const rd_kafka_topic_partition_t *commit = &commits->elems[i];
+        struct landmark landmark = landmark_find(span_of(commit->metadata, commit->metadata_size));
+        if (landmark.offset > 0)
+            rd_kafka_topic_partition_list_add(list, commit->topic, commit->partition)->offset =
+                landmark.time + 1;
+    }
+    return list->cnt == 0 || offsets_find(client, list, error) ? g_steal_pointer(&list) : NULL;
+}
+
+/* A commit as its group's next consumer would take it. Call checkpoint_clear() after. */
+static struct checkpoint checkpoint_of(const rd_kafka_topic_partition_t *commit,
+                                       struct sighting sighting)
+{
+    struct span metadata = span_of(commit->metadata, commit->metadata_size);
+    struct checkpoint checkpoint = checkpoint_decode(commit->offset, metadata);
+    int64_t cut = position_diverges_at(
+        (struct position){checkpoint.read_to, landmark_find(metadata)}, sighting);
+    if (cut != OFFSET_NONE)
+        checkpoint_cut(&checkpoint, cut);
+    return checkpoint;
+}
+
 /* Commits are read before ends, so that none can seem to lie past its end. */
 static bool read_standing(const struct lag_meter *meter, enum lag_group group,
                           struct standing *standing, GError **error)
@@ -145,14 +178,16 @@ static bool read_standing(const struct lag_meter *meter, enum lag_group group,
         commits ? offsets_at(client, partitions, RD_KAFKA_OFFSET_BEGINNING, error) : NULL;
     g_autoptr(rd_kafka_topic_partition_list_t) ends =
         starts ? offsets_at(client, partitions, RD_KAFKA_OFFSET_END, error) : NULL;
-    if (!ends)
+    g_autoptr(rd_kafka_topic_partition_list_t) newer =
+        ends ? find_newer(client, commits, error) : NULL;
+    if (!newer)
         return false;
     for (int i = 0; i < partitions->cnt; i++) {
         const rd_kafka_topic_partition_t *asked = &partitions->elems[i];
-        const rd_kafka_topic_partition_t *commit = entry_for(asked, commits);
         struct stretch whole = {entry_for(asked, starts)->offset, entry_for(asked, ends)->offset};
         struct checkpoint checkpoint =
-            checkpoint_decode(commit->offset, span_of(commit->metadata, commit->metadata_size));
+            checkpoint_of(entry_for(asked, commits),
+                          (struct sighting){entry_for(asked, newer)->offset, whole.end});
         standing->unfinished[i] = stretch_from(checkpoint.offset, whole);
         standing->unread[i] = stretch_from(checkpoint.read_to, whole);
         checkpoint_clear(&checkpoint);
@@ -173,7 +208,22 @@ static bool find_offsets(void *context, int64_t instant, int64_t *offsets, GErro
     return true;
 }
 
-static bool measure_work_topic(struct topic *topic, const struct standing *standing,
+/* An end that is read later can only have moved on, so nothing seems blocked that is not. */
+static bool find_blocked(const struct lag_meter *meter, const list_t *partitions,
+                         const struct standing *standing, GError **error)
+{
+    g_autoptr(rd_kafka_topic_partition_list_t) shown =
+        offsets_at(meter->as_consumer, partitions, RD_KAFKA_OFFSET_END, error);
+    for (int i = 0; shown && i < partitions->cnt; i++) {
+        struct stretch unread = standing->unread[i];
+        int64_t first = entry_for(&partitions->elems[i], shown)->offset;
+        standing->blocked[i] = (struct stretch){CLAMP(first, unread.first, unread.end), unread.end};
+    }
+    return shown != NULL;
+}
+
+static bool measure_work_topic(const struct lag_meter *meter, const list_t *partitions,
+                               struct topic *topic, const struct standing *standing,
                                struct group_lag *lag, GError **error)
 {
     struct arrears_query query = {standing->unfinished, topic->count, standing->now, GRACE_MS,
@@ -183,7 +233,11 @@ static bool measure_work_topic(struct topic *topic, const struct standing *stand
         return false;
     lag->unfinished_age = unfinished.age;
     query.stretches = standing->unread;
-    return unfinished.records == 0 || arrears_measure(&query, &lag->unread, error);
+    if (unfinished.records > 0 && !arrears_measure(&query, &lag->unread, error))
+        return false;
+    query.stretches = standing->blocked;
+    return lag->unread.records == 0 || (find_blocked(meter, partitions, standing, error) &&
+                                        arrears_measure(&query, &lag->blocked, error));
 }
 
 static bool measure_retry_topic(struct topic *topic, const struct standing *standing,
@@ -218,7 +272,8 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
     struct group_lag *lag = &report->groups[group];
     lag->name = topic_name(meter->settings, readers[group].role);
     struct standing standing = {.unfinished = g_new0(struct stretch, partitions->cnt),
-                                .unread = g_new0(struct stretch, partitions->cnt)};
+                                .unread = g_new0(struct stretch, partitions->cnt),
+                                .blocked = g_new0(struct stretch, partitions->cnt)};
     bool measured = read_standing(meter, group, &standing, error);
 
     for (int end = partitions->cnt; measured && end > 0;) {
@@ -227,11 +282,12 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
         end -= count;
         struct topic topic = {meter->client, last->topic, end, count};
         measured = readers[group].topic
-                       ? measure_work_topic(&topic, &standing, lag, error)
+                       ? measure_work_topic(meter, partitions, &topic, &standing, lag, error)
                        : measure_retry_topic(&topic, &standing, meter->settings, report, error);
     }
     g_free(standing.unfinished);
     g_free(standing.unread);
+    g_free(standing.blocked);
     if (!measured)
         g_prefix_error(error, "%s: ", lag->name);
     return measured;

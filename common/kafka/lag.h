@@ -3,7 +3,10 @@
  * A committed offset is the oldest record that is unfinished, and one hanging request holds it
  * back. So what is unread counts from the checkpoint's `read_to` instead. The scheduler is the
  * exception: it reads ahead and finishes in order, so its offset is the head of the line, and only
- * records that have fallen due count. For one thread at a time. */
+ * records that have fallen due count.
+ *
+ * A consumer is not shown what lies behind an open transaction, nor told that it is there. It is
+ * counted here all the same. For one thread at a time. */
 #pragma once
 
 #include "common/kafka/arrears.h"
@@ -20,6 +23,7 @@ enum lag_group {
 struct group_lag {
     char *name;
     struct arrears unread;
+    struct arrears blocked; /* those of them behind a transaction that is still open */
     int64_t unfinished_age; /* of the oldest record that is not finished, whether read or not */
     int members;            /* set by lag_count_members(); negative if unknown */
 };

@@ -51,6 +51,11 @@ static void show_group(struct lag_gauges *gauges, enum lag_group group, const st
     show(gauges, "hookfleet_unfinished_seconds",
          "How long the oldest unfinished record has been due.", labels,
          seconds(lag->unfinished_age));
+    show(gauges, "hookfleet_transaction_blocked_records",
+         "Unread records that an open transaction keeps from their consumer.", labels,
+         (double)lag->blocked.records);
+    show(gauges, "hookfleet_transaction_blocked_seconds",
+         "How long the oldest such transaction has been open.", labels, seconds(lag->blocked.age));
     if (group == LAG_SCHEDULER)
         show(gauges, "hookfleet_scheduler_overdue_seconds",
              "How long ago the most overdue record should have left its retry topic.", labels,

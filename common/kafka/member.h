@@ -1,4 +1,4 @@
-/* What the parts of one consumer (consumer.h) share. It owns all of it, and none of it changes. */
+/* What the parts of one consumer (consumer.h) share. None of it changes. */
 #pragma once
 
 #include "common/kafka/consumer.h"
@@ -8,6 +8,10 @@ struct member {
     uv_loop_t *loop;
     struct role *role;
     const struct settings *settings;
+    struct writer *writer;
+    struct topic_watch *topics;
+    void (*reject)(struct stage *stage, const struct record *record, const char *reason);
+    struct stage *stage;
     struct consumer_options options;
     char *group;
     rd_kafka_t *client;

@@ -7,6 +7,9 @@ static bool check_answer(const char *action, rd_kafka_resp_err_t problem,
 {
     for (int i = 0; i < list->cnt; i++) {
         const rd_kafka_topic_partition_t *entry = &list->elems[i];
+        if (kafka_is_refusal(entry->err) &&
+            entry->err != RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED)
+            return kafka_fail(entry->err, "Describe", entry->topic, error);
         if (entry->err)
             return error_set(error, ERROR_UNAVAILABLE, "%s [%d]: %s", entry->topic,
                              entry->partition, rd_kafka_err2str(entry->err));
@@ -24,7 +27,10 @@ bool offsets_find(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list, GEr
 bool offsets_find_each(rd_kafka_t *client, rd_kafka_topic_partition_list_t *list, GError **error)
 {
     rd_kafka_resp_err_t problem = rd_kafka_offsets_for_times(client, list, TIMEOUT_MS);
-    return !problem || check_answer("list offsets", problem, list, error);
+    bool none_exists = problem == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
+    for (int i = 0; none_exists && i < list->cnt; i++)
+        list->elems[i].err = problem;
+    return !problem || none_exists || check_answer("list offsets", problem, list, error);
 }
 
 rd_kafka_topic_partition_list_t *

@@ -14,6 +14,12 @@ void outlet_init(struct outlet *outlet, struct writer *writer, const struct sett
 void outlet_send(const struct outlet *outlet, const delivery_t *delivery, int64_t now,
                  struct callback written)
 {
+    outlet_try(outlet, delivery, now, written, NULL);
+}
+
+void outlet_try(const struct outlet *outlet, const delivery_t *delivery, int64_t now,
+                struct callback written, void (*failed)(void *context, const char *why))
+{
     int64_t remaining = delivery->due_at - now;
     struct uuid webhook = delivery_webhook(delivery);
     struct uuid_text key = uuid_format(&webhook);
@@ -23,6 +29,7 @@ void outlet_send(const struct outlet *outlet, const delivery_t *delivery, int64_
         .key = span_of_text(key.text),
         .message = &delivery->base,
         .written = written,
+        .failed = failed,
     };
     writer_send(outlet->writer, &outgoing);
 }

@@ -18,3 +18,7 @@ void outlet_init(struct outlet *outlet, struct writer *writer, const struct sett
 
 void outlet_send(const struct outlet *outlet, const delivery_t *delivery, int64_t now,
                  struct callback written);
+
+/* The same, tried only once: `failed` is as in writer.h. */
+void outlet_try(const struct outlet *outlet, const delivery_t *delivery, int64_t now,
+                struct callback written, void (*failed)(void *context, const char *why));

@@ -17,6 +17,7 @@ struct partition *partition_new(const char *topic, int number, struct checkpoint
     partition->topic = g_strdup(topic);
     partition->number = number;
     partition->landmark = landmark;
+    partition->uncopied = true;
     ledger_init(&partition->ledger, inherited);
     return partition;
 }

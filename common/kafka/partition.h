@@ -20,7 +20,11 @@ struct partition {
     unsigned tickets;  /* that are still held */
     unsigned doubts;   /* signs, since its last check, that it is not the partition that it was */
     bool changed;      /* since the last commit was sent */
+    bool uncopied;     /* changed since its last copy (position_copies.h) was sent */
+    bool copying;      /* that copy is on its way */
+    int64_t copy_at;   /* the earliest for the next */
     bool paused;       /* by the role */
+    bool salvaging;    /* salvage.h fetches it for now */
     bool halted;       /* in librdkafka */
     int seeks_left;    /* tries, until the record that a seek asked for arrives */
     GSList *abandoned; /* tickets */

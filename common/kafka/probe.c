@@ -1,16 +1,23 @@
 #include "common/kafka/probe.h"
 
+#include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/process/background.h"
 #include "common/process/process.h"
 
 #define ASK_MS 1000
+#define LIST_EVERY_MS SECOND_MS
+#define LISTINGS_AFTER 3 /* a pattern's topics come one by one */
 
 struct probe {
     const struct member *member;
     struct background *asking;
     rd_kafka_resp_err_t answer;
     bool connected;
+    bool awaits_topic;
+    int listings_left;
+    int64_t list_at;
+    bool lists;  /* the question that is being asked does */
     char *cause; /* of the last failure to reach a broker */
 };
 
@@ -18,7 +25,7 @@ static void ask(void *context)
 {
     struct probe *probe = context;
     const struct rd_kafka_metadata *metadata = NULL;
-    probe->answer = rd_kafka_metadata(probe->member->client, 0, NULL, &metadata, ASK_MS);
+    probe->answer = rd_kafka_metadata(probe->member->client, probe->lists, NULL, &metadata, ASK_MS);
     if (!probe->answer)
         rd_kafka_metadata_destroy(metadata);
 }
@@ -26,6 +33,8 @@ static void ask(void *context)
 static void on_answer(void *context)
 {
     struct probe *probe = context;
+    if (probe->lists)
+        return;
     const char *need = member_need(probe->member, "Kafka");
     probe->connected = !probe->answer;
     /* A slow handshake outlasts a question, so the cause of a refusal can come with a later one. */
@@ -71,9 +80,23 @@ void probe_on_error(struct probe *probe, rd_kafka_event_t *event)
     }
 }
 
+void probe_await_topic(struct probe *probe, bool on)
+{
+    if (on || probe->awaits_topic)
+        probe->listings_left = LISTINGS_AFTER;
+    probe->awaits_topic = on;
+}
+
 void probe_tick(struct probe *probe)
 {
-    if (!probe->connected && !background_is_running(probe->asking) && !process_stopping())
+    if (background_is_running(probe->asking) || process_stopping())
+        return;
+    probe->lists = probe->connected && probe->listings_left > 0 && clock_steady() >= probe->list_at;
+    if (probe->lists) {
+        probe->listings_left -= !probe->awaits_topic;
+        probe->list_at = clock_steady() + LIST_EVERY_MS;
+    }
+    if (probe->lists || !probe->connected)
         background_start(probe->asking);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/kafka/salvage.h"
 #include "common/process/metrics.h"
 
 #include <inttypes.h>
@@ -13,6 +14,8 @@ struct reader {
     struct assignment *assignment;
     struct reader_options options;
     struct metric *lost;
+    struct salvage *salvage;
+    struct partition *salvaged; /* NULL, or the one that it is fetching */
 };
 
 struct reader *reader_new(const struct member *member, struct assignment *assignment,
@@ -24,6 +27,7 @@ struct reader *reader_new(const struct member *member, struct assignment *assign
         .member = member,
         .assignment = assignment,
         .options = *options,
+        .salvage = salvage_new(member, options->readable),
         .lost = metric_counter("hookfleet_records_lost_total",
                                "Records that a topic's retention removed before they were read.",
                                labels),
@@ -33,6 +37,8 @@ struct reader *reader_new(const struct member *member, struct assignment *assign
 
 void reader_free(struct reader *reader)
 {
+    salvage_free(reader->salvage);
+    g_clear_pointer(&reader->salvaged, partition_unref);
     g_free(reader);
 }
 
@@ -84,6 +90,62 @@ static void reach_end(struct partition *partition, int64_t offset)
     partition->at_end = true;
 }
 
+/* `batch` is the first offset of a batch that cannot be unpacked. Reading may be within it. */
+static bool arrive_at_batch(struct reader *reader, struct partition *partition, int64_t batch)
+{
+    if (!partition || !arrive(reader, partition, MAX(batch, partition->ledger.next)))
+        return false;
+    ledger_skip_to(&partition->ledger, batch);
+    return true;
+}
+
+static void start_salvage(struct reader *reader, struct partition *partition)
+{
+    reader->salvaged = partition_ref(partition);
+    partition->salvaging = true;
+    assignment_apply_pause(reader->assignment, partition);
+    salvage_start(reader->salvage, partition);
+}
+
+static void end_salvage(struct reader *reader)
+{
+    struct partition *partition = g_steal_pointer(&reader->salvaged);
+    salvage_stop(reader->salvage);
+    partition->salvaging = false;
+    if (!partition->leaving) {
+        assignment_apply_pause(reader->assignment, partition);
+        assignment_seek(reader->assignment, partition);
+    }
+    partition_unref(partition);
+}
+
+/* Nothing of the partition's next record can be read, so the dead topic gets only its place. */
+static void reject_unread(struct reader *reader, struct partition *partition)
+{
+    int64_t offset = partition->ledger.next;
+    if (!partition_read(partition, offset, 0))
+        return;
+    struct record record = {.ticket = ticket_new(partition, offset),
+                            .partition = partition,
+                            .offset = offset,
+                            .appended_at = clock_now()};
+    reader->member->reject(reader->member->stage, &record,
+                           "it is too large to decompress, or damaged, so none of it was read");
+}
+
+static void on_salvage_notice(struct reader *reader, rd_kafka_event_t *event)
+{
+    rd_kafka_topic_partition_t *place = rd_kafka_event_topic_partition(event);
+    if (place && rd_kafka_event_error(event) == RD_KAFKA_RESP_ERR__BAD_COMPRESSION &&
+        arrive_at_batch(reader, reader->salvaged, place->offset)) {
+        reject_unread(reader, reader->salvaged);
+        salvage_start(reader->salvage, reader->salvaged);
+    } else {
+        end_salvage(reader);
+    }
+    g_clear_pointer(&place, rd_kafka_topic_partition_destroy);
+}
+
 static void on_notice(struct reader *reader, rd_kafka_event_t *event)
 {
     rd_kafka_topic_partition_t *place = rd_kafka_event_topic_partition(event);
@@ -101,6 +163,11 @@ static void on_notice(struct reader *reader, rd_kafka_event_t *event)
     case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
         if (partition)
             assignment_doubt(reader->assignment, partition);
+        break;
+    case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
+        /* If another partition is being salvaged, this comes again. */
+        if (partition && !reader->salvaged && arrive_at_batch(reader, partition, place->offset))
+            start_salvage(reader, partition);
         break;
     default:
         reader->options.on_error(reader->options.context, event);
@@ -135,9 +202,33 @@ static bool take_record(struct reader *reader, rd_kafka_event_t *event, struct r
     return true;
 }
 
+/* Sets `is_empty` if there was no event. */
+static bool take_salvaged(struct reader *reader, struct record *record, bool *is_empty)
+{
+    bool ends_batch = false;
+    if (reader->salvaged && reader->salvaged->leaving)
+        end_salvage(reader);
+    rd_kafka_event_t *event = reader->salvaged ? salvage_poll(reader->salvage, &ends_batch) : NULL;
+    *is_empty = !event;
+    bool is_record = event && rd_kafka_event_type(event) == RD_KAFKA_EVENT_FETCH;
+    bool taken = is_record && take_record(reader, event, record);
+    if (event && !is_record)
+        on_salvage_notice(reader, event);
+    else if (event && ends_batch)
+        end_salvage(reader);
+    if (event && !taken)
+        rd_kafka_event_destroy(event);
+    return taken;
+}
+
 bool reader_next(struct reader *reader, struct record *record)
 {
     for (int skipped = 0; skipped < SKIPS_PER_TURN; skipped++) {
+        bool is_empty = true;
+        if (take_salvaged(reader, record, &is_empty))
+            return true;
+        if (!is_empty)
+            continue;
         rd_kafka_event_t *event = rd_kafka_queue_poll(reader->member->records, 0);
         if (!event)
             return false;

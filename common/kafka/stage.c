@@ -21,8 +21,12 @@ static void wake_consumers(void *context)
 struct consumer *stage_add_consumer(struct stage *stage, const struct consumer_options *options,
                                     GError **error)
 {
-    struct consumer *consumer =
-        consumer_new(stage->loop, stage->role, stage->settings, options, error);
+    if (!options->cluster && options->subscription[0] != '^')
+        topic_watch_add(stage->topics, options->subscription, false);
+    struct consumer_host host = {stage->loop,   stage->role,   stage->settings,
+                                 stage->writer, stage->topics, stage_reject,
+                                 stage};
+    struct consumer *consumer = consumer_new(&host, options, error);
     if (consumer)
         g_ptr_array_add(stage->consumers, consumer);
     return consumer;
@@ -37,8 +41,14 @@ bool stage_open(struct stage *stage, struct role *role, const struct settings *s
         .settings = settings,
         .consumers = g_ptr_array_new_with_free_func((GDestroyNotify)consumer_free),
     };
-    stage->writer =
-        writer_new(stage->loop, role, settings, (struct callback){wake_consumers, stage}, error);
+    /* It is the consumer that says why Kafka itself cannot be reached. */
+    stage->topics = topic_watch_start(role, settings, "word of its topics", error);
+    struct writer_options writing = {.settings = settings,
+                                     .role = role,
+                                     .watch = stage->topics,
+                                     .relieved = {wake_consumers, stage}};
+    if (stage->topics)
+        stage->writer = writer_new(stage->loop, &writing, error);
     if (stage->writer)
         stage->consumer = stage_add_consumer(stage, options, error);
     if (!stage->consumer) {
@@ -56,6 +66,7 @@ void stage_close(struct stage *stage)
 {
     g_ptr_array_unref(stage->consumers);
     writer_free(stage->writer);
+    topic_watch_stop(stage->topics);
     loop_free(stage->loop);
 }
 
@@ -63,7 +74,7 @@ void stage_close(struct stage *stage)
 static size_t copy_headers(const struct record *record, rd_kafka_headers_t *copy, size_t *room)
 {
     rd_kafka_headers_t *headers = NULL;
-    if (rd_kafka_message_headers(record->message, &headers) != 0)
+    if (!record->message || rd_kafka_message_headers(record->message, &headers) != 0)
         return 0;
     const char *name = NULL;
     const void *value = NULL;
@@ -104,7 +115,9 @@ void stage_reject(struct stage *stage, const struct record *record, const char *
         copy_headers(record, dead.headers, &room) + record->key.size + record->value.size;
     dead.key = cut_to_fit(record->key, &room);
     dead.value = cut_to_fit(record->value, &room);
-    if (whole > DEAD_ROOM)
+    if (!record->message)
+        rd_kafka_header_add(dead.headers, DEAD_CUT_FROM, -1, "unknown", -1);
+    else if (whole > DEAD_ROOM)
         add_number(dead.headers, DEAD_CUT_FROM, (int64_t)record->value.size);
 
     rd_kafka_header_add(dead.headers, DEAD_REASON, -1, reason, -1);

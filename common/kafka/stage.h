@@ -14,6 +14,7 @@ struct stage {
     struct metric *dead_records;
     struct role *role;
     const struct settings *settings;
+    struct topic_watch *topics;
     GPtrArray *consumers;
 };
 

@@ -1,9 +1,27 @@
 #include "common/kafka/starts.h"
 
 #include "common/kafka/offsets.h"
+#include "common/kafka/position_copies.h"
 #include "common/kafka/survey.h"
 
 typedef rd_kafka_topic_partition_list_t list_t;
+
+/* No position on an empty partition is worth reading the copies for, and a new fleet has only
+ * those. */
+static bool lacks_a_commit(const struct member *member, const list_t *commits)
+{
+    g_autoptr(rd_kafka_topic_partition_list_t) ends = rd_kafka_topic_partition_list_new(0);
+    for (int i = 0; i < commits->cnt; i++) {
+        const rd_kafka_topic_partition_t *commit = &commits->elems[i];
+        if (commit->offset < 0)
+            rd_kafka_topic_partition_list_add(ends, commit->topic, commit->partition)->offset =
+                RD_KAFKA_OFFSET_END;
+    }
+    bool lacks = ends->cnt > 0 && !offsets_find(member->client, ends, NULL);
+    for (int i = 0; i < ends->cnt; i++)
+        lacks |= ends->elems[i].offset > 0;
+    return lacks;
+}
 
 static struct partition *as_committed(const rd_kafka_topic_partition_t *commit)
 {
@@ -78,7 +96,8 @@ GPtrArray *starts_find(const struct member *member, const list_t *offered, GErro
 {
     g_autoptr(rd_kafka_topic_partition_list_t) commits =
         offsets_committed(member->client, offered, error);
-    if (!commits)
+    if (!commits || (lacks_a_commit(member, commits) &&
+                     !position_copies_restore(member->settings, member->group, commits, error)))
         return NULL;
     g_autoptr(GPtrArray) partitions =
         g_ptr_array_new_with_free_func((GDestroyNotify)partition_unref);

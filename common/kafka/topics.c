@@ -22,6 +22,7 @@ GStrv topics_needed(const struct settings *settings)
         g_ptr_array_add(topics, topic_of_hop(settings, hop));
     g_ptr_array_add(topics, topic_name(settings, TOPIC_RESULTS));
     g_ptr_array_add(topics, topic_name(settings, TOPIC_DEAD));
+    g_ptr_array_add(topics, topic_name(settings, TOPIC_POSITIONS));
     g_ptr_array_add(topics, NULL);
     return (GStrv)g_ptr_array_free(topics, FALSE);
 }

@@ -7,6 +7,7 @@
 #define TOPIC_DELIVERIES "deliveries"
 #define TOPIC_RESULTS "results"
 #define TOPIC_DEAD "dead"
+#define TOPIC_POSITIONS "positions"
 
 /* Where `dead replay` notes what it has replayed. */
 #define GROUP_REPLAY "replay"

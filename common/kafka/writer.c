@@ -1,73 +1,47 @@
 #include "common/kafka/writer.h"
 
+#include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/kafka/pending_record.h"
+#include "common/kafka/topics.h"
 #include "common/kafka/turnstile.h"
 #include "common/process/process.h"
 
+#include <inttypes.h>
 #include <stdatomic.h>
 
+#define NEED "Kafka to take a record"
 #define FULL_BYTES ((size_t)8 * 1024 * 1024)
-#define RECORD_OVERHEAD 256 /* ours and librdkafka's, in memory */
 #define RESEND_MS 1000
 
-/* clang-format off */
-static const char *const tuning[] = {
-    "linger.ms", "1",
-    "message.timeout.ms", "0",
-    "queue.buffering.max.messages", "1000000", /* FULL_BYTES is the real limit */
-    NULL,
-};
-/* clang-format on */
+/* How long a refusal of rights counts against the role when no record is left to try again. */
+#define REFUSAL_MS (15 * SECOND_MS)
 
 struct writer_topic {
     char *name;
     rd_kafka_topic_t *handle; /* the present client's; NULL until needed */
     atomic_int partitions;    /* as the client last told the partitioner; 0 at first */
     GPtrArray *turnstiles;    /* by partition */
+
+    rd_kafka_resp_err_t failure; /* the last */
+    int resending;               /* records that have failed and are not yet written */
+    int64_t refused_until;
 };
 
 struct writer {
-    struct role *role;
-    const struct settings *settings;
+    struct writer_options options;
     rd_kafka_t *client;
     rd_kafka_queue_t *events;
     GPtrArray *topics;
-    struct callback relieved;
     struct bell *has_events;
     struct alarm *resend;
-    GQueue sent;   /* of parcels */
-    GQueue failed; /* of parcels */
+    GQueue sent;     /* of pending records, like these: */
+    GQueue failed;   /* to be sent again */
+    GQueue returned; /* to be handed back to their senders */
     size_t bytes;
     int64_t linger_us;
-    bool complained;
+    bool has_news; /* of failures, for the role */
 };
-
-struct parcel {
-    GList link;
-    struct writer_topic *topic;
-    struct turnstile *turnstile; /* that it has yet to leave; a resend has none */
-    rd_kafka_headers_t *headers;
-    struct callback written;
-    struct span key;
-    struct span value;
-    uint8_t bytes[];
-};
-
-static size_t parcel_weight(const struct parcel *parcel)
-{
-    return parcel->key.size + parcel->value.size + RECORD_OVERHEAD;
-}
-
-static void parcel_free(struct parcel *parcel)
-{
-    g_clear_pointer(&parcel->headers, rd_kafka_headers_destroy);
-    g_free(parcel);
-}
-
-static void ring(rd_kafka_t *client G_GNUC_UNUSED, void *bell)
-{
-    bell_ring(bell);
-}
 
 /* KAFKA_CONFIG may have changed it. */
 static int64_t linger_us_of(const rd_kafka_conf_t *conf)
@@ -78,25 +52,56 @@ static int64_t linger_us_of(const rd_kafka_conf_t *conf)
     return (int64_t)(g_ascii_strtod(text, NULL) * G_TIME_SPAN_MILLISECOND);
 }
 
+static rd_kafka_conf_t *configure(const struct writer_options *options)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    /* The caller's limit on bytes is the real one. */
+    g_strv_builder_add_many(builder, "linger.ms", "1", "queue.buffering.max.messages", "1000000",
+                            NULL);
+    if (options->tuning)
+        g_strv_builder_addv(builder, (const char **)options->tuning);
+    g_auto(GStrv) tuning = g_strv_builder_end(builder);
+    rd_kafka_conf_t *conf =
+        kafka_configure(options->settings, RD_KAFKA_PRODUCER, (const char **)tuning);
+    g_autofree char *patience = g_strdup_printf("%" PRId64, options->patience);
+    kafka_set(conf, "message.timeout.ms", patience);
+    return conf;
+}
+
 static bool open_client(struct writer *writer, GError **error)
 {
-    rd_kafka_conf_t *conf = kafka_configure(writer->settings, RD_KAFKA_PRODUCER, tuning);
+    rd_kafka_conf_t *conf = configure(&writer->options);
     writer->linger_us = linger_us_of(conf);
     rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
     writer->client = kafka_open(RD_KAFKA_PRODUCER, conf, error);
     if (!writer->client)
         return false;
     writer->events = rd_kafka_queue_get_main(writer->client);
-    rd_kafka_queue_cb_event_enable(writer->events, ring, writer->has_events);
+    kafka_ring_on_events(writer->events, writer->has_events);
     bell_ring(writer->has_events); /* for what came before the line above */
     return true;
 }
 
-static void fail_all(struct writer *writer, GQueue *parcels)
+static void on_failure(struct writer *writer, struct pending_record *record,
+                       rd_kafka_resp_err_t failure)
 {
-    for (GList *link; (link = g_queue_pop_head_link(parcels));) {
-        ((struct parcel *)link->data)->turnstile = NULL;
-        g_queue_push_tail_link(&writer->failed, link);
+    struct writer_topic *topic = record->topic;
+    topic->failure = failure;
+    if (kafka_is_refusal(failure))
+        topic->refused_until = clock_steady() + REFUSAL_MS;
+    topic->resending += !record->failed && !record->has_failed;
+    record->has_failed = true;
+    g_queue_push_tail_link(record->failed ? &writer->returned : &writer->failed, &record->link);
+    writer->has_news = true;
+    bell_ring(writer->has_events);
+    alarm_within(writer->resend, RESEND_MS);
+}
+
+static void fail_all(struct writer *writer, GQueue *records)
+{
+    for (GList *link; (link = g_queue_pop_head_link(records));) {
+        ((struct pending_record *)link->data)->turnstile = NULL;
+        on_failure(writer, link->data, RD_KAFKA_RESP_ERR__PURGE_INFLIGHT);
     }
 }
 
@@ -118,11 +123,11 @@ static void close_client(struct writer *writer)
 
 /* Partitions as every client of ours does, and learns the count. It runs on any thread. */
 static int32_t choose_partition(const rd_kafka_topic_t *handle, const void *key, size_t size,
-                                int32_t partitions, void *topic, void *parcel)
+                                int32_t partitions, void *topic, void *record)
 {
     atomic_store_explicit(&((struct writer_topic *)topic)->partitions, partitions,
                           memory_order_relaxed);
-    return rd_kafka_msg_partitioner_murmur2_random(handle, key, size, partitions, topic, parcel);
+    return rd_kafka_msg_partitioner_murmur2_random(handle, key, size, partitions, topic, record);
 }
 
 static rd_kafka_topic_t *handle_of(struct writer *writer, struct writer_topic *topic)
@@ -139,45 +144,34 @@ static rd_kafka_topic_t *handle_of(struct writer *writer, struct writer_topic *t
     return topic->handle;
 }
 
-static void on_failure(struct writer *writer, struct parcel *parcel, rd_kafka_resp_err_t failure)
+static void produce(struct writer *writer, struct pending_record *record)
 {
-    if (writer->failed.length == 0) {
-        g_autofree char *cause =
-            g_strdup_printf("%s: %s", parcel->topic->name, rd_kafka_err2str(failure));
-        role_lacks(writer->role, "Kafka to take a record", cause);
-        writer->complained = true;
-    }
-    g_queue_push_tail_link(&writer->failed, &parcel->link);
-    alarm_within(writer->resend, RESEND_MS);
-}
-
-static void produce(struct writer *writer, struct parcel *parcel)
-{
-    rd_kafka_headers_t *headers = parcel->headers ? rd_kafka_headers_copy(parcel->headers) : NULL;
+    rd_kafka_headers_t *headers = record->headers ? rd_kafka_headers_copy(record->headers) : NULL;
     rd_kafka_resp_err_t failure =
-        rd_kafka_producev(writer->client, RD_KAFKA_V_RKT(handle_of(writer, parcel->topic)),
-                          RD_KAFKA_V_KEY(parcel->key.data, parcel->key.size),
-                          RD_KAFKA_V_VALUE((void *)parcel->value.data, parcel->value.size),
-                          RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_OPAQUE(parcel), RD_KAFKA_V_END);
+        rd_kafka_producev(writer->client, RD_KAFKA_V_RKT(handle_of(writer, record->topic)),
+                          RD_KAFKA_V_KEY(record->key.data, record->key.size),
+                          RD_KAFKA_V_VALUE((void *)record->value.data, record->value.size),
+                          RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_OPAQUE(record), RD_KAFKA_V_END);
     if (!failure) {
-        g_queue_push_tail_link(&writer->sent, &parcel->link);
+        g_queue_push_tail_link(&writer->sent, &record->link);
         return;
     }
     g_clear_pointer(&headers, rd_kafka_headers_destroy);
-    g_clear_pointer(&parcel->turnstile, turnstile_turn_back);
-    on_failure(writer, parcel, failure);
+    g_clear_pointer(&record->turnstile, turnstile_turn_back);
+    on_failure(writer, record, failure);
 }
 
-/* NULL if the parcel's partition cannot be told. The client chooses the partition itself, so just
- * after the count has grown a parcel can wait for the answers of another, but never go astray. */
-static struct turnstile *turnstile_of(const struct writer *writer, const struct parcel *parcel)
+/* NULL if the record's partition cannot be told. The client chooses the partition itself, so just
+ * after the count has grown a record can wait for the answers of another, but never go astray. */
+static struct turnstile *turnstile_of(const struct writer *writer,
+                                      const struct pending_record *record)
 {
-    struct writer_topic *topic = parcel->topic;
+    struct writer_topic *topic = record->topic;
     int partitions = atomic_load_explicit(&topic->partitions, memory_order_relaxed);
-    if (partitions == 0 || !parcel->key.data)
+    if (partitions == 0 || !record->key.data)
         return NULL;
     guint partition = (guint)rd_kafka_msg_partitioner_murmur2(
-        topic->handle, parcel->key.data, parcel->key.size, partitions, NULL, NULL);
+        topic->handle, record->key.data, record->key.size, partitions, NULL, NULL);
     while (topic->turnstiles->len <= partition) {
         struct turnstile *turnstile = g_new0(struct turnstile, 1);
         turnstile->linger_us = writer->linger_us;
@@ -186,13 +180,30 @@ static struct turnstile *turnstile_of(const struct writer *writer, const struct 
     return topic->turnstiles->pdata[partition];
 }
 
-static void leave_turnstile(struct writer *writer, struct parcel *parcel)
+static void leave_turnstile(struct writer *writer, struct pending_record *record)
 {
-    if (!parcel->turnstile)
+    if (!record->turnstile)
         return;
-    GQueue released = turnstile_leave(g_steal_pointer(&parcel->turnstile), g_get_monotonic_time());
+    GQueue released = turnstile_leave(g_steal_pointer(&record->turnstile), g_get_monotonic_time());
     while (released.head)
         produce(writer, g_queue_pop_head_link(&released)->data);
+}
+
+static void tell_role(struct writer *writer)
+{
+    writer->has_news = false;
+    if (!writer->options.role)
+        return;
+    for (guint i = 0; i < writer->topics->len; i++) {
+        const struct writer_topic *topic = writer->topics->pdata[i];
+        if (topic->resending > 0 || clock_steady() < topic->refused_until) {
+            g_autofree char *cause = kafka_explain(topic->failure, "Write", topic->name);
+            role_lacks(writer->options.role, NEED, cause);
+            alarm_within(writer->resend, RESEND_MS);
+            return;
+        }
+    }
+    role_has(writer->options.role, NEED);
 }
 
 static void resend_failed(void *context)
@@ -206,24 +217,42 @@ static void resend_failed(void *context)
     }
     for (guint left = writer->failed.length; left > 0; left--)
         produce(writer, g_queue_pop_head_link(&writer->failed)->data);
+    tell_role(writer);
+}
+
+static void hand_back_returned(struct writer *writer)
+{
+    for (guint left = writer->returned.length; left > 0; left--) {
+        struct pending_record *record = g_queue_pop_head_link(&writer->returned)->data;
+        g_autofree char *why = kafka_explain(record->topic->failure, "Write", record->topic->name);
+        writer->bytes -= pending_record_weight(record);
+        record->failed(record->written.context, why);
+        pending_record_free(record);
+    }
+}
+
+static void on_written(struct writer *writer, struct pending_record *record)
+{
+    struct writer_topic *topic = record->topic;
+    writer->has_news |= record->has_failed || topic->refused_until;
+    topic->resending -= record->has_failed;
+    topic->refused_until = 0;
+    writer->bytes -= pending_record_weight(record);
+    callback_run(record->written);
+    pending_record_free(record);
 }
 
 static void on_report(struct writer *writer, const rd_kafka_message_t *report)
 {
-    struct parcel *parcel = report->_private;
-    g_queue_unlink(&writer->sent, &parcel->link);
-    leave_turnstile(writer, parcel);
-    if (kafka_write_failure(report)) {
-        on_failure(writer, parcel, kafka_write_failure(report));
-        return;
-    }
-    if (writer->complained && writer->failed.length == 0) {
-        writer->complained = false;
-        role_has(writer->role, "Kafka to take a record");
-    }
-    writer->bytes -= parcel_weight(parcel);
-    callback_run(parcel->written);
-    parcel_free(parcel);
+    struct pending_record *record = report->_private;
+    g_queue_unlink(&writer->sent, &record->link);
+    leave_turnstile(writer, record);
+    if (!kafka_write_failure(report))
+        on_written(writer, record);
+    else if (!report->err)
+        produce(writer, record); /* only in doubt, so Kafka is there to settle it */
+    else
+        on_failure(writer, record, report->err);
 }
 
 static void serve_events(void *context)
@@ -238,15 +267,18 @@ static void serve_events(void *context)
             for (const rd_kafka_message_t *report; (report = rd_kafka_event_message_next(event));)
                 on_report(writer, report);
         } else if (rd_kafka_event_error_is_fatal(event)) {
-            alarm_within(writer->resend, RESEND_MS);
+            alarm_within(writer->resend, RESEND_MS / 4);
         } else {
-            /* The role's consumer reports brokers that cannot be reached. */
+            /* librdkafka's own log has the brokers that cannot be reached. */
             log_debug("Kafka: %s", rd_kafka_event_error_string(event));
         }
         was_full |= writer_is_full(writer);
     }
-    if (was_full && !writer_is_full(writer))
-        callback_run(writer->relieved);
+    if (writer->has_news)
+        tell_role(writer);
+    hand_back_returned(writer);
+    if (was_full && !writer_is_full(writer) && writer->options.relieved.run)
+        callback_run(writer->options.relieved);
 }
 
 static void topic_free(void *topic)
@@ -256,15 +288,12 @@ static void topic_free(void *topic)
     g_free(topic);
 }
 
-struct writer *writer_new(uv_loop_t *loop, struct role *role, const struct settings *settings,
-                          struct callback relieved, GError **error)
+struct writer *writer_new(uv_loop_t *loop, const struct writer_options *options, GError **error)
 {
     struct writer *writer = g_new(struct writer, 1);
     *writer = (struct writer){
-        .role = role,
-        .settings = settings,
+        .options = *options,
         .topics = g_ptr_array_new_with_free_func(topic_free),
-        .relieved = relieved,
         .has_events = bell_new(loop, (struct callback){serve_events, writer}),
         .resend = alarm_new(loop, (struct callback){resend_failed, writer}),
     };
@@ -280,14 +309,26 @@ void writer_free(struct writer *writer)
         return;
     if (writer->client)
         close_client(writer);
+    hand_back_returned(writer);
     while (writer->failed.head)
-        parcel_free(g_queue_pop_head_link(&writer->failed)->data);
+        pending_record_free(g_queue_pop_head_link(&writer->failed)->data);
     g_ptr_array_unref(writer->topics);
     g_free(writer);
 }
 
 struct writer_topic *writer_topic(struct writer *writer, char *name)
 {
+    for (guint i = 0; i < writer->topics->len; i++) {
+        struct writer_topic *known = writer->topics->pdata[i];
+        if (strcmp(known->name, name) == 0) {
+            g_free(name);
+            return known;
+        }
+    }
+    /* A role may never have to write to a given retry topic, and says so if it does. */
+    if (writer->options.watch)
+        topic_watch_add(writer->options.watch, name,
+                        topic_retry_delay(writer->options.settings, name) > 0);
     struct writer_topic *topic = g_new0(struct writer_topic, 1);
     topic->name = name;
     topic->turnstiles = g_ptr_array_new_with_free_func(g_free);
@@ -296,30 +337,18 @@ struct writer_topic *writer_topic(struct writer *writer, char *name)
     return topic;
 }
 
-static struct span copy_into(uint8_t *place, struct span bytes)
-{
-    return bytes.data ? span_of(memcpy(place, bytes.data, bytes.size), bytes.size) : bytes;
-}
-
 void writer_send(struct writer *writer, const struct outgoing *outgoing)
 {
-    size_t size = outgoing->message ? protobuf_c_message_get_packed_size(outgoing->message)
-                                    : outgoing->value.size;
-    struct parcel *parcel = g_malloc(sizeof *parcel + outgoing->key.size + size);
-    *parcel = (struct parcel){.link.data = parcel,
-                              .topic = outgoing->topic,
-                              .headers = outgoing->headers,
-                              .written = outgoing->written};
-    uint8_t *value = parcel->bytes + outgoing->key.size;
-    parcel->key = copy_into(parcel->bytes, outgoing->key);
-    parcel->value = outgoing->message
-                        ? span_of(value, protobuf_c_message_pack(outgoing->message, value))
-                        : copy_into(value, outgoing->value);
-    writer->bytes += parcel_weight(parcel);
-    parcel->turnstile = turnstile_of(writer, parcel);
-    if (!parcel->turnstile ||
-        turnstile_enter(parcel->turnstile, &parcel->link, g_get_monotonic_time()))
-        produce(writer, parcel);
+    writer_take(writer, pending_record_new(outgoing));
+}
+
+void writer_take(struct writer *writer, struct pending_record *record)
+{
+    writer->bytes += pending_record_weight(record);
+    record->turnstile = turnstile_of(writer, record);
+    if (!record->turnstile ||
+        turnstile_enter(record->turnstile, &record->link, g_get_monotonic_time()))
+        produce(writer, record);
 }
 
 bool writer_is_full(const struct writer *writer)

@@ -9,7 +9,7 @@ struct setting_type {
     GDestroyNotify free; /* for a field that is a pointer; else NULL */
 };
 
-extern const struct setting_type setting_text, setting_name, setting_count, setting_duration,
-    setting_file, setting_address, setting_brokers, setting_properties, setting_prefix,
-    setting_delays, setting_database, setting_keys, setting_networks, setting_proxy,
+extern const struct setting_type setting_text, setting_name, setting_count, setting_switch,
+    setting_duration, setting_file, setting_address, setting_brokers, setting_properties,
+    setting_prefix, setting_delays, setting_database, setting_keys, setting_networks, setting_proxy,
     setting_servers, setting_level;

@@ -13,6 +13,7 @@ enum setting {
     SETTING_TOPIC_PREFIX,
     SETTING_PARTITIONS,
     SETTING_REPLICATION_FACTOR,
+    SETTING_FLUSH_ONE_REPLICA,
     SETTING_RETRY_DELAYS,
     SETTING_DATABASE_URL,
     SETTING_SECRET_KEY,
@@ -48,6 +49,7 @@ struct settings {
     char *topic_prefix;
     int partitions;
     int replication_factor;
+    bool flush_one_replica;
     struct retry_schedule *retry_delays;
     char *database_url;
     struct vault *vault;

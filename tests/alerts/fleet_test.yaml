@@ -116,6 +116,21 @@ tests:
               runbook_url: docs/runbook.md#hookfleetunreadlag
       - {eval_time: 30m, alertname: HookfleetUnfinishedWork, exp_alerts: []}
 
+  - name: a transaction that stays open fires, and short ones do not
+    interval: 1m
+    input_series:
+      - series: hookfleet_transaction_blocked_seconds{group="p.producer"}
+        values: 5x9 60+60x10
+    alert_rule_test:
+      - {eval_time: 9m, alertname: HookfleetOpenTransaction, exp_alerts: []}
+      - eval_time: 12m
+        alertname: HookfleetOpenTransaction
+        exp_alerts:
+          - exp_labels: {severity: critical, group: p.producer}
+            exp_annotations:
+              summary: An emitter's transaction has held p.producer up for 3m 0s.
+              runbook_url: docs/runbook.md#hookfleetopentransaction
+
   - name: a record that is never finished fires, and hanging requests do not
     interval: 1m
     input_series:

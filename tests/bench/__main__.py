@@ -39,6 +39,9 @@ def show(number: float) -> str:
 def report(figures: dict[str, list[float]]) -> bool:
     """Returns whether every target was met."""
     missed = 0
+    print(
+        "Topics have one replica, and are not flushed for each write (FLUSH_ONE_REPLICA=false).\n"
+    )
     print("| Measure | Median | Runs | Target |\n|---|--:|---|---|")
     for name, runs in figures.items():
         median = statistics.median(runs)

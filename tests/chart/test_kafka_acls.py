@@ -1,5 +1,7 @@
 """The table of ACLs in docs/operations.md is enough, with a principal for each role."""
 
+import signal
+
 import pytest
 from confluent_kafka.admin import (
     AclBinding,
@@ -10,7 +12,7 @@ from confluent_kafka.admin import (
     ResourceType,
 )
 
-from support import Kafka, wait_until
+from support import Gate, Kafka, Reply, wait_until
 from tools.services import ROOT
 
 ROLES = ("producer", "dispatcher", "scheduler", "recorder", "api")
@@ -59,6 +61,9 @@ def documented_acls(prefix):
             assert "`Create` and `DescribeConfigs`" in section
             extra = AclOperation.CREATE, AclOperation.DESCRIBE_CONFIGS
             grants += [(ResourceType.TOPIC, operation, "P.*") for operation in extra]
+        if user.split("`")[1] in ROLES:
+            assert "each role `DescribeConfigs`" in section
+            grants.append((ResourceType.TOPIC, AclOperation.DESCRIBE_CONFIGS, "P.*"))
         for kind, operation, name in grants:
             pattern = ResourcePatternType["PREFIXED" if name.endswith("*") else "LITERAL"]
             resource, principal = prefix + name[1:].rstrip("*"), f"User:{user.split('`')[1]}"
@@ -110,4 +115,22 @@ def test_every_path_works_with_the_documented_acls(kafka, make_fleet, endpoint, 
     gauge = f'hookfleet_unread_records{{group="{fleet.prefix}.dispatcher"'
     for role in ("scheduler", "recorder"):
         wait_until(lambda r=role: gauge in processes[r].ops.get("/metrics").text, f"{role}'s gauge")
-    assert [role for role, each in processes.items() if "uthoriz" in each.stderr] == []
+
+    # A dispatcher that stops puts its waiting deliveries back on their topic.
+    busy, gate = fleet.account(), Gate()
+    route = endpoint.route(Reply(gate=gate))
+    processes["dispatcher"].stop()
+    webhook = busy.webhook(route.url, maxConcurrency=1, timeoutSeconds=60)
+    fleet.events(busy, 2)
+    busy.wait_deliveries(webhook, "PENDING", 2)
+    fleet.run("migrate", retry_delays="10m", kafka_config=config("migrate"))  # so both are kept
+    leaving = fleet.start("dispatcher", retry_delays="10m", kafka_config=config("dispatcher"))
+    route.wait()
+    written = sum(fleet.kafka.ends("deliveries").values())
+    leaving.signal(signal.SIGTERM)
+    fleet.kafka.wait("deliveries", written + 1)
+    gate.release()
+    assert leaving.wait() == 0
+
+    refused = [x.name for x in fleet.processes if "uthoriz" in x.stderr or "no right" in x.stderr]
+    assert refused == []

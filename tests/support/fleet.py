@@ -60,6 +60,7 @@ class Fleet:
             "DATABASE_URL": _at_port(self.database_url, pooler_port or urlsplit(postgres_url).port),
             "TOPIC_PREFIX": self.prefix,
             "PARTITIONS": 2,
+            "FLUSH_ONE_REPLICA": "false",
             "RETRY_DELAYS": "200ms,400ms,600ms,800ms,1s",
             "ALLOW_NETWORKS": "127.0.0.0/8",
             "ADMIN_TOKEN": secrets.token_hex(24),

@@ -9,7 +9,7 @@ from confluent_kafka.admin import ConfigResource
 from support import free_port
 from tools.services import ROOT
 
-TOPICS = ["dead", "deliveries", "events", "results", "retry.1s"]
+TOPICS = ["dead", "deliveries", "events", "positions", "results", "retry.1s"]
 
 
 def applied(fleet):
@@ -17,7 +17,7 @@ def applied(fleet):
 
 
 def test_three_at_once_and_then_again_make_what_topics_prints(make_fleet):
-    fleet = make_fleet(migrate=False, retry_delays="1s", partitions=3)
+    fleet = make_fleet(migrate=False, retry_delays="1s", partitions=3, flush_one_replica=None)
     with ThreadPoolExecutor() as pool:
         list(pool.map(fleet.run, ["migrate"] * 3))
     first = applied(fleet)
@@ -31,10 +31,13 @@ def test_three_at_once_and_then_again_make_what_topics_prints(make_fleet):
     assert sorted(topic["name"] for topic in needs["topics"]) == list(map(fleet.kafka.name, TOPICS))
     assert fleet.kafka.name("dispatcher") in needs["groups"]
     for topic in needs["topics"]:
-        assert topic["config"] == {
+        keeping = {"cleanup.policy": "delete", "retention.ms": str(7 * 24 * 3600 * 1000)}
+        if topic["name"] == fleet.kafka.name("positions"):
+            keeping = {"cleanup.policy": "compact", "segment.ms": str(3600 * 1000)}
+        assert topic["config"] == keeping | {
+            "flush.messages": "1",
+            "unclean.leader.election.enable": "false",
             "message.timestamp.type": "LogAppendTime",
-            "cleanup.policy": "delete",
-            "retention.ms": str(7 * 24 * 3600 * 1000),
             "max.message.bytes": str(2 << 20),
         }
         (answer,) = fleet.kafka.admin.describe_configs(
@@ -61,7 +64,8 @@ def test_topics_that_someone_else_manages_are_judged(make_fleet):
         "events": {"cleanup.policy": "compact"},
         "retry.1h": sound | {"retention.ms": 60_000},
         "results": sound | {"retention.ms": 86_400_000},
-        "dead": sound | {"retention.ms": -1},
+        "dead": sound | {"retention.ms": -1, "unclean.leader.election.enable": "true"},
+        "positions": sound,
     }
     for name, config in configs.items():
         fleet.kafka.create(name, 1, config)
@@ -76,6 +80,8 @@ def test_topics_that_someone_else_manages_are_judged(make_fleet):
         ("events", "error", "message.timestamp.type is CreateTime"),
         ("events", "error", "cleanup.policy is compact"),
         ("deliveries", "error", "it does not exist"),
+        ("dead", "error", "unclean.leader.election.enable is true"),
+        ("positions", "error", "cleanup.policy is delete"),
         ("retry.1h", "error", "retention.ms is 60000"),
         ("results", "warning", "retention.ms is 86400000"),
     }

@@ -73,6 +73,20 @@ def test_a_running_fleet_reads_new_topics_from_their_start(scene):
     scene.process.wait_ready()
 
 
+def test_a_partition_that_no_longer_exists_holds_up_no_other(make_fleet):
+    fleet = make_fleet()
+    fleet.start("producer")
+    fleet.emit("old", partition=1)
+    fleet.kafka.wait("dead")
+    events = fleet.kafka.name("events")
+    fleet.kafka.admin.delete_topics([events])[events].result()
+    fleet.kafka.disconnect()
+    wait_until(lambda: "events" not in fleet.kafka.names(), "the topic to go")
+    fleet.run("migrate", partitions=1)
+    fleet.emit("new")
+    assert [record.value for record in fleet.kafka.wait("dead", 2)] == [b"old", b"new"]
+
+
 def test_a_fleet_that_saw_nothing_finds_topics_that_have_grown_past_its_positions(scene):
     scene.process.signal(signal.SIGSTOP)
     scene.make_topics_anew()

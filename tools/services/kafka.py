@@ -25,8 +25,8 @@ class Kafka:
     """Each node is a broker and a controller; nodes are numbered from 0.
 
     Clients use the listener CLIENT, which speaks `protocol` (such as SASL_SSL, with its keys and
-    users in `properties`); the nodes talk to each other in plain text. As a context manager, a
-    cluster that is started, then killed and deleted.
+    users in `properties`); the nodes talk to each other in plain text. `plugins` are folders of
+    classes. As a context manager, a cluster that is started, then killed and deleted.
     """
 
     def __init__(
@@ -37,12 +37,14 @@ class Kafka:
         properties: Mapping[str, object] | None = None,
         protocol: str = "PLAINTEXT",
         jvm: Sequence[str] = QUICK_JVM,
+        plugins: Sequence[Path] = (),
     ) -> None:
         self._directory = directory
         self._state = State(directory)
         self._properties = properties or {}
         self._protocol = protocol
         self._jvm = jvm
+        self._classpath = os.pathsep.join(map(str, [DEV_DIR / "kafka-jars" / "*", *plugins]))
         self.daemons = [Daemon(directory, f"kafka-{node}") for node in range(brokers)]
         self._nodes = range(brokers)
 
@@ -103,7 +105,7 @@ class Kafka:
     def _java(self, *arguments: str | Path) -> list[str | Path]:
         logging = Path(__file__).with_name("log4j2.properties")
         flags = [*self._jvm, "-XX:-UsePerfData", f"-Dlog4j2.configurationFile={logging}"]
-        return ["java", *flags, "-cp", DEV_DIR / "kafka-jars" / "*", *arguments]
+        return ["java", *flags, "-cp", self._classpath, *arguments]
 
     def _launch(self, node: int) -> None:
         config = self._directory / f"kafka-{node}.properties"

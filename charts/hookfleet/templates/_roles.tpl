@@ -9,7 +9,7 @@
       "recorder"   (concat $kafka (list "databaseUrl" "retention"))
       "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")
-      "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor"))
+      "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor" "flushOneReplica"))
       "test"       (list "adminToken") }}
 {{- append (get $uses .role) "logLevel" | toJson }}
 {{- end }}

@@ -8,6 +8,7 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $values := .root.Values }}
 {{- $settings := merge (deepCopy $values.settings) (pick $values.kafka "topicPrefix" "partitions" "replicationFactor") }}
 {{- $_ := set $settings "kafkaBrokers" $values.kafka.brokers }}
+{{- $_ := set $settings "flushOneReplica" (toString $values.kafka.flushOneReplica) }}
 {{- $_ := set $settings "inboxConfig" "/etc/hookfleet/secrets/inbox.json" }}
 {{- /* The kubelet would expand $(NAME) and shorten $$. */}}
 {{- $_ := set $settings "defaultAccount" (replace "$" "$$" $settings.defaultAccount) }}

@@ -32,11 +32,12 @@ void cluster_state_free(struct cluster_state *cluster)
     g_free(cluster);
 }
 
-GHashTable *admin_read_config(rd_kafka_t *client G_GNUC_UNUSED, const char *topic G_GNUC_UNUSED,
+GHashTable *admin_read_config(rd_kafka_t *client G_GNUC_UNUSED, const char *topic,
                               GError **error G_GNUC_UNUSED)
 {
     GHashTable *config = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const char *const *pair = topic_plan_for(&settings, 3).config; *pair; pair += 2)
+    struct topic_plan plan = topic_plan_for(&settings, topic, 3);
+    for (const char *const *pair = plan.config; *pair; pair += 2)
         g_hash_table_insert(config, (char *)pair[0], (char *)pair[1]);
     return config;
 }

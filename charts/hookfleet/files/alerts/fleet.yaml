@@ -37,6 +37,14 @@ groups:
           summary: "{{ $labels.group }} is {{ $value | humanizeDuration }} behind."
           runbook_url: docs/runbook.md#hookfleetunreadlag
 
+      - alert: HookfleetOpenTransaction
+        expr: max by (namespace, group) (hookfleet_transaction_blocked_seconds) > 30
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "An emitter's transaction has held {{ $labels.group }} up for {{ $value | humanizeDuration }}."
+          runbook_url: docs/runbook.md#hookfleetopentransaction
+
       # Less the unread lag, which is part of it and has its own alert.
       - alert: HookfleetUnfinishedWork
         expr: |

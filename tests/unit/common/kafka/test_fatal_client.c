@@ -1,9 +1,8 @@
 /* A broker that reports a gap in a producer's sequence makes librdkafka give up for good. Real ones
  * do so only now and then, in a failover, so librdkafka's mock broker plays the part. */
-#include "api/courier.h"
 #include "common/base/clock.h"
 #include "common/kafka/turnstile.h"
-#include "common/kafka/writer.h"
+#include "common/kafka/writer_thread.h"
 #include "tests/unit/unit.h"
 
 #include <librdkafka/rdkafka_mock.h>
@@ -16,7 +15,12 @@ static rd_kafka_t *host;
 static struct settings settings = {.topic_prefix = "p"};
 static int complaints;
 
-/* These two take the place of a running role's. */
+/* These take the place of a running role's. */
+const char *role_name(const struct role *role G_GNUC_UNUSED)
+{
+    return "role";
+}
+
 void role_lacks(struct role *role G_GNUC_UNUSED, const char *what G_GNUC_UNUSED,
                 const char *why G_GNUC_UNUSED)
 {
@@ -77,12 +81,11 @@ static void send_two_batches(struct writer *writer, const struct outgoing *outgo
 TEST(a_writer_sends_everything_again_through_a_new_client)
 {
     int confirmed = 0;
-    int unused = 0;
     int is_late = 0;
     uv_loop_t *loop = loop_new();
     alarm_within(alarm_new(loop, (struct callback){count, &is_late}), WAIT_MS);
-    struct writer *writer =
-        writer_new(loop, NULL, &settings, (struct callback){count, &unused}, NULL);
+    struct writer *writer = writer_new(
+        loop, &(struct writer_options){.settings = &settings, .role = (void *)&complaints}, NULL);
     struct outgoing outgoing = {.topic = writer_topic(writer, g_strdup("p.events")),
                                 .key = span_of_text("k"),
                                 .value = span_of_text("x"),
@@ -114,25 +117,26 @@ static void pass_on(void *answers, const char *problem)
     g_async_queue_push(answers, problem ? "refused" : "taken");
 }
 
-static bool is_taken(struct courier *courier)
+static bool is_taken(struct writer_thread *writer)
 {
     g_autoptr(GAsyncQueue) answers = g_async_queue_new();
-    courier_send(courier, &(struct parcel){.topic = "events",
-                                           .value = span_of_text("x"),
-                                           .done = pass_on,
-                                           .context = answers});
+    writer_thread_send(writer, &(struct submission){.topic = "p.events",
+                                                    .value = span_of_text("x"),
+                                                    .done = pass_on,
+                                                    .context = answers});
     return strcmp(g_async_queue_pop(answers), "taken") == 0;
 }
 
 TEST(the_api_refuses_what_was_in_flight_and_then_takes_records_again)
 {
-    struct courier *courier = courier_new(&settings, NULL);
+    struct writer_thread *writer =
+        writer_thread_start(&(struct writer_options){.settings = &settings}, NULL);
     report_a_gap_next();
-    assert_false(is_taken(courier));
-    for (int64_t deadline = clock_steady() + WAIT_MS; !is_taken(courier); g_usleep(10000))
+    assert_false(is_taken(writer));
+    for (int64_t deadline = clock_steady() + WAIT_MS; !is_taken(writer); g_usleep(10000))
         assert_true(clock_steady() < deadline);
     assert_int_equal(records_written(), 1);
-    courier_free(courier);
+    writer_thread_stop(writer);
 }
 
 int main(void)
