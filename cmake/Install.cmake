@@ -6,8 +6,11 @@ set(PACKAGING ${PROJECT_SOURCE_DIR}/packaging)
 file(MAKE_DIRECTORY ${STAGED})
 
 install(TARGETS hookfleet)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(CODE "
+    set(SOURCE \"${PROJECT_SOURCE_DIR}\")
+    set(DESTINATION \"${CMAKE_INSTALL_DOCDIR}\")
+    cmake_path(ABSOLUTE_PATH DESTINATION BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}\")
+    include(\"${PROJECT_SOURCE_DIR}/cmake/InstallManual.cmake\")")
 install(FILES proto/event.proto packaging/hookfleet.env
     DESTINATION ${CMAKE_INSTALL_DATADIR}/hookfleet)
 install(DIRECTORY charts/hookfleet/files/ DESTINATION ${CMAKE_INSTALL_DATADIR}/hookfleet
@@ -43,6 +46,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, passwd, libcurl4 (>= 7.88), librdkafka1 (>= 2.0.2)")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "krb5-user, libsasl2-modules-gssapi-mit")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     ${PACKAGING}/debian/postinst ${PACKAGING}/debian/prerm ${PACKAGING}/debian/postrm)

@@ -22,6 +22,7 @@ need_build_tools
 need_packages dpkg-dev file git man-db systemd
 need_venv
 need_conda compose docker-compose
+need_conda kerberos krb5
 
 work=$(mktemp -d)
 chmod 755 "$work" # the tests run what is in it as another user

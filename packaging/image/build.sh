@@ -8,9 +8,9 @@ cd "$(dirname "$0")/../.."
 build=$(mktemp -d)
 trap 'rm -rf "$build"' EXIT
 
-# curl and jq are for `helm test` and health checks.
+# curl and jq are for `helm test` and health checks. librdkafka runs kinit for Kerberos.
 runtime=('librdkafka>=2.10.1' libcurl openssl libpq protobuf-c libuv c-ares libmicrohttpd json-c
-    yajl libglib libjemalloc ca-certificates curl jq)
+    yajl libglib libjemalloc ca-certificates curl jq krb5)
 # Headers, and the .pc files that other .pc files name.
 development=(glib jemalloc zlib expat)
 micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-forge \
@@ -25,5 +25,5 @@ PATH=$prefix/bin:$PATH cmake --build "$build" # protoc finds its C plugin there
 micromamba remove -q -y -p "$prefix" "${development[@]}"
 rm -rf "${prefix:?}"/{include,man,sbin,share/{doc,gir-1.0,info,locale,man,terminfo}}
 find "$prefix" -name '*.a' -delete
-find "$prefix/bin" ! -type d ! -name curl ! -name jq -delete
+find "$prefix/bin" ! -type d ! -name curl ! -name jq ! -name kinit ! -name klist -delete
 cmake --install "$build" --strip

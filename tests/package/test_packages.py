@@ -13,9 +13,12 @@ from pathlib import Path
 
 import httpx
 import pytest
+from confluent_kafka import Producer
 from standardwebhooks import Webhook
 
-from support import Account, Client, free_port, wait_until
+from support import Account, Client, Kafka, free_port, wait_until
+from support.manual import FENCED
+from support.waiting import TIMEOUT
 from tools.services import DEV_DIR, ROOT
 from tools.services.daemon import run
 
@@ -46,7 +49,8 @@ def serving(migrate, serve, env, identity):
         with suppress(httpx.TransportError), Client(f"http://{env['HOOKFLEET_OPS_LISTEN']}") as ops:
             return ops.get("/readyz").is_success
 
-    run(migrate, env=env, cwd="/", **identity)
+    if migrate:
+        run(migrate, env=env, cwd="/", **identity)
     with subprocess.Popen(serve, env=env, cwd="/", **identity) as process:
         try:
             wait_until(lambda: process.poll() is not None or ready(), "the fleet to be ready")
@@ -72,17 +76,56 @@ def assert_delivers(fleet, url, endpoint):
     assert Webhook(webhook["secret"]).verify(request.body, dict(request.headers))["id"] == event_id
 
 
+def commands_of(unit):
+    """What systemd runs before the main process, and that process."""
+    return [
+        [word.replace("$$", "$") for word in shlex.split(unit.get(key, "")) if word[0] != "$"]
+        for key in ("ExecStartPre", "ExecStart")
+    ]
+
+
 def test_the_units_commands_migrate_and_deliver(fleet, tls_endpoint):
     unit = pairs((UNITS / "hookfleet.service").read_text())
     user = pwd.getpwnam(unit["User"])
-    migrate, serve = (
-        [word for word in shlex.split(unit[key]) if not word.startswith("$")]
-        for key in ("ExecStartPre", "ExecStart")
-    )
-    assert serve[0] == "/usr/bin/hookfleet"
+    assert "/usr/bin/hookfleet serve" in unit["ExecStart"]
     identity = as_user(user.pw_uid, user.pw_gid)
-    with serving(migrate, serve, settings_of(fleet), identity) as url:
+    with serving(*commands_of(unit), settings_of(fleet), identity) as url:
         assert_delivers(fleet, url, tls_endpoint("valid"))
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"HOOKFLEET_DATABASE_URL": ""},
+        {"MIGRATE_OPTIONS": "--no-topics --no-such-option"},
+        {"HOOKFLEET_CA_FILE": "/etc/passwd"},
+    ],
+)
+def test_the_unit_is_not_restarted_for_a_bad_setting(fleet, mistake):
+    unit = pairs((UNITS / "hookfleet.service").read_text())
+    before, main = commands_of(unit)
+    env = settings_of(fleet) | mistake
+    if before:  # systemd restarts after any failure of this
+        run(before, env=env)
+    ended = subprocess.run(main, env=env, capture_output=True, timeout=TIMEOUT)
+    assert str(ended.returncode) in unit["RestartPreventExitStatus"].split(), ended.stderr
+
+
+def extracted():
+    """The package's files, since a slim system's dpkg leaves docs and man pages out."""
+    run(["dpkg-deb", "--extract", *BUILT.glob("deb/*.deb"), BUILT / "extracted"])
+    return BUILT / "extracted"
+
+
+def test_the_installed_manuals_links_lead_somewhere():
+    docs = extracted() / "usr/share/doc/hookfleet"
+    links = [
+        (page, link)
+        for page in docs.rglob("*.md")
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", FENCED.sub("", page.read_text()))
+    ]
+    assert (docs / "docs/receiving.md", "../examples/verify/verify.py") in links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
 def test_the_settings_file_asks_for_exactly_what_is_required():
@@ -99,9 +142,7 @@ def test_systemd_accepts_the_units():
 
 
 def test_the_man_page_has_every_command_and_setting():
-    # From the package's file, since a slim system's dpkg leaves man pages out.
-    run(["dpkg-deb", "--extract", *BUILT.glob("deb/*.deb"), BUILT / "extracted"])
-    command = ["man", "--warnings", "-l", BUILT / "extracted/usr/share/man/man1/hookfleet.1.gz"]
+    command = ["man", "--warnings", "-l", extracted() / "usr/share/man/man1/hookfleet.1.gz"]
     env = {"PATH": os.defpath, "MANWIDTH": "200"}
     page = subprocess.run(command, capture_output=True, text=True, env=env)
     assert (page.returncode, page.stderr) == (0, "")
@@ -114,7 +155,7 @@ def test_the_man_page_has_every_command_and_setting():
 
 
 def test_the_image_needs_only_libc_from_its_base():
-    for program in ("hookfleet", "curl", "jq"):
+    for program in ("hookfleet", "curl", "jq", "kinit"):
         loaded = re.findall(r"=> (\S+)", run(["ldd", IMAGE / "bin" / program], env={}))
         outside = {
             Path(path).name.split(".")[0] for path in loaded if IMAGE not in Path(path).parents
@@ -136,6 +177,23 @@ def test_compose_has_no_default_password():
     for name in needed:
         refusal = compose(needed | {name: ""})
         assert refusal.returncode != 0 and name in refusal.stderr
+
+
+def test_composes_broker_takes_transactions(tmp_path):
+    needed = {"POSTGRES_PASSWORD": "a", "HOOKFLEET_ADMIN_TOKEN": "b", "HOOKFLEET_SECRET_KEY": "c"}
+    variables = json.loads(compose(needed).stdout)["services"]["kafka"]["environment"]
+    apaches_defaults = {
+        "offsets.topic.replication.factor": 3,
+        "transaction.state.log.replication.factor": 3,
+        "transaction.state.log.min.isr": 2,
+    }
+    properties = {
+        name: variables.get("KAFKA_" + name.upper().replace(".", "_"), default)
+        for name, default in apaches_defaults.items()
+    }
+    with Kafka(tmp_path, properties=properties) as kafka:
+        emitter = Producer({"bootstrap.servers": kafka.bootstrap, "transactional.id": "emitter"})
+        emitter.init_transactions(TIMEOUT)
 
 
 def test_the_image_delivers_as_compose_runs_it_and_passes_helm_test(fleet, tls_endpoint, authority):

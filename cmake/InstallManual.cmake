@@ -1,0 +1,30 @@
+# Run while installing, with SOURCE and DESTINATION set. Copies the manual and every file that it
+# links to, each to the place that it has in the source tree, so that all its links work.
+cmake_policy(VERSION 3.22)
+file(GLOB_RECURSE wanted RELATIVE ${SOURCE} ${SOURCE}/docs/* ${SOURCE}/examples/*)
+list(FILTER wanted EXCLUDE REGEX "__pycache__")
+list(APPEND wanted README.md CHANGELOG.md)
+
+set(copied "")
+while(wanted)
+    list(POP_FRONT wanted path)
+    if(path IN_LIST copied OR NOT EXISTS ${SOURCE}/${path})
+        continue()
+    endif()
+    list(APPEND copied ${path})
+    cmake_path(GET path PARENT_PATH folder)
+    file(INSTALL ${SOURCE}/${path} DESTINATION ${DESTINATION}/${folder} USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
+    if(path MATCHES "\\.md$")
+        file(READ ${SOURCE}/${path} text)
+        # A list's items may not hold a lone bracket.
+        string(REPLACE "](" "\nlink:" text "${text}")
+        string(REGEX MATCHALL "\nlink:[^)#:]+[)#]" links "${text}")
+        foreach(link IN LISTS links)
+            string(REGEX REPLACE "^\nlink:|/?[)#]$" "" link ${link})
+            cmake_path(APPEND folder ${link} OUTPUT_VARIABLE linked)
+            cmake_path(NORMAL_PATH linked)
+            list(APPEND wanted ${linked})
+        endforeach()
+    endif()
+endwhile()
