@@ -226,6 +226,11 @@ void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint
  * request. Hosts often share an address, so that option is kept for tunnels. */
 static void pin(struct exchange *exchange, const struct ip_address *address)
 {
+    if (!address) {
+        g_assert(exchange->outbound->proxy);
+        curl_easy_setopt(exchange->easy, CURLOPT_CONNECT_TO, NULL);
+        return;
+    }
     exchange->address = *address;
     const char *open = ip_is_v4(address) ? "" : "[";
     const char *shut = ip_is_v4(address) ? "" : "]";

@@ -2,11 +2,11 @@
  * means. An exchange is used again and again, since setting one up costs more than a request. */
 #pragma once
 
+#include "common/crypto/trust.h"
 #include "common/http/wire.h"
 #include "common/rules/address.h"
 #include "dispatcher/endpoint.h"
 #include "dispatcher/http/response.h"
-#include "dispatcher/trust.h"
 
 /* What every exchange shares. */
 struct outbound {
@@ -28,7 +28,7 @@ void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint
                       const delivery_t *delivery, int64_t now);
 
 /* Returns a transfer that will connect to `address` and nowhere else. It may instead use a
- * connection that was made for the same host. */
+ * connection that was made for the same host. With NULL, the proxy is given the host's name. */
 CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, int64_t timeout,
                    int64_t connect_timeout);
 

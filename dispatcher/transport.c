@@ -19,6 +19,7 @@
 struct transport {
     struct transport_options options;
     struct outbound outbound;
+    bool proxy_resolves;
     struct resolver *resolver;
     struct pool *pool;
     struct alarm *expiry;
@@ -62,21 +63,25 @@ static void end(struct attempt *attempt, struct response response)
     move(attempt, &attempt->transport->ended);
 }
 
-static void try_next_address(struct attempt *attempt)
+static void start_transfer(struct attempt *attempt, const struct ip_address *address, bool is_last)
 {
     int64_t left = attempt->deadline - clock_steady();
-    const struct ip_address *address = &attempt->resolution.addresses[attempt->tried++];
     /* An address that never answers must leave time for the next. */
-    bool is_last = attempt->tried == attempt->resolution.count;
     attempt->easy = exchange_aim(attempt->exchange, address, left, is_last ? 0 : MAX(left / 2, 1));
     attempt->place = pool_add(attempt->transport->pool, attempt->easy, attempt->host);
     move(attempt, &attempt->transport->running);
 }
 
+static void try_next_address(struct attempt *attempt)
+{
+    const struct ip_address *address = &attempt->resolution.addresses[attempt->tried++];
+    start_transfer(attempt, address, attempt->tried == attempt->resolution.count);
+}
+
 static void on_transfer_ended(void *transfer, CURLcode code)
 {
     struct attempt *attempt = transfer;
-    if (code != CURLE_OK && exchange_missed(attempt->exchange, code)) {
+    if (code != CURLE_OK && attempt->tried > 0 && exchange_missed(attempt->exchange, code)) {
         resolver_demote(attempt->transport->resolver, attempt->host,
                         &attempt->resolution.addresses[attempt->tried - 1]);
         if (attempt->tried < attempt->resolution.count && clock_steady() < attempt->deadline) {
@@ -161,7 +166,11 @@ void transport_post(struct transport *transport, const struct endpoint *endpoint
     attempt->host = endpoint->url->host;
     attempt->deadline = clock_steady() + endpoint->webhook->timeout;
     exchange_prepare(attempt->exchange, endpoint, delivery, clock_now());
-    resolver_find(transport->resolver, attempt->host, &attempt->lookup);
+    struct ip_address literal;
+    if (transport->proxy_resolves && !ip_parse(attempt->host, &literal))
+        start_transfer(attempt, NULL, true);
+    else
+        resolver_find(transport->resolver, attempt->host, &attempt->lookup);
     if (!attempt->line) {
         move(attempt, &transport->resolving);
         alarm_within(transport->expiry, EXPIRY_TICK_MS);
@@ -218,20 +227,18 @@ static int connection_budget(int max_sockets)
 struct transport *transport_new(uv_loop_t *loop, const struct settings *settings,
                                 const struct transport_options *options, GError **error)
 {
-    X509_STORE *roots = trust_load(settings->ca_file, error);
-    struct resolver *resolver = roots ? resolver_new(loop, settings, error) : NULL;
-    if (!resolver) {
-        X509_STORE_free(roots);
+    struct resolver *resolver = resolver_new(loop, settings, error);
+    if (!resolver)
         return NULL;
-    }
     struct wire *wire = wire_new(WIRE_OVERHEAD_BYTES);
     struct transport *transport = g_new(struct transport, 1);
     *transport = (struct transport){
         .options = *options,
-        .outbound = {.roots = roots,
+        .outbound = {.roots = settings->roots ? settings->roots : trust_system(),
                      .wire = wire,
                      .proxy = settings->proxy,
                      .max_sockets = connection_budget(settings->max_sockets)},
+        .proxy_resolves = settings->proxy_resolves,
         .resolver = resolver,
         .pool = pool_new(loop, wire, on_transfer_ended),
         .expiry = alarm_new(loop, (struct callback){expire_lookups, transport}),
@@ -256,6 +263,5 @@ void transport_free(struct transport *transport)
     pool_free(transport->pool);
     wire_free(transport->outbound.wire);
     resolver_free(transport->resolver);
-    X509_STORE_free(transport->outbound.roots);
     g_free(transport);
 }

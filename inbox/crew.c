@@ -67,9 +67,9 @@ static void *work(void *argument)
         db_new(settings->database_url, crew->plan.longest_statement + DB_PATIENCE_MS);
     g_autoptr(db_t) side_db = db_new(settings->database_url, DB_PATIENCE_MS);
     g_autoptr(http_client_t) inside =
-        http_client_new(&(struct http_client_options){.ca_file = settings->ca_file});
+        http_client_new(&(struct http_client_options){.roots = settings->roots});
     g_autoptr(http_client_t) outside = http_client_new(
-        &(struct http_client_options){.ca_file = settings->ca_file, .proxy = settings->proxy});
+        &(struct http_client_options){.roots = settings->roots, .proxy = settings->proxy});
     struct worker worker = {crew, db, side_db, inside, outside};
 
     for (wait_for_turn(crew); !process_stopping();) {

@@ -37,6 +37,8 @@ kafka:
   # A Secret whose keys appear in /etc/hookfleet/kafka/: the certificates, keys and keytabs that
   # secrets.kafkaConfig names.
   filesSecret: ""
+  # For a login with a keytab. Pods read krb5.conf from filesSecret, and get a place for tickets.
+  kerberos: false
 
 database:
   # A Secret whose keys appear in /etc/hookfleet/database/, for sslrootcert, sslcert and sslkey.
@@ -64,6 +66,9 @@ settings:
   retryDelays: [10s, 1m, 10m, 1h, 6h]
   # CIDRs exempt from the ban on non-public addresses. Every customer can aim a webhook at them.
   allowNetworks: []
+  # Give secrets.proxy each endpoint's name and not its address, for a proxy that allows by name.
+  # The proxy must then refuse names that lead to private addresses: hookfleet no longer can.
+  proxyResolves: false
   # Name servers for endpoints, in place of the cluster's.
   dnsServers: []
   # Requests that one dispatcher has in flight at most.

@@ -53,7 +53,7 @@ struct session *session_open(const struct settings *settings, enum session_scope
         session->url[strlen(session->url) - 1] = '\0';
     /* Over plain HTTP a proxy would see the token. */
     session->client = http_client_new(&(struct http_client_options){
-        .ca_file = settings->ca_file,
+        .roots = settings->roots,
         .proxy_from_environment = g_str_has_prefix(session->url, "https:")});
     session_act_for(session, scope == SCOPE_ACCOUNT ? settings->account : NULL);
     return session;

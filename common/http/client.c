@@ -1,10 +1,8 @@
 #include "common/http/client.h"
 
 #include "common/base/clock.h"
+#include "common/crypto/trust.h"
 #include "common/http/wire.h"
-
-#include <curl/curl.h>
-#include <openssl/ssl.h>
 
 #define DEFAULT_TIMEOUT_MS (30 * SECOND_MS)
 #define DEFAULT_MAX_BODY ((size_t)16 * 1024 * 1024)
@@ -13,7 +11,7 @@
 
 struct http_client {
     CURL *curl;
-    char *ca_file;
+    X509_STORE *roots;
     char *proxy; /* "" for none; NULL leaves it to the environment */
     char detail[CURL_ERROR_SIZE];
 };
@@ -34,7 +32,7 @@ struct http_client *http_client_new(const struct http_client_options *options)
     client->curl = curl_easy_init();
     if (!client->curl)
         g_error("out of memory");
-    client->ca_file = g_strdup(options->ca_file);
+    client->roots = options->roots;
     client->proxy =
         g_strdup(options->proxy || options->proxy_from_environment ? options->proxy : "");
     return client;
@@ -45,7 +43,6 @@ void http_client_free(struct http_client *client)
     if (!client)
         return;
     curl_easy_cleanup(client->curl);
-    g_free(client->ca_file);
     g_free(client->proxy);
     g_free(client);
 }
@@ -82,12 +79,6 @@ static size_t on_header(char *line, size_t one G_GNUC_UNUSED, size_t size, void 
     return size;
 }
 
-/* CURLOPT_CAINFO would replace the system's roots rather than add to them. */
-static CURLcode trust_file(CURL *curl G_GNUC_UNUSED, void *tls, void *path)
-{
-    return SSL_CTX_load_verify_file(tls, path) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
-}
-
 static void set_client_options(struct http_client *client)
 {
     CURL *curl = client->curl;
@@ -100,10 +91,7 @@ static void set_client_options(struct http_client *client)
     curl_easy_setopt(curl, CURLOPT_PROXY, client->proxy);
     if (client->proxy)
         curl_easy_setopt(curl, CURLOPT_NOPROXY, "");
-    if (client->ca_file) {
-        curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, trust_file);
-        curl_easy_setopt(curl, CURLOPT_SSL_CTX_DATA, client->ca_file);
-    }
+    trust_apply(client->roots, curl);
 }
 
 static void set_call_options(CURL *curl, const struct http_call *call, struct transfer *transfer)

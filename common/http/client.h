@@ -11,7 +11,7 @@
 typedef struct http_client http_client_t;
 
 struct http_client_options {
-    const char *ca_file;         /* certificates to trust beside the system's; may be NULL */
+    struct x509_store_st *roots; /* borrowed; NULL for the system's */
     const char *proxy;           /* may be NULL */
     bool proxy_from_environment; /* without `proxy`, obey https_proxy and its like */
 };

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/crypto/trust.h"
 #include "common/crypto/vault.h"
 #include "common/rules/address.h"
 #include "common/rules/retry.h"
@@ -44,11 +45,15 @@ static bool parse_duration(const char *text, void *field, GError **error)
     return duration_parse(text, field, error);
 }
 
+static bool check_readable(const char *path, GError **error)
+{
+    return access(path, R_OK) == 0 ||
+           error_set(error, ERROR_INVALID, "cannot read %s: %s", path, g_strerror(errno));
+}
+
 static bool parse_file(const char *text, void *field, GError **error)
 {
-    if (access(text, R_OK) != 0)
-        return error_set(error, ERROR_INVALID, "cannot read %s: %s", text, g_strerror(errno));
-    return parse_text(text, field, error);
+    return check_readable(text, error) && parse_text(text, field, error);
 }
 
 static bool parse_address(const char *text, void *field, GError **error)
@@ -147,6 +152,11 @@ static bool parse_keys(const char *text, void *field, GError **error)
     return (*(struct vault **)field = vault_parse(text, error)) != NULL;
 }
 
+static bool parse_roots(const char *text, void *field, GError **error)
+{
+    return check_readable(text, error) && (*(X509_STORE **)field = trust_load(text, error)) != NULL;
+}
+
 static bool parse_networks(const char *text, void *field, GError **error)
 {
     return (*(struct networks **)field = networks_parse(text, error)) != NULL;
@@ -204,6 +214,7 @@ const struct setting_type setting_database = {"URL", parse_database, g_free};
 const struct setting_type setting_keys = {"KEY,...", parse_keys, (GDestroyNotify)vault_free};
 const struct setting_type setting_networks = {"CIDR,...", parse_networks,
                                               (GDestroyNotify)networks_free};
+const struct setting_type setting_roots = {"FILE", parse_roots, (GDestroyNotify)X509_STORE_free};
 const struct setting_type setting_proxy = {"URL", parse_proxy, g_free};
 const struct setting_type setting_servers = {"IP[:PORT],...", parse_servers, g_free};
 const struct setting_type setting_level = {"LEVEL", parse_level, NULL};

@@ -48,10 +48,13 @@ static const struct definition definitions[SETTING_COUNT] = {
                             "where to serve /metrics, /healthz and /readyz"},
     [SETTING_ALLOW_NETWORKS] = {"allow-networks", &setting_networks, FIELD(allow_networks), 0, NULL,
                                 "networks exempt from the ban on non-public addresses"},
-    [SETTING_CA_FILE] = {"ca-file", &setting_file, FIELD(ca_file), 0, NULL,
+    [SETTING_CA_FILE] = {"ca-file", &setting_roots, FIELD(roots), 0, NULL,
                          "PEM certificates to trust beside the system's"},
     [SETTING_PROXY] = {"proxy", &setting_proxy, FIELD(proxy), SECRET, NULL,
                        "HTTP proxy that deliveries are tunnelled through"},
+    [SETTING_PROXY_RESOLVES] =
+        {"proxy-resolves", &setting_switch, FIELD(proxy_resolves), 0, "false",
+         "give the proxy host names; it must then keep them from private addresses"},
     [SETTING_DNS_SERVERS] = {"dns-servers", &setting_servers, FIELD(dns_servers), 0, NULL,
                              "name servers for endpoints, in place of the system's"},
     [SETTING_MAX_SOCKETS] = {"max-sockets", &setting_count, FIELD(max_sockets), 0, "4096",
@@ -120,6 +123,12 @@ static bool load_one(struct settings *settings, const struct definition *definit
     return true;
 }
 
+static bool check_with_earlier(const struct settings *settings, GError **error)
+{
+    return !settings->proxy_resolves || settings->proxy ||
+           error_set(error, ERROR_INVALID, "needs HOOKFLEET_PROXY (--proxy)");
+}
+
 struct settings *settings_load(setting_set used, setting_set optional,
                                const char *const flags[SETTING_COUNT], GError **error)
 {
@@ -127,7 +136,8 @@ struct settings *settings_load(setting_set used, setting_set optional,
     for (int i = 0; i < SETTING_COUNT; i++) {
         g_autofree char *variable = variable_name(&definitions[i]);
         if (used >> i & 1 &&
-            !load_one(settings, &definitions[i], optional >> i & 1, variable, flags[i], error)) {
+            !(load_one(settings, &definitions[i], optional >> i & 1, variable, flags[i], error) &&
+              check_with_earlier(settings, error))) {
             g_prefix_error(error, "%s (--%s): ", variable, definitions[i].flag);
             settings_free(settings);
             return NULL;

@@ -23,6 +23,7 @@ enum setting {
     SETTING_ALLOW_NETWORKS,
     SETTING_CA_FILE,
     SETTING_PROXY,
+    SETTING_PROXY_RESOLVES,
     SETTING_DNS_SERVERS,
     SETTING_MAX_SOCKETS,
     SETTING_DEFAULT_ACCOUNT,
@@ -57,8 +58,9 @@ struct settings {
     char *listen;
     char *ops_listen;
     struct networks *allow_networks;
-    char *ca_file;
+    struct x509_store_st *roots; /* CA_FILE's and the system's: see crypto/trust.h */
     char *proxy;
+    bool proxy_resolves;
     char *dns_servers;
     int max_sockets;
     char *default_account;

@@ -1,6 +1,7 @@
 """What the chart renders, and what it refuses."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -45,6 +46,8 @@ def test_no_secret_has_a_default():
         ({"settings": {"retryDelays": ["10"]}}, "/settings/retryDelays"),
         ({"recorder": {"terminationGracePeriodSeconds": 30}}, "terminationGracePeriodSeconds"),
         ({"secrets": {"adminToken": {"value": "x"}}}, "both value and existingSecret"),
+        ({"settings": {"proxyResolves": True}}, "needs secrets.proxy"),
+        ({"kafka": {"kerberos": True}}, "needs kafka.filesSecret"),
         ({"fleet": {"enabled": False}}, "nothing to install"),
         ({"inbox": {"enabled": True}}, "exactly one of inbox.config"),
         ({"api": {"ingress": {"enabled": True}}}, "api.ingress.hosts"),
@@ -67,6 +70,21 @@ def test_each_pod_gets_exactly_the_settings_that_its_command_reads(production):
         read = set(re.findall(r"^  --.*, (HOOKFLEET_\w+)(\[_FILE\])?$", described, re.MULTILINE))
         wanted = {variable + ("_FILE" if is_secret else "") for variable, is_secret in read}
         assert set(environment(pod)) == wanted, name
+
+
+def test_the_proxy_is_given_names_only_when_asked(production):
+    assert environment(pods(production)["dispatcher"])["HOOKFLEET_PROXY_RESOLVES"] == "true"
+    assert "HOOKFLEET_PROXY_RESOLVES" not in environment(pods(render("minimal"))["dispatcher"])
+
+
+def test_a_pod_that_logs_in_with_a_keytab_can_write_its_tickets():
+    for name, pod in pods(render("production", kafka={"kerberos": True})).items():
+        env, mounts = environment(pod), pod["spec"]["containers"][0]["volumeMounts"]
+        read_only = {mount["mountPath"]: mount["readOnly"] for mount in mounts}
+        assert ("KRB5CCNAME" in env) == ("HOOKFLEET_KAFKA_BROKERS" in env), name
+        if "KRB5CCNAME" in env:
+            assert not read_only[os.path.dirname(env["KRB5CCNAME"].removeprefix("FILE:"))]
+            assert read_only[os.path.dirname(env["KRB5_CONFIG"])]
 
 
 def test_the_shortest_grace_period_outlasts_a_drain():

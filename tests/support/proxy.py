@@ -16,6 +16,10 @@ class Proxy(BackgroundServer):
         self._targets = {f"CONNECT {t.host}:{t.port} HTTP/1.1": t for t in targets}
         super().__init__("127.0.0.1", None, tls)
 
+    def allow(self, name: str, target: BackgroundServer) -> None:
+        """Tunnels to the target when asked for this name."""
+        self._targets[f"CONNECT {name}:{target.port} HTTP/1.1"] = target
+
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         lines = (await reader.readuntil(b"\r\n\r\n")).decode().split("\r\n")[:-2]
         self.requests.append(lines)

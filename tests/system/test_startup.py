@@ -46,12 +46,13 @@ def absent(fleet):
         ("ALLOW_NETWORKS", "127.0.0.0/33"),
         ("CA_FILE", ROOT / "README.md"),
         ("PROXY", "user:sesame@127.0.0.1"),
+        ("PROXY_RESOLVES", "true"),
         ("RETENTION", "30"),
     ],
 )
 def test_a_bad_setting_stops_start_up_and_is_named(fleet, name, value):
     done = fleet.run("serve", check=False, **{name: value})
-    assert done.returncode != 0
+    assert done.returncode == 2
     assert f"HOOKFLEET_{name}" in done.stderr
     assert "sesame" not in done.stderr
 

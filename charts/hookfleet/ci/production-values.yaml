@@ -21,6 +21,7 @@ secrets:
   caFile: {existingSecret: hookfleet-secrets}
 settings:
   allowNetworks: [10.40.0.0/16]
+  proxyResolves: true
   dnsServers: [10.0.0.53]
   maxSockets: 16384
   defaultAccount: internal

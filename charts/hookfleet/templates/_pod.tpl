@@ -5,7 +5,7 @@
 {{- $volumes := include "hookfleet.volumes" . | fromJsonArray }}
 {{- $mounts := list }}
 {{- range $volumes }}
-{{- $mounts = append $mounts (dict "name" .name "mountPath" (print "/etc/hookfleet/" .name) "readOnly" true) }}
+{{- $mounts = append $mounts (dict "name" .name "mountPath" (print "/etc/hookfleet/" .name) "readOnly" (not .emptyDir)) }}
 {{- end }}
 {{- $replaced := dict }}
 {{- range $values.extraEnv }}

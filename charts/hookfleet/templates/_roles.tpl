@@ -1,7 +1,7 @@
 {{/* What each kind of pod is given. `./dev chart` holds this against `hookfleet ROLE --help`. */}}
 {{- define "hookfleet.uses" -}}
 {{- $kafka := list "kafkaBrokers" "kafkaConfig" "topicPrefix" "retryDelays" }}
-{{- $outbound := list "allowNetworks" "caFile" "proxy" "dnsServers" }}
+{{- $outbound := list "allowNetworks" "caFile" "proxy" "proxyResolves" "dnsServers" }}
 {{- $uses := dict
       "producer"   (concat $kafka (list "databaseUrl" "defaultAccount"))
       "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))

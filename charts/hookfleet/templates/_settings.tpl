@@ -29,7 +29,15 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $env = append $env (dict "name" $variable "value" $text) }}
 {{- end }}
 {{- end }}
+{{- if include "hookfleet.usesKerberos" . }}
+{{- $env = append $env (dict "name" "KRB5_CONFIG" "value" "/etc/hookfleet/kafka/krb5.conf") }}
+{{- $env = append $env (dict "name" "KRB5CCNAME" "value" "FILE:/etc/hookfleet/tickets/cache") }}
+{{- end }}
 {{- toJson $env }}
+{{- end }}
+
+{{- define "hookfleet.usesKerberos" -}}
+{{ if and .root.Values.kafka.kerberos (has "kafkaBrokers" (include "hookfleet.uses" . | fromJsonArray)) }}true{{ end }}
 {{- end }}
 
 {{- define "hookfleet.exemptsTest" -}}
@@ -84,6 +92,9 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- with and (has $setting $uses) (get $values $name).filesSecret }}
 {{- $volumes = append $volumes (dict "name" $name "secret" (dict "defaultMode" $mode "secretName" .)) }}
 {{- end }}
+{{- end }}
+{{- if include "hookfleet.usesKerberos" . }}
+{{- $volumes = append $volumes (dict "name" "tickets" "emptyDir" (dict "medium" "Memory" "sizeLimit" "1Mi")) }}
 {{- end }}
 {{- toJson $volumes }}
 {{- end }}

@@ -15,6 +15,12 @@
 {{- $problems = append $problems (printf "secrets.%s is required: set its existingSecret or its value" $name) }}
 {{- end }}
 {{- end }}
+{{- if and $values.settings.proxyResolves (not (or $values.secrets.proxy.value $values.secrets.proxy.existingSecret)) }}
+{{- $problems = append $problems "settings.proxyResolves needs secrets.proxy" }}
+{{- end }}
+{{- if and $values.kafka.kerberos (not $values.kafka.filesSecret) }}
+{{- $problems = append $problems "kafka.kerberos needs kafka.filesSecret, with the keytab and krb5.conf" }}
+{{- end }}
 {{- if and $values.inbox.enabled (eq (empty $values.inbox.config) (empty $values.inbox.existingConfigSecret)) }}
 {{- $problems = append $problems "the inbox needs exactly one of inbox.config and inbox.existingConfigSecret" }}
 {{- end }}

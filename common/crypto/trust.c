@@ -1,4 +1,4 @@
-#include "dispatcher/trust.h"
+#include "common/crypto/trust.h"
 
 #include "common/base/text.h"
 
@@ -23,24 +23,41 @@ static bool add_file(X509_STORE *roots, const char *path, GError **error)
     return count > 0 || error_set(error, ERROR_INVALID, "the file holds no PEM certificate");
 }
 
-X509_STORE *trust_load(const char *ca_file, GError **error)
+static X509_STORE *add_system(X509_STORE *roots)
 {
-    X509_STORE *roots = X509_STORE_new();
     X509_STORE_set_default_paths(roots);
     /* As libcurl does: an intermediate that is listed is trusted as it stands. */
     X509_STORE_set_flags(roots, X509_V_FLAG_TRUSTED_FIRST | X509_V_FLAG_PARTIAL_CHAIN);
     ERR_clear_error();
-    if (!ca_file || add_file(roots, ca_file, error))
-        return roots;
-    g_prefix_error(error, "HOOKFLEET_CA_FILE (--ca-file): ");
+    return roots;
+}
+
+X509_STORE *trust_load(const char *ca_file, GError **error)
+{
+    X509_STORE *roots = X509_STORE_new();
+    if (add_file(roots, ca_file, error))
+        return add_system(roots);
     X509_STORE_free(roots);
     return NULL;
+}
+
+static void *load_system(void *unused G_GNUC_UNUSED)
+{
+    return add_system(X509_STORE_new());
+}
+
+X509_STORE *trust_system(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, load_system, NULL);
 }
 
 static CURLcode on_context(CURL *easy G_GNUC_UNUSED, void *context, void *roots)
 {
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS); /* idle connections stay small */
-    return SSL_CTX_set1_verify_cert_store(context, roots) ? CURLE_OK : CURLE_OUT_OF_MEMORY;
+    return SSL_CTX_set1_verify_cert_store(context, roots ? roots : trust_system())
+               ? CURLE_OK
+               : CURLE_OUT_OF_MEMORY;
 }
 
 void trust_apply(X509_STORE *roots, CURL *easy)
