@@ -2,8 +2,8 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
-#include "common/http/problem.h"
 #include "common/process/metrics.h"
+#include "common/rules/problem.h"
 
 #include <inttypes.h>
 

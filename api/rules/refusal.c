@@ -1,6 +1,6 @@
 #include "api/rules/refusal.h"
 
-#include "common/http/problem.h"
+#include "common/rules/problem.h"
 
 /* A code is an HTTP status. A field's message is its name, FIELD_END and the problem. */
 #define REFUSAL g_quark_from_static_string("refusal")

@@ -1,7 +1,7 @@
 #include "common/http/connections.h"
 
 #include "common/base/clock.h"
-#include "common/http/problem.h"
+#include "common/rules/problem.h"
 
 #include <microhttpd.h>
 #include <sys/resource.h>

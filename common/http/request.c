@@ -1,7 +1,7 @@
 #include "common/http/request.h"
 
-#include "common/http/problem.h"
 #include "common/http/request_state.h"
+#include "common/rules/problem.h"
 
 const char *http_request_method(const struct http_request *request)
 {

@@ -1,4 +1,4 @@
-#include "common/http/problem.h"
+#include "common/rules/problem.h"
 
 #include <microhttpd.h>
 
