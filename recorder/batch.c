@@ -1,5 +1,6 @@
 #include "recorder/batch.h"
 
+#include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/rules/names.h"
 
@@ -14,7 +15,7 @@ static void record_free(void *record)
 void batch_init(struct batch *batch)
 {
     *batch = (struct batch){g_ptr_array_new_with_free_func(record_free), g_ptr_array_new(),
-                            g_ptr_array_new(), 0};
+                            g_ptr_array_new(), INT64_MAX};
 }
 
 void batch_clear(struct batch *batch)
@@ -76,7 +77,7 @@ static bool is_sound(const Hookfleet__V1__ResultBatch *record)
     return true;
 }
 
-bool batch_add(struct batch *batch, struct span value, GError **error)
+bool batch_add(struct batch *batch, struct span value, int64_t appended_at, GError **error)
 {
     Hookfleet__V1__ResultBatch *record =
         hookfleet__v1__result_batch__unpack(NULL, value.size, (const uint8_t *)value.data);
@@ -89,7 +90,7 @@ bool batch_add(struct batch *batch, struct span value, GError **error)
         g_ptr_array_add(batch->bodies, record->bodies[i]);
     for (size_t i = 0; i < record->n_results; i++)
         g_ptr_array_add(batch->results, record->results[i]);
-    batch->bytes += value.size;
+    batch->waiting_since = MIN(batch->waiting_since, appended_at);
     return true;
 }
 
@@ -136,4 +137,50 @@ result_t batch_next_delivery(const struct batch *batch, guint *index)
         merged.next_attempt_at = 0;
     merged.attempt = NULL;
     return merged;
+}
+
+static void add_day(GArray *days, ProtobufCBinaryData id, bool is_body)
+{
+    struct batch_day day = {uuid_instant((const struct uuid *)id.data) / DAY_MS, is_body};
+    guint place = days->len;
+    while (place > 0 && g_array_index(days, struct batch_day, place - 1).number > day.number)
+        place--;
+    if (place == 0 || g_array_index(days, struct batch_day, place - 1).number != day.number)
+        g_array_insert_val(days, place, day);
+}
+
+GArray *batch_days(const struct batch *batch)
+{
+    GArray *days = g_array_new(FALSE, FALSE, sizeof(struct batch_day));
+    for (guint i = 0; i < batch->bodies->len; i++)
+        add_day(days, ((const body_t *)batch->bodies->pdata[i])->id, true);
+    for (guint i = 0; i < batch->results->len; i++)
+        add_day(days, ((const result_t *)batch->results->pdata[i])->delivery_id, false);
+    return days;
+}
+
+static GBytes *pack_piece(body_t *body, result_t *result)
+{
+    Hookfleet__V1__ResultBatch piece = HOOKFLEET__V1__RESULT_BATCH__INIT;
+    piece.n_bodies = body != NULL;
+    piece.bodies = &body;
+    piece.n_results = result != NULL;
+    piece.results = &result;
+    uint8_t *bytes = g_malloc(hookfleet__v1__result_batch__get_packed_size(&piece));
+    return g_bytes_new_take(bytes, hookfleet__v1__result_batch__pack(&piece, bytes));
+}
+
+GPtrArray *batch_split(struct span value)
+{
+    Hookfleet__V1__ResultBatch *record =
+        hookfleet__v1__result_batch__unpack(NULL, value.size, (const uint8_t *)value.data);
+    if (!record)
+        return NULL;
+    GPtrArray *pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (size_t i = 0; i < record->n_bodies; i++)
+        g_ptr_array_add(pieces, pack_piece(record->bodies[i], NULL));
+    for (size_t i = 0; i < record->n_results; i++)
+        g_ptr_array_add(pieces, pack_piece(NULL, record->results[i]));
+    record_free(record);
+    return pieces;
 }

@@ -11,17 +11,32 @@ struct batch {
     GPtrArray *records; /* unpacked; they own what the next two point to */
     GPtrArray *bodies;
     GPtrArray *results;
-    size_t bytes;
+    int64_t waiting_since; /* when the oldest record was appended */
 };
+typedef struct batch batch_t;
 
 void batch_init(struct batch *batch);
 void batch_clear(struct batch *batch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch_t, batch_clear)
 
-/* Adds a record's value, whole or not at all. Whatever it accepts, PostgreSQL will. */
-MUST_CHECK bool batch_add(struct batch *batch, struct span value, GError **error);
+/* Adds a record's value, whole or not at all. It accepts only what fits history's columns. */
+MUST_CHECK bool batch_add(struct batch *batch, struct span value, int64_t appended_at,
+                          GError **error);
 
 /* Sorts bodies and results by id, so that two writers lock rows in one order. */
 void batch_sort(struct batch *batch);
 
 /* Merges the sorted results of the delivery at `*index`, and moves `*index` past them. */
 result_t batch_next_delivery(const struct batch *batch, guint *index);
+
+struct batch_day {
+    int64_t number; /* since 1970, in UTC */
+    bool has_bodies;
+};
+
+/* The days that the batch's rows belong to, rising. The caller frees the list. */
+GArray *batch_days(const struct batch *batch);
+
+/* Cuts a record's value into one (GBytes) for each body and each result. NULL if it cannot be read.
+ */
+GPtrArray *batch_split(struct span value);

@@ -54,39 +54,43 @@ static bool sweep_lost(Retention *retention, GError **error)
     return true;
 }
 
-/* Holds for a row of `days` that has no pending delivery. */
-#define DAY_IS_SETTLED \
-    "NOT EXISTS (SELECT FROM hookfleet.deliveries WHERE status = 'PENDING'" \
+/* Holds for a row of `days` that can go, with RETENTION as $1. Age is measured up to where history
+ * is complete, and later for a day that was recorded late, so a fleet that trails loses nothing. */
+#define DAY_IS_DONE \
+    "dropped_at IS NULL AND coalesce(kept_from, (day + 1)::timestamp AT TIME ZONE 'UTC') <= (" \
+    " SELECT least(min(as_of), now()) FROM hookfleet.history_progress) - $1::bigint * interval '1 ms'" \
+    " AND NOT EXISTS (SELECT FROM hookfleet.deliveries WHERE status = 'PENDING'" \
     " AND id >= hookfleet.id_floor(day::timestamp AT TIME ZONE 'UTC')" \
     " AND id < hookfleet.id_floor((day + 1)::timestamp AT TIME ZONE 'UTC'))"
 
 /* With history locked, no pending row can slip in between the check and the drop. Every writer
  * queues while the lock waits for a reader, so it soon gives way, and before PostgreSQL would look
  * for a deadlock. */
-static bool claim_day(struct db *db, const char *day, bool *claimed, GError **error)
+static bool claim_day(const Retention *retention, const char *day, bool *claimed, GError **error)
 {
+    struct db *db = retention->db;
     if (!db_script(db,
                    "SET LOCAL lock_timeout = '250ms';"
                    "LOCK ONLY hookfleet.bodies, ONLY hookfleet.deliveries, ONLY hookfleet.attempts",
                    error))
         return false;
-    g_autoptr(PGresult) marked =
-        db_query(db, error,
-                 "UPDATE hookfleet.days SET dropped_at = now()"
-                 " WHERE day = $1 AND dropped_at IS NULL AND " DAY_IS_SETTLED " RETURNING 1",
-                 db_text(day));
+    g_autoptr(PGresult) marked = db_query(db, error,
+                                          "UPDATE hookfleet.days SET dropped_at = now()"
+                                          " WHERE day = $2 AND " DAY_IS_DONE " RETURNING 1",
+                                          db_int(retention->settings->retention), db_text(day));
     *claimed = marked && PQntuples(marked) > 0;
     return marked != NULL;
 }
 
 /* `day` is YYYYMMDD. */
-static bool drop_day(struct db *db, const char *day, GError **error)
+static bool drop_day(const Retention *retention, const char *day, GError **error)
 {
+    struct db *db = retention->db;
     g_autofree char *drop = g_strdup_printf("DROP TABLE IF EXISTS hookfleet.bodies_%s,"
                                             " hookfleet.deliveries_%s, hookfleet.attempts_%s",
                                             day, day, day);
     bool claimed = false;
-    if (!db_begin(db, error) || !claim_day(db, day, &claimed, error) ||
+    if (!db_begin(db, error) || !claim_day(retention, day, &claimed, error) ||
         (claimed && !db_script(db, drop, error)) || !db_commit(db, error)) {
         db_rollback(db);
         return false;
@@ -100,13 +104,11 @@ static bool drop_old_days(Retention *retention, GError **error)
 {
     g_autoptr(PGresult) days = db_query(
         retention->db, error,
-        "SELECT to_char(day, 'YYYYMMDD') FROM hookfleet.days WHERE dropped_at IS NULL"
-        " AND (day + 1)::timestamp AT TIME ZONE 'UTC' <= now() - $1::bigint * interval '1 ms'"
-        " AND " DAY_IS_SETTLED " ORDER BY day",
+        "SELECT to_char(day, 'YYYYMMDD') FROM hookfleet.days WHERE " DAY_IS_DONE " ORDER BY day",
         db_int(retention->settings->retention));
     for (int row = 0; days && row < PQntuples(days) && !retention->stopping; row++) {
         g_autoptr(GError) problem = NULL;
-        if (!drop_day(retention->db, db_get_text(days, row, 0), &problem))
+        if (!drop_day(retention, db_get_text(days, row, 0), &problem))
             log_warn("an old day of history stays until the next pass: %s", problem->message);
     }
     return days != NULL;

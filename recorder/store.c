@@ -2,49 +2,28 @@
 
 #include "common/base/clock.h"
 #include "common/db/array.h"
-#include "common/db/schema.h"
 
-#define STATEMENT_MS MINUTE_MS
 #define CAREFUL_MS (30 * SECOND_MS)
 #define MAX_COLUMNS 10
-
-struct store {
-    struct db *db;
-    bool checked;
-    int64_t careful_until; /* repeats are about, so COPY would fail */
-    GHashTable *days;      /* days since 1970 -> whether it is open */
-};
 
 /* One statement's rows, a column to an array. */
 struct table {
     const char *sql;
     enum db_element types[MAX_COLUMNS]; /* ends early with 0 */
-    void (*fill)(struct db_array *columns, const struct store *store, const void *source);
+    void (*fill)(struct db_array *columns, const struct batch *batch);
     const char *copy; /* NULL, or a cheaper statement that fails on a row that is there already */
 };
-
-static void *day_of(ProtobufCBinaryData id)
-{
-    return GINT_TO_POINTER(uuid_instant((const struct uuid *)id.data) / DAY_MS);
-}
-
-static bool is_kept(const struct store *store, ProtobufCBinaryData id)
-{
-    return g_hash_table_lookup(store->days, day_of(id)) != NULL;
-}
 
 static struct span or_null(struct span bytes)
 {
     return bytes.size > 0 ? bytes : span_of(NULL, 0);
 }
 
-static void fill_bodies(struct db_array *columns, const struct store *store, const void *source)
+static void fill_bodies(struct db_array *columns, const struct batch *batch)
 {
-    const GPtrArray *bodies = ((const struct batch *)source)->bodies;
+    const GPtrArray *bodies = batch->bodies;
     for (guint i = 0; i < bodies->len; i++) {
         const body_t *body = bodies->pdata[i];
-        if (!is_kept(store, body->id))
-            continue;
         db_array_add(&columns[0], span_of_binary(body->id));
         db_array_add(&columns[1], span_of_text(body->content_type));
         db_array_add(&columns[2], span_of_binary(body->bytes));
@@ -61,13 +40,10 @@ static const struct table bodies = {
     "COPY hookfleet.bodies (id, content_type, body, attributes) FROM STDIN (FORMAT binary)",
 };
 
-static void fill_deliveries(struct db_array *columns, const struct store *store, const void *source)
+static void fill_deliveries(struct db_array *columns, const struct batch *batch)
 {
-    const struct batch *batch = source;
     for (guint i = 0; i < batch->results->len;) {
         result_t row = batch_next_delivery(batch, &i);
-        if (!is_kept(store, row.delivery_id))
-            continue;
         db_array_add(&columns[0], span_of_binary(row.delivery_id));
         db_array_add(&columns[1], span_of_binary(row.webhook_id));
         db_array_add(&columns[2], span_of_binary(row.body_id));
@@ -112,13 +88,13 @@ static const struct table deliveries = {
 
 static const char *const error_names[] = {NULL, "timeout", "dns", "network", "tls", "blocked"};
 
-static void fill_attempts(struct db_array *columns, const struct store *store, const void *source)
+static void fill_attempts(struct db_array *columns, const struct batch *batch)
 {
-    const GPtrArray *results = ((const struct batch *)source)->results;
+    const GPtrArray *results = batch->results;
     for (guint i = 0; i < results->len; i++) {
         const result_t *result = results->pdata[i];
         const Hookfleet__V1__Attempt *attempt = result->attempt;
-        if (!attempt || !is_kept(store, result->delivery_id))
+        if (!attempt)
             continue;
         db_array_add(&columns[0], span_of_binary(result->delivery_id));
         db_array_add_time(&columns[1], attempt->started_at);
@@ -148,111 +124,57 @@ static const struct table attempts = {
     "COPY " ATTEMPTS " FROM STDIN (FORMAT binary)",
 };
 
-static void fill_progress(struct db_array *columns, const struct store *store G_GNUC_UNUSED,
-                          const void *source)
+static void fill_days(struct db_array *columns, const struct batch *batch)
 {
-    const GArray *progress = source;
-    for (guint i = 0; i < progress->len; i++) {
-        db_array_add_int(&columns[0], g_array_index(progress, struct progress, i).partition);
-        db_array_add_time(&columns[1], g_array_index(progress, struct progress, i).as_of);
+    g_autoptr(GArray) list = batch_days(batch);
+    for (guint i = 0; i < list->len; i++) {
+        const struct batch_day *day = &g_array_index(list, struct batch_day, i);
+        db_array_add_int(&columns[0], day->number * DAY_MS / SECOND_MS);
+        db_array_add_int(&columns[1], day->has_bodies);
+        db_array_add_int(&columns[2], batch->waiting_since / SECOND_MS);
     }
 }
 
-static const struct table history_progress = {
-    "INSERT INTO hookfleet.history_progress AS old (results_partition, as_of)"
-    " SELECT unnest($1::int8[]), unnest($2::timestamptz[])"
-    " ON CONFLICT (results_partition) DO UPDATE SET as_of = greatest(old.as_of, excluded.as_of)",
-    {DB_INT8, DB_TIMESTAMPTZ},
-    fill_progress,
+static const struct table days = {
+    "SELECT hookfleet.keep_day(to_timestamp(start), has_bodies = 1, now() - to_timestamp(since))"
+    " FROM unnest($1::int8[], $2::int8[], $3::int8[]) AS day (start, has_bodies, since)",
+    {DB_INT8, DB_INT8, DB_INT8},
+    fill_days,
     NULL,
 };
 
-static bool write_table(struct store *store, const struct table *table, const void *source,
-                        GError **error)
+static bool write_table(const struct store *store, struct db *db, const struct table *table,
+                        const struct batch *batch, GError **error)
 {
     struct db_array columns[MAX_COLUMNS] = {0};
     struct db_param params[MAX_COLUMNS];
     size_t count = 0;
     for (; count < MAX_COLUMNS && table->types[count]; count++)
         db_array_init(&columns[count], table->types[count]);
-    table->fill(columns, store, source);
+    table->fill(columns, batch);
     for (size_t i = 0; i < count; i++)
         params[i] = db_array_param(&columns[i]);
     bool may_copy = table->copy && clock_steady() >= store->careful_until;
     bool written = columns[0].count == 0 ||
-                   (may_copy ? db_array_copy(store->db, table->copy, columns, count, error)
-                             : db_execute_params(store->db, table->sql, params, count, error));
+                   (may_copy ? db_array_copy(db, table->copy, columns, count, error)
+                             : db_execute_params(db, table->sql, params, count, error));
     for (size_t i = 0; i < count; i++)
         db_array_clear(&columns[i]);
     return written;
 }
 
-static bool open_day(struct store *store, ProtobufCBinaryData id, GError **error)
-{
-    if (g_hash_table_contains(store->days, day_of(id)))
-        return true;
-    g_autoptr(PGresult) open =
-        db_query(store->db, error, "SELECT hookfleet.open_day(hookfleet.id_time($1))",
-                 db_binary(span_of_binary(id)));
-    if (open)
-        g_hash_table_insert(store->days, day_of(id), GINT_TO_POINTER(db_get_bool(open, 0, 0)));
-    return open != NULL;
-}
-
-static bool open_days(struct store *store, const struct batch *batch, GError **error)
-{
-    for (guint i = 0; i < batch->bodies->len; i++) {
-        if (!open_day(store, ((const body_t *)batch->bodies->pdata[i])->id, error))
-            return false;
-    }
-    for (guint i = 0; i < batch->results->len; i++) {
-        if (!open_day(store, ((const result_t *)batch->results->pdata[i])->delivery_id, error))
-            return false;
-    }
-    return true;
-}
-
-static bool write_batch(struct store *store, const struct batch *batch, const GArray *progress,
-                        GError **error)
-{
-    store->checked = store->checked || schema_check(store->db, &fleet_schema, error);
-    if (store->checked && open_days(store, batch, error) && db_begin(store->db, error) &&
-        write_table(store, &bodies, batch, error) &&
-        write_table(store, &deliveries, batch, error) &&
-        write_table(store, &attempts, batch, error) &&
-        write_table(store, &history_progress, progress, error) && db_commit(store->db, error))
-        return true;
-    db_rollback(store->db);
-    store->checked = false;
-    g_hash_table_remove_all(store->days); /* one of them may just have been dropped */
-    return false;
-}
-
-bool store_write(struct store *store, struct batch *batch, const GArray *progress, GError **error)
+bool store_write(struct store *store, struct db *db, struct batch *batch, GError **error)
 {
     batch_sort(batch);
+    const struct table *tables[] = {&days, &bodies, &deliveries, &attempts};
     g_autoptr(GError) failure = NULL;
-    if (write_batch(store, batch, progress, &failure))
-        return true;
-    if (failure->code != ERROR_CONFLICT) {
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (write_table(store, db, tables[i], batch, &failure))
+            continue;
+        if (error_is(failure, ERROR_CONFLICT))
+            store->careful_until = clock_steady() + CAREFUL_MS;
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    store->careful_until = clock_steady() + CAREFUL_MS;
-    return write_batch(store, batch, progress, error);
-}
-
-struct store *store_new(const char *database_url)
-{
-    struct store *store = g_new0(struct store, 1);
-    store->db = db_new(database_url, STATEMENT_MS);
-    store->days = g_hash_table_new(NULL, NULL);
-    return store;
-}
-
-void store_free(struct store *store)
-{
-    g_hash_table_unref(store->days);
-    db_free(store->db);
-    g_free(store);
+    return true;
 }

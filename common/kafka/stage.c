@@ -107,9 +107,14 @@ static void add_number(rd_kafka_headers_t *headers, const char *name, int64_t nu
 
 void stage_reject(struct stage *stage, const struct record *record, const char *reason)
 {
-    struct outgoing dead = {.topic = stage->dead_topic,
-                            .headers = rd_kafka_headers_new(8),
-                            .written = {ticket_release, record->ticket}};
+    stage_bury(stage, record, reason, (struct callback){ticket_release, record->ticket});
+}
+
+void stage_bury(struct stage *stage, const struct record *record, const char *reason,
+                struct callback written)
+{
+    struct outgoing dead = {
+        .topic = stage->dead_topic, .headers = rd_kafka_headers_new(8), .written = written};
     size_t room = DEAD_ROOM;
     size_t whole =
         copy_headers(record, dead.headers, &room) + record->key.size + record->value.size;

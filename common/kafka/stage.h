@@ -32,3 +32,7 @@ void stage_close(struct stage *stage);
 
 /* Copies an unusable record to the dead topic (dead.h), then releases its ticket. */
 void stage_reject(struct stage *stage, const struct record *record, const char *reason);
+
+/* The same, but it leaves the ticket alone and calls `written`. */
+void stage_bury(struct stage *stage, const struct record *record, const char *reason,
+                struct callback written);

@@ -4,6 +4,8 @@
 #include "common/base/log.h"
 #include "common/kafka/topic_rules.h"
 
+#include <stdatomic.h>
+
 #define NEED "Kafka's topics"
 #define PERIOD_MS (10 * SECOND_MS)
 #define IN_TROUBLE_PERIOD_MS 500
@@ -11,6 +13,7 @@
 struct watched {
     char *name;
     bool may_be_missing;
+    atomic_int partitions;
     bool config_is_hidden; /* asking again would fill the brokers' log with refusals */
 };
 
@@ -71,6 +74,7 @@ static bool judge(struct topic_watch *watch, struct watched *topic, GString *fau
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     } else if (partitions > 0) {
+        topic->partitions = partitions;
         return topic->config_is_hidden || judge_config(watch, topic, faults, error);
     } else if (topic->may_be_missing) {
         log_warn_sparingly("%s does not exist: run `hookfleet migrate`", topic->name);
@@ -179,17 +183,32 @@ void topic_watch_stop(struct topic_watch *watch)
     g_free(watch);
 }
 
+/* Call it with the lock held. */
+static const struct watched *find(const struct topic_watch *watch, const char *topic)
+{
+    for (guint i = 0; i < watch->topics->len; i++) {
+        if (strcmp(((struct watched *)watch->topics->pdata[i])->name, topic) == 0)
+            return watch->topics->pdata[i];
+    }
+    return NULL;
+}
+
 void topic_watch_add(struct topic_watch *watch, const char *topic, bool may_be_missing)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&watch->lock);
-    for (guint i = 0; i < watch->topics->len; i++) {
-        if (strcmp(((struct watched *)watch->topics->pdata[i])->name, topic) == 0)
-            return;
-    }
+    if (find(watch, topic))
+        return;
     struct watched *watched = g_new(struct watched, 1);
     *watched = (struct watched){.name = g_strdup(topic), .may_be_missing = may_be_missing};
     g_ptr_array_add(watch->topics, watched);
     g_cond_broadcast(&watch->changed);
+}
+
+int topic_watch_partitions(struct topic_watch *watch, const char *topic)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&watch->lock);
+    const struct watched *watched = find(watch, topic);
+    return watched ? watched->partitions : 0;
 }
 
 bool topic_watch_has_looked(struct topic_watch *watch, int64_t wait)

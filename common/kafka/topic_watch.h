@@ -19,6 +19,9 @@ void topic_watch_stop(struct topic_watch *watch);
 /* Copies the name. A topic that `may_be_missing` counts against the role only if it is unfit. */
 void topic_watch_add(struct topic_watch *watch, const char *topic, bool may_be_missing);
 
+/* How many partitions the topic had when it was last seen; 0 if it has not been. */
+int topic_watch_partitions(struct topic_watch *watch, const char *topic);
+
 /* Whether it has looked at every topic, waiting up to `wait` for that. Call role_started() only
  * after it has. */
 bool topic_watch_has_looked(struct topic_watch *watch, int64_t wait);

@@ -18,10 +18,18 @@ bodies AS (INSERT INTO hookfleet.bodies SELECT id, 'text/plain', 'body' FROM mad
 INSERT INTO hookfleet.attempts SELECT id, now(), 1, 5 FROM made
 """
 
+KEEP_RECORDERS_OFF_PROGRESS = """
+CREATE FUNCTION ignore() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+CREATE TRIGGER ignore BEFORE INSERT OR DELETE ON hookfleet.history_progress FOR EACH ROW
+WHEN (starts_with(current_setting('application_name'), 'hookfleet')) EXECUTE FUNCTION ignore()
+"""
+
 
 @pytest.fixture
 def fleet(make_fleet):
-    return make_fleet(retry_delays="1s", log_level="debug")
+    fleet = make_fleet(retry_delays="1s", log_level="debug")
+    fleet.sql(KEEP_RECORDERS_OFF_PROGRESS)
+    return fleet
 
 
 def add(fleet, name, status, age, due=None, count=1):
@@ -32,7 +40,7 @@ def add(fleet, name, status, age, due=None, count=1):
 
 
 def history_is_complete_until(fleet, ago):
-    """Stands for a partition of the results topic that some other recorder has."""
+    """Stands for the partition of the results topic that trails most."""
     fleet.sql("DELETE FROM hookfleet.history_progress")
     fleet.sql("INSERT INTO hookfleet.history_progress VALUES (99, now() - %s::interval)", [ago])
 
@@ -111,4 +119,21 @@ def test_a_day_waits_for_a_reader_and_sees_what_a_writer_commits_meanwhile(fleet
 
     fleet.sql("UPDATE hookfleet.deliveries SET status = 'FAILED'")
     recorder.wait_log("dropped the history")
+    assert states(fleet) == []
+
+
+def test_a_day_stays_while_history_trails_and_as_much_longer_as_it_was_recorded_late(fleet):
+    add(fleet, "on time", "FAILED", "5 days")
+    add(fleet, "recorded late", "FAILED", "6 days")
+    history_is_complete_until(fleet, "4 days")
+    make_a_pass(fleet, retention="3d")
+    assert states(fleet) == ["on time FAILED", "recorded late FAILED"]
+
+    note = "SELECT hookfleet.keep_day(now() - %s::interval, false, %s::interval)"
+    fleet.sql(note, ["5 days", "1 second"])
+    fleet.sql(note, ["6 days", "4 days"])
+    history_is_complete_until(fleet, "1 second")
+    make_a_pass(fleet, retention="3d")
+    assert states(fleet) == ["recorded late FAILED"]
+    make_a_pass(fleet, retention="20h")
     assert states(fleet) == []

@@ -1,0 +1,29 @@
+"""Records for the results topic, as a producer or a dispatcher writes them."""
+
+import time
+import uuid
+
+from .history import id_at
+
+_FAILED, _EXHAUSTED = 2, 3
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def _message(fields: dict[int, bytes | int]) -> bytes:
+    return b"".join(
+        _varint(tag << 3) + _varint(value)
+        if isinstance(value, int)
+        else _varint(tag << 3 | 2) + _varint(len(value)) + value
+        for tag, value in fields.items()
+    )
+
+
+def failure(event_id: str, at: float | None = None) -> bytes:
+    """A body and its failed delivery. Several of these, joined, make one record too."""
+    one_id = uuid.UUID(id_at(at or time.time())).bytes
+    body = {1: one_id, 2: b"application/json", 3: b"{}"}
+    result = {1: one_id, 2: one_id, 3: event_id.encode(), 4: b"test.event", 5: one_id}
+    return _message({1: _message(body), 2: _message(result | {7: _FAILED, 8: _EXHAUSTED})})
