@@ -1,61 +1,42 @@
 #include "api/rules/input.h"
 
 #include "common/base/clock.h"
+#include "common/json/scanner.h"
 
 #include <math.h>
-#include <yajl/yajl_parse.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Having this callback makes yajl refuse an integer that does not fit. */
-static int on_integer(void *context G_GNUC_UNUSED, long long number G_GNUC_UNUSED)
+static bool is_huge_integer(struct span number)
 {
-    return 1;
+    g_autofree char *text = g_strndup(number.data, number.size);
+    return !strpbrk(text, ".eE") &&
+           !g_ascii_string_to_signed(text, 10, -INT64_MAX, INT64_MAX, NULL, NULL);
 }
 
-static int on_key(void *context G_GNUC_UNUSED, const unsigned char *key, size_t size)
+static enum json_step check_token(void *problem, const struct json_token *token)
 {
-    return memchr(key, '\0', size) == NULL;
-}
-
-static int on_open(void *depth)
-{
-    return ++*(int *)depth <= INPUT_MAX_DEPTH;
-}
-
-static int on_close(void *depth)
-{
-    --*(int *)depth;
-    return 1;
+    if (token->kind == JSON_KEY && memchr(token->text.data, '\0', token->text.size))
+        *(const char **)problem = "the name of a member holds a NUL";
+    else if (token->kind == JSON_NUMBER && is_huge_integer(token->text))
+        *(const char **)problem = "the body is not valid JSON: integer overflow";
+    else
+        return JSON_GO_ON;
+    return JSON_STOP;
 }
 
 /* json-c takes NaN and single quotes, cuts a name at a NUL and clamps huge integers, silently. */
 static bool check_syntax(struct span text, GError **error)
 {
-    static const yajl_callbacks callbacks = {
-        .yajl_integer = on_integer,
-        .yajl_map_key = on_key,
-        .yajl_start_map = on_open,
-        .yajl_end_map = on_close,
-        .yajl_start_array = on_open,
-        .yajl_end_array = on_close,
-    };
-    int depth = 0;
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &depth);
-    yajl_status status = yajl_parse(parser, (const unsigned char *)text.data, text.size);
-    if (status == yajl_status_ok)
-        status = yajl_complete_parse(parser);
-    if (depth > INPUT_MAX_DEPTH) {
-        refusal_report(error, 400, "the body is nested more than %d deep", INPUT_MAX_DEPTH);
-    } else if (status == yajl_status_client_canceled) {
-        refusal_report(error, 400, "the name of a member holds a NUL");
-    } else if (status != yajl_status_ok) {
-        unsigned char *why = yajl_get_error(parser, 0, NULL, 0);
-        refusal_report(error, 400, "the body is not valid JSON: %s", g_strchomp((char *)why));
-        yajl_free_error(parser, why);
-    }
-    yajl_free(parser);
-    return status == yajl_status_ok;
+    const char *problem = NULL;
+    struct json_fault fault;
+    if (json_scan(text, INPUT_MAX_DEPTH, check_token, &problem, &fault))
+        return true;
+    if (fault.kind == JSON_TOO_DEEP)
+        return refuse(error, 400, "the body is nested more than %d deep", INPUT_MAX_DEPTH);
+    g_autoptr(GError) syntax = NULL;
+    json_fault_report(&fault, &syntax);
+    return refuse(error, 400, "%s", problem ? problem : syntax->message);
 }
 
 static bool check_body(struct span body, GError **error)
@@ -63,8 +44,6 @@ static bool check_body(struct span body, GError **error)
     if (body.size > INPUT_MAX_BYTES)
         return refuse(error, 413, "the body is %zu bytes long; the limit is %zu", body.size,
                       INPUT_MAX_BYTES);
-    if (!g_utf8_validate_len(body.data, body.size, NULL))
-        return refuse(error, 400, "the body is not UTF-8 text");
     return check_syntax(body, error);
 }
 

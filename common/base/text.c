@@ -1,5 +1,14 @@
 #include "common/base/text.h"
 
+static bool is_printable_ascii(struct span text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] < ' ' || text.data[i] > '~')
+            return false;
+    }
+    return true;
+}
+
 bool name_check(const char *what, struct span name, GError **error)
 {
     if (name.size == 0)
@@ -7,6 +16,8 @@ bool name_check(const char *what, struct span name, GError **error)
     if (name.size > NAME_MAX_BYTES)
         return error_set(error, ERROR_INVALID, "%s is %zu bytes long; the limit is %d", what,
                          name.size, NAME_MAX_BYTES);
+    if (is_printable_ascii(name)) /* as nearly all are; every event has several */
+        return true;
     if (memchr(name.data, '\0', name.size))
         return error_set(error, ERROR_INVALID, "%s holds a control character", what);
     if (!g_utf8_validate_len(name.data, name.size, NULL))

@@ -16,8 +16,3 @@ MUST_CHECK bool event_name_copy(const char *what, struct span name, char *field,
  * event to another. */
 MUST_CHECK bool event_accounts_agree(const char *place, struct span account,
                                      const char *other_place, struct span other, GError **error);
-
-/* yajl reads the first half of a surrogate pair with no second as "?", or joins it to whatever
- * escape follows. A lone second half it passes on as bad UTF-8, which only names refuse. So this
- * gives a copy with each of the former turned into the latter, or NULL if there is none. */
-char *json_without_lone_first_halves(struct span text);

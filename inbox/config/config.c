@@ -1,11 +1,10 @@
 #include "inbox/config/config.h"
 
 #include "common/base/clock.h"
+#include "common/config/file.h"
 #include "inbox/config/parts.h"
-#include "inbox/config/syntax.h"
 
 #define MIB (INT64_C(1024) * 1024)
-#define MAX_FILE_BYTES MIB
 
 /* Room for the id that hookfleet may add to a body of its own limit. */
 #define DEFAULT_MAX_BODY (2 * MIB)
@@ -22,7 +21,8 @@ static void read_verifier(struct node node, struct source *source)
     struct node secrets = node_required(node_member(node, "secrets"));
     const char **texts = node_texts(secrets);
     g_autoptr(GError) error = NULL;
-    source->verifier = verifier_new(&options, texts, &error);
+    source->verifier =
+        node_keep_with(node, verifier_new(&options, texts, &error), (GDestroyNotify)verifier_free);
     node_fail_with(secrets, &error);
 }
 
@@ -39,9 +39,13 @@ static void read_places(struct node node, struct source *source)
 
     if (!source->id_header && !id.value && source->verifier && verifier_covers_id(source->verifier))
         source->id_header = SIGNATURE_ID_HEADER;
-    source->id_pointer = read_pointer(id, source->id_header ? NULL : "/id");
-    source->type_pointer = read_pointer(type, source->type_header ? NULL : "/type");
-    source->subject_pointer = read_pointer(node_member(node, "subjectPointer"), NULL);
+    source->id_pointer = node_pointer(id, source->id_header ? NULL : "/id");
+    source->type_pointer = node_pointer(type, source->type_header ? NULL : "/type");
+    source->subject_pointer = node_pointer(node_member(node, "subjectPointer"), NULL);
+    source->pointers = node_keep_with(node, pointer_set_new(), (GDestroyNotify)pointer_set_free);
+    pointer_set_add(source->pointers, source->id_pointer);
+    pointer_set_add(source->pointers, source->type_pointer);
+    pointer_set_add(source->pointers, source->subject_pointer);
 }
 
 static void read_follow_ups(struct node all, struct source *source)
@@ -51,7 +55,7 @@ static void read_follow_ups(struct node all, struct source *source)
     source->follow_ups = node_new(all, struct follow_up, source->follow_up_count);
     for (size_t i = 0; names[i]; i++) {
         struct node node = node_member(all, names[i]);
-        check_name(node, names[i]);
+        node_check_name(node, names[i]);
         node_allow(node, "path", "handler", "retryDelays");
         struct follow_up *job = &source->follow_ups[i];
         job->name = names[i];
@@ -120,7 +124,8 @@ static struct lookup *read_lookup(struct node node, const struct source *source)
     node_allow(node, "path", "statusPointer", "every", "olderThan", "askAgainAfter");
     struct lookup *lookup = node_new(node, struct lookup, 1);
     lookup->path = read_path(node_required(node_member(node, "path")), source);
-    lookup->status_pointer = read_pointer(node_member(node, "statusPointer"), "/status");
+    lookup->status_pointer = node_pointer(node_member(node, "statusPointer"), "/status");
+    pointer_set_add(source->pointers, lookup->status_pointer);
     lookup->every = node_duration(node_member(node, "every"), 10 * MINUTE_MS);
     lookup->older_than = node_duration(node_member(node, "olderThan"), 15 * MINUTE_MS);
     lookup->ask_again_after = node_duration(node_member(node, "askAgainAfter"), 15 * MINUTE_MS);
@@ -135,7 +140,7 @@ static struct lookup *read_lookup(struct node node, const struct source *source)
 
 static void read_source(struct node node, struct source *source)
 {
-    check_name(node, source->name);
+    node_check_name(node, source->name);
     node_allow(node_required(node), SIGNATURE_KEYS, "secrets", "idPointer", "idHeader",
                "typePointer", "typeHeader", "subjectPointer", "handler", "retryDelays",
                "maxConcurrency", "states", "followUps", "provider", "reconcile");
@@ -154,8 +159,9 @@ static void read_source(struct node node, struct source *source)
     source->pull = read_pull(node_member(reconcile, "hookfleet"), source);
 }
 
-static void read_config(struct node root, struct config *config)
+static void read_config(struct node root, void *result)
 {
+    struct config *config = result;
     node_allow(root, "sources", "maxBodyBytes");
     config->max_body =
         node_integer(node_member(root, "maxBodyBytes"), 1, 32 * MIB, DEFAULT_MAX_BODY);
@@ -173,41 +179,21 @@ static void read_config(struct node root, struct config *config)
 
 struct config *config_parse(const char *text, GError **error)
 {
-    if (strlen(text) > MAX_FILE_BYTES) {
-        error_report(error, ERROR_TOO_LARGE, "the file is over the limit of 1 MiB");
-        return NULL;
-    }
-    g_autoptr(json_object) root = syntax_parse(text, error);
-    if (!root)
-        return NULL;
-    struct config *config = g_new0(struct config, 1);
-    config->memory = g_ptr_array_new_with_free_func(g_free);
-    struct reader reader = {config->memory, NULL};
-    read_config((struct node){&reader, root, ""}, config);
-    if (!reader.mistake)
-        return config;
-    config_free(config);
-    g_propagate_error(error, reader.mistake);
-    return NULL;
+    struct config config = {0};
+    config.memory = config_text_read(text, read_config, &config, error);
+    return config.memory ? g_memdup2(&config, sizeof config) : NULL;
 }
 
 struct config *config_load(const char *path, GError **error)
 {
-    g_autofree char *text = text_read_file(path, error);
-    if (!text)
-        return NULL;
-    struct config *config = config_parse(text, error);
-    if (!config)
-        g_prefix_error(error, "%s: ", path);
-    return config;
+    struct config config = {0};
+    config.memory = config_file_read(path, read_config, &config, error);
+    return config.memory ? g_memdup2(&config, sizeof config) : NULL;
 }
 
 void config_free(struct config *config)
 {
-    if (!config)
-        return;
-    for (size_t i = 0; i < config->source_count; i++)
-        verifier_free(config->sources[i].verifier);
-    g_ptr_array_unref(config->memory);
+    if (config)
+        g_array_unref(config->memory);
     g_free(config);
 }

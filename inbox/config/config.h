@@ -2,8 +2,9 @@
  * Lists of text end with NULL and are never NULL themselves. */
 #pragma once
 
+#include "common/base/text.h"
 #include "common/crypto/signature.h"
-#include "inbox/rules/pointer.h"
+#include "common/json/pointer_set.h"
 
 #define SUBJECT_PLACEHOLDER "{id}"
 
@@ -71,6 +72,7 @@ struct source {
     const struct pointer *type_pointer; /* NULL if there is `type_header` */
     const char *type_header;
     const struct pointer *subject_pointer; /* may be NULL */
+    struct pointer_set *pointers;          /* all of the source's */
     struct handler *handler;
     struct retries retries;
     unsigned concurrency;
@@ -87,7 +89,7 @@ typedef struct config {
     struct source *sources;
     size_t source_count;
     size_t max_body;
-    GPtrArray *memory;
+    GArray *memory;
 } config_t;
 
 /* An error names the place of the mistake, and quotes no secret. */

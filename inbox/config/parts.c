@@ -5,19 +5,6 @@
 
 #include <math.h>
 
-#define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-."
-#define NAME_BYTES 64
-
-void check_name(struct node place, const char *name)
-{
-    size_t size = strspn(name, NAME_CHARACTERS);
-    if (!g_ascii_isalnum(*name) || name[size] || size > NAME_BYTES)
-        node_fail(place,
-                  "a name is up to %d letters, digits, dots, hyphens and underscores, "
-                  "and starts with a letter or digit",
-                  NAME_BYTES);
-}
-
 struct signature_options read_signature(struct node object)
 {
     struct signature_options options = {
@@ -44,15 +31,6 @@ const char *read_header_name(struct node node)
     if (name && !header_name_check(name, &error))
         node_fail_with(node, &error);
     return name;
-}
-
-const struct pointer *read_pointer(struct node node, const char *fallback)
-{
-    const char *text = node_text(node, fallback);
-    g_autoptr(GError) error = NULL;
-    struct pointer *pointer = text ? node_keep(node, pointer_parse(text, &error)) : NULL;
-    node_fail_with(node, &error);
-    return pointer;
 }
 
 struct retries read_retries(struct node node, const struct retries *fallback)

@@ -2,20 +2,16 @@
  * node. */
 #pragma once
 
+#include "common/config/node.h"
 #include "inbox/config/config.h"
-#include "inbox/config/node.h"
 
 #define SIGNATURE_KEYS \
     "signature", "signedContent", "signatureFormat", "signatureHeader", "timestampHeader"
-
-/* Names stand in URLs, headers and metric labels, so they are plain. */
-void check_name(struct node place, const char *name);
 
 /* From an object that may have SIGNATURE_KEYS. */
 struct signature_options read_signature(struct node object);
 
 const char *read_header_name(struct node node);
-const struct pointer *read_pointer(struct node node, const char *fallback);
 struct retries read_retries(struct node node, const struct retries *fallback);
 struct handler *read_handler(struct node node);
 struct remote *read_provider(struct node node, const struct source *source);

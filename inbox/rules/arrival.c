@@ -17,27 +17,32 @@ G_GNUC_PRINTF(2, 3) static void complain(struct arrival *arrival, const char *fo
     arrival->problem[end - arrival->problem] = '\0';
 }
 
-static void take_name(struct arrival *arrival, const char *what,
-                      const struct pointer_target *target, const char *label, char *field)
+/* An absent value, null and "" leave the field empty. */
+static void take_name(struct arrival *arrival, const char *what, struct json_body *body,
+                      const struct pointer *pointer, const char *label, char *field)
 {
     g_autoptr(GError) error = NULL;
-    if (target->unusable)
+    if (!pointer) {
+        if (label && *label && !event_name_copy(what, span_of_text(label), field, &error))
+            complain(arrival, "%s", error->message);
+        return;
+    }
+    struct json_value value = json_body_get(body, pointer);
+    if (value.kind == JSON_NULL || value.text.size == 0)
+        return;
+    if ((value.kind != JSON_STRING && value.kind != JSON_NUMBER) ||
+        !event_name_copy(what, value.text, field, NULL))
         complain(arrival, "%s at %s is not a number or 1 to %d bytes of printable text", what,
-                 target->pointer->text, NAME_MAX_BYTES);
-    else if (target->pointer)
-        g_strlcpy(field, target->name, NAME_MAX_BYTES + 1);
-    else if (label && *label && !event_name_copy(what, span_of_text(label), field, &error))
-        complain(arrival, "%s", error->message);
+                 pointer->text, NAME_MAX_BYTES);
 }
 
-static void scan(struct arrival *arrival, struct pointer_target *targets, size_t count)
+static struct json_body scan(struct arrival *arrival)
 {
+    struct json_body body = json_body_of(arrival->raw, arrival->source->pointers);
     g_autoptr(GError) error = NULL;
-    if (pointers_read(arrival->raw, targets, count, &error))
-        return;
-    complain(arrival, "%s", error->message);
-    for (size_t i = 0; i < count; i++)
-        *targets[i].name = '\0';
+    if (!json_body_check(&body, &error))
+        complain(arrival, "%s", error->message);
+    return body;
 }
 
 static void name_by_digest(struct arrival *arrival, const char *prefix, const char *context)
@@ -52,15 +57,10 @@ void arrival_read(struct arrival *arrival, const struct source *source, const ch
                   struct span body, struct arrival_labels labels)
 {
     *arrival = (struct arrival){.source = source, .origin = origin, .raw = body};
-    struct pointer_target targets[] = {
-        {.pointer = source->id_pointer},
-        {.pointer = source->type_pointer},
-        {.pointer = source->subject_pointer},
-    };
-    scan(arrival, targets, G_N_ELEMENTS(targets));
-    take_name(arrival, "the id", &targets[0], labels.id, arrival->id);
-    take_name(arrival, "the type", &targets[1], labels.type, arrival->type);
-    take_name(arrival, "the subject", &targets[2], NULL, arrival->subject);
+    g_auto(json_body_t) json = scan(arrival);
+    take_name(arrival, "the id", &json, source->id_pointer, labels.id, arrival->id);
+    take_name(arrival, "the type", &json, source->type_pointer, labels.type, arrival->type);
+    take_name(arrival, "the subject", &json, source->subject_pointer, NULL, arrival->subject);
     if (*arrival->id)
         return;
     complain(arrival, "there is no id in %s",
@@ -73,11 +73,11 @@ void arrival_read_lookup(struct arrival *arrival, const struct source *source, c
 {
     *arrival = (struct arrival){.source = source, .origin = ORIGIN_LOOKUP, .raw = answer};
     g_strlcpy(arrival->subject, subject, sizeof arrival->subject);
-    struct pointer_target status = {.pointer = source->lookup->status_pointer};
-    scan(arrival, &status, 1);
-    take_name(arrival, "the status", &status, NULL, arrival->type);
+    const struct pointer *status = source->lookup->status_pointer;
+    g_auto(json_body_t) json = scan(arrival);
+    take_name(arrival, "the status", &json, status, NULL, arrival->type);
     if (!*arrival->type)
-        complain(arrival, "there is no status in %s", status.pointer->text);
+        complain(arrival, "there is no status in %s", status->text);
     const struct state *state = state_for(source, true, arrival->type);
     g_autofree char *context = g_strjoin("\n", "", subject, state ? state->name : "", NULL);
     name_by_digest(arrival, ORIGIN_LOOKUP, context);

@@ -26,7 +26,10 @@ static void try_body(struct span bytes, const char *text)
 {
     g_autofree struct pointer *id = pointer_parse("/id", NULL);
     g_autofree struct pointer *type = pointer_parse("/a/1/type", NULL);
-    struct source source = {.id_pointer = id, .type_pointer = type};
+    g_autoptr(pointer_set_t) pointers = pointer_set_new();
+    pointer_set_add(pointers, id);
+    pointer_set_add(pointers, type);
+    struct source source = {.id_pointer = id, .type_pointer = type, .pointers = pointers};
     struct arrival arrival;
     arrival_read(&arrival, &source, ORIGIN_WEBHOOK, bytes, (struct arrival_labels){0});
     g_assert_true(*arrival.id);
@@ -65,5 +68,4 @@ FUZZ
     try_id(text);
     try_limit("retry-after", text);
     try_limit("ratelimit", text);
-    g_free(pointer_parse(text, NULL));
 }

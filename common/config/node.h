@@ -1,22 +1,28 @@
-/* Reads typed values from the configuration, knowing the place of each. The first mistake is kept
- * in the reader, and reading goes on with fallbacks, so callers check for one only at the end. */
+/* Reads typed values from a configuration file (file.h), knowing the place of each. The first
+ * mistake is kept in the reader, and reading goes on with fallbacks, so callers check for one only
+ * at the end. */
 #pragma once
 
 #include "common/base/json.h"
+#include "common/selectors/selector_text.h"
 
-struct reader {
-    GPtrArray *memory; /* owns all that is returned here */
+struct config_reader {
+    GArray *memory; /* owns all that is returned here */
     GError *mistake;
 };
 
 struct node {
-    struct reader *reader;
+    struct config_reader *reader;
     json_object *value; /* NULL if it is absent or null */
     const char *place;  /* such as sources.shop.secrets[0] */
 };
 
-/* Takes a block from g_malloc(), or NULL, to free with the configuration, and returns it. */
-void *node_keep(struct node node, void *block);
+/* An empty `memory` for a reader. g_array_unref() frees all that it has come to own. */
+GArray *config_memory_new(void);
+
+/* Takes an object, or NULL, to free with the configuration, and returns it. */
+void *node_keep_with(struct node node, void *object, GDestroyNotify free_object);
+#define node_keep(node, block) node_keep_with(node, block, g_free)
 #define node_new(node, type, count) ((type *)node_keep(node, g_new0(type, count)))
 
 void node_fail(struct node node, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -45,3 +51,12 @@ double node_number(struct node node, double least, double most, double fallback)
 int64_t node_integer(struct node node, int64_t least, int64_t most, int64_t fallback);
 bool node_flag(struct node node);
 int64_t node_duration(struct node node, int64_t fallback); /* seconds, or such as "10m" */
+
+/* These give NULL for an absent node with a NULL fallback. */
+const struct pointer *node_pointer(struct node node, const char *fallback);
+const struct selector_text *node_selector_text(struct node node, const char *fallback,
+                                               unsigned allowed_kinds);
+
+/* For a name that the file gives to something, such as a source. It may come to stand in URLs,
+ * headers and metric labels, so it must be plain. */
+void node_check_name(struct node node, const char *name);

@@ -1,4 +1,4 @@
-#include "inbox/config/node.h"
+#include "common/config/node.h"
 
 #include "common/base/clock.h"
 
@@ -6,11 +6,31 @@
 
 #define LONGEST_SECONDS (3650.0 * 24 * 3600)
 #define VARIABLE_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
+#define PLAIN_NAME_BYTES 64
 
-void *node_keep(struct node node, void *block)
+struct kept {
+    void *object;
+    GDestroyNotify free;
+};
+
+static void kept_clear(void *data)
 {
-    g_ptr_array_add(node.reader->memory, block);
-    return block;
+    const struct kept *kept = data;
+    kept->free(kept->object);
+}
+
+GArray *config_memory_new(void)
+{
+    GArray *memory = g_array_new(FALSE, FALSE, sizeof(struct kept));
+    g_array_set_clear_func(memory, kept_clear);
+    return memory;
+}
+
+void *node_keep_with(struct node node, void *object, GDestroyNotify free_object)
+{
+    if (object)
+        g_array_append_vals(node.reader->memory, &(struct kept){object, free_object}, 1);
+    return object;
 }
 
 void node_fail(struct node node, const char *format, ...)
@@ -188,4 +208,34 @@ int64_t node_duration(struct node node, int64_t fallback)
     if (!duration_parse(text, &duration, &error))
         node_fail_with(node, &error);
     return duration;
+}
+
+const struct pointer *node_pointer(struct node node, const char *fallback)
+{
+    const char *text = node_text(node, fallback);
+    g_autoptr(GError) error = NULL;
+    struct pointer *pointer = text ? node_keep(node, pointer_parse(text, &error)) : NULL;
+    node_fail_with(node, &error);
+    return pointer;
+}
+
+const struct selector_text *node_selector_text(struct node node, const char *fallback,
+                                               unsigned allowed_kinds)
+{
+    const char *text = node_text(node, fallback);
+    g_autoptr(GError) error = NULL;
+    struct selector_text *parsed =
+        text ? selector_text_parse(text, SINGLE_BRACES, allowed_kinds, &error) : NULL;
+    node_fail_with(node, &error);
+    return node_keep_with(node, parsed, (GDestroyNotify)selector_text_free);
+}
+
+void node_check_name(struct node node, const char *name)
+{
+    size_t size = strspn(name, VARIABLE_CHARACTERS "-.");
+    if (!g_ascii_isalnum(*name) || name[size] || size > PLAIN_NAME_BYTES)
+        node_fail(node,
+                  "a name is up to %d letters, digits, dots, hyphens and underscores, "
+                  "and starts with a letter or digit",
+                  PLAIN_NAME_BYTES);
 }
