@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/table.h"
+#include "common/process/runner.h"
 #include "inbox/config/config.h"
 
 #include <stdlib.h>

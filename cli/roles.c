@@ -1,6 +1,7 @@
 /* The commands that run the fleet's roles. */
 #include "api/api.h"
 #include "cli/command.h"
+#include "common/process/runner.h"
 #include "dispatcher/dispatcher.h"
 #include "producer/producer.h"
 #include "recorder/recorder.h"

@@ -3,7 +3,6 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/process/metrics.h"
-#include "common/process/ops.h"
 #include "common/process/process.h"
 
 #include <stdatomic.h>
@@ -11,10 +10,7 @@
 #define STUCK_AFTER_MS MINUTE_MS
 
 struct role {
-    const struct role_type *type;
-    const struct settings *settings;
-    GThread *thread;
-    bool failed;
+    const char *name;
     atomic_bool started;
     _Atomic int64_t last_beat;
     GMutex lock;
@@ -26,9 +22,25 @@ struct lack {
     char why[];
 };
 
+struct role *role_new(const char *name)
+{
+    struct role *role = g_new(struct role, 1);
+    *role = (struct role){.name = name, .last_beat = clock_steady()};
+    role->lacks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_mutex_init(&role->lock);
+    return role;
+}
+
+void role_free(struct role *role)
+{
+    g_hash_table_unref(role->lacks);
+    g_mutex_clear(&role->lock);
+    g_free(role);
+}
+
 const char *role_name(const struct role *role)
 {
-    return role->type->name;
+    return role->name;
 }
 
 void role_beat(struct role *role)
@@ -119,58 +131,4 @@ void role_update_metrics(struct role *role)
     metric_set(metric_gauge("hookfleet_role_silence_seconds",
                             "Time since the role's loop last turned.", labels),
                (double)MAX(clock_steady() - role->last_beat, 0) / SECOND_MS);
-}
-
-static void *role_main(void *argument)
-{
-    struct role *role = argument;
-    log_set_role(role_name(role));
-    g_autoptr(GError) error = NULL;
-    role->failed = !role->type->run(role, role->settings, &error);
-    if (role->failed)
-        log_error("%s", error->message);
-    else
-        log_info("stopped");
-    process_stop();
-    return NULL;
-}
-
-static void role_free(void *argument)
-{
-    struct role *role = argument;
-    g_hash_table_unref(role->lacks);
-    g_mutex_clear(&role->lock);
-    g_free(role);
-}
-
-int roles_run(const struct role_type *const *types, const struct settings *settings)
-{
-    process_catch_signals();
-    g_autoptr(GPtrArray) roles = g_ptr_array_new_with_free_func(role_free);
-    for (; *types; types++) {
-        struct role *role = g_new(struct role, 1);
-        *role = (struct role){.type = *types, .settings = settings, .last_beat = clock_steady()};
-        role->lacks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-        g_mutex_init(&role->lock);
-        g_ptr_array_add(roles, role);
-    }
-
-    g_autoptr(GError) error = NULL;
-    struct ops *ops = ops_start(settings->ops_listen, roles, &error);
-    if (!ops) {
-        log_error("HOOKFLEET_OPS_LISTEN (--ops-listen): %s", error->message);
-        return 1;
-    }
-    for (guint i = 0; i < roles->len; i++) {
-        struct role *role = roles->pdata[i];
-        role->thread = g_thread_new(role_name(role), role_main, role);
-    }
-    int status = 0;
-    for (guint i = 0; i < roles->len; i++) {
-        struct role *role = roles->pdata[i];
-        g_thread_join(role->thread);
-        status |= role->failed;
-    }
-    ops_stop(ops);
-    return status;
 }

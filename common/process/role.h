@@ -1,5 +1,5 @@
-/* A role is one thread's worth of work, such as the dispatcher. A process runs one or several,
- * beside the server that reports their health. */
+/* A role is one thread's worth of work, such as the dispatcher, and what it says of its health.
+ * runner.h runs them. */
 #pragma once
 
 #include "common/process/settings.h"
@@ -12,8 +12,9 @@ struct role_type {
     bool (*run)(struct role *role, const struct settings *settings, GError **error);
 };
 
-/* Runs the roles in a NULL-terminated list to their end. Returns the exit status. */
-int roles_run(const struct role_type *const *types, const struct settings *settings);
+/* `name` must be a literal. */
+struct role *role_new(const char *name);
+void role_free(struct role *role);
 
 /* The rest is safe from any thread. */
 

@@ -2,6 +2,7 @@
 #include "common/base/clock.h"
 #include "common/kafka/stage.h"
 #include "common/process/process.h"
+#include "common/process/runner.h"
 #include "tests/unit/unit.h"
 
 #include <librdkafka/rdkafka_mock.h>

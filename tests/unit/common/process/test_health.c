@@ -2,7 +2,7 @@
 #include "common/base/clock.h"
 #include "common/http/client.h"
 #include "common/process/process.h"
-#include "common/process/role.h"
+#include "common/process/runner.h"
 #include "tests/unit/unit.h"
 
 #include <arpa/inet.h>
