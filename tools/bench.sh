@@ -7,6 +7,7 @@ source "$(dirname "$0")/lib/common.sh"
 need_packages nginx-light libnginx-mod-http-echo apache2-utils
 need_servers
 need_venv
+need_released
 build_optimised
 cmake --build build --target bare >&2
 

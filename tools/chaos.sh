@@ -11,5 +11,6 @@ fi
 
 need_servers
 need_venv
+need_released
 "$build"
 HOOKFLEET_BIN=$ROOT/$dir/hookfleet PYTHONPATH=tests exec "$VENV/bin/python" -m chaos "$@"

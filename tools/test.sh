@@ -15,6 +15,7 @@ for argument; do
 done
 
 need_test_tools
+need_released
 "$build"
 if ((${#pytest_args[@]} == 0)); then
     UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \

@@ -8,12 +8,14 @@ from .dns import NameServer
 from .endpoint import Endpoint, Gate, Reply, Request, Route
 from .fleet import Fleet
 from .kafka import Record
-from .process import Process
+from .process import BINARY, RELEASED_BINARY, Process
 from .proxy import Proxy
 from .relay import Relay
 from .waiting import stays, wait_until
 
 __all__ = [
+    "BINARY",
+    "RELEASED_BINARY",
     "Account",
     "Authority",
     "Client",

@@ -34,6 +34,8 @@ class Fleet:
     `postgres_url` names any database of the server to use. The fleet reaches that server through
     `pooler_port`, if given. `kafka_client` adds properties, such as TLS, for the test's clients.
 
+    `binary=RELEASED_BINARY` runs the last release: for the fleet, or for one run() or start().
+
     With `apart`, each process has a session of its own, as each server has. Linux divides busy
     cores between sessions, so it then has a share to itself, as a pod has.
     """
@@ -47,6 +49,7 @@ class Fleet:
         pooler_port: int | None = None,
         kafka_client: Mapping[str, object] | None = None,
         apart: bool = False,
+        binary: Path = BINARY,
         **settings: object,
     ) -> None:
         self.directory = directory
@@ -68,6 +71,7 @@ class Fleet:
         } | {name.upper(): value for name, value in settings.items()}
         self._postgres_url = postgres_url
         self._apart = apart
+        self.binary = binary
         self._cleanup = ExitStack()
         self._on_server("CREATE DATABASE {}")
         self._cleanup.callback(self._on_server, "DROP DATABASE {} WITH (FORCE)")
@@ -88,12 +92,13 @@ class Fleet:
         check: bool = True,
         timeout: float = TIMEOUT,
         env: Mapping[str, str] | None = None,
+        binary: Path | None = None,
         **settings: object,
     ) -> subprocess.CompletedProcess[str]:
         """Runs a command to its end. With `check`, it must succeed; it may never crash."""
         __tracebackhide__ = True
         done = subprocess.run(
-            [BINARY, *map(str, arguments)],
+            [binary or self.binary, *map(str, arguments)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             env=self.env(**settings) | dict(env or {}),
             capture_output=True,
@@ -110,6 +115,7 @@ class Fleet:
         *arguments: object,
         wait: bool = True,
         env: Mapping[str, str] | None = None,
+        binary: Path | None = None,
         **settings: object,
     ) -> Process:
         """Starts a role, or any command that keeps running; with `wait`, until /readyz is 200."""
@@ -118,6 +124,7 @@ class Fleet:
             self.env(**settings) | dict(env or {}),
             self.directory / f"{len(self.processes)}-{role}",
             self._apart,
+            binary or self.binary,
         )
         self.processes.append(process)
         if wait:

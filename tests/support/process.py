@@ -12,12 +12,13 @@ from typing import Any
 
 import httpx
 
-from tools.services import ROOT
+from tools.services import DEV_DIR, ROOT
 
 from .api import Client
 from .waiting import TIMEOUT, wait_until
 
 BINARY = Path(os.environ.get("HOOKFLEET_BIN") or ROOT / "build-san/hookfleet").resolve()
+RELEASED_BINARY = DEV_DIR / "released/hookfleet"
 
 # The exit code is one that hookfleet never uses, so that no test can mistake it for a refusal.
 SANITIZER_OPTIONS = {
@@ -35,7 +36,12 @@ def sanitizer_report(stderr: str) -> str | None:
 
 class Process:
     def __init__(
-        self, arguments: Sequence[str], env: Mapping[str, str], stem: Path, apart: bool = False
+        self,
+        arguments: Sequence[str],
+        env: Mapping[str, str],
+        stem: Path,
+        apart: bool = False,
+        binary: Path = BINARY,
     ) -> None:
         self.name = stem.name
         self.role = arguments[0]
@@ -46,7 +52,7 @@ class Process:
         self._exit_expected = False
         with open(self._stdout, "wb") as stdout, open(self._stderr, "wb") as stderr:
             self._child = subprocess.Popen(
-                [BINARY, *arguments],
+                [binary, *arguments],
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
-# The three builds: build/ (optimised), build-san/ (ASan and UBSan) and build-current/ (the same,
-# against the newest librdkafka and libcurl).
+# The builds: build/ (optimised), build-san/ (ASan and UBSan), build-current/ (the same, against the
+# newest librdkafka and libcurl), and the last release.
+
+# What upgrades are tested from, and what benchmarks compare with.
+RELEASE=bf29572
 
 # Paths relative to the checkout let several checkouts share one cache.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1
@@ -18,9 +21,14 @@ cmake_configure() {
     fi
 }
 
+# Commands that run side by side share a build, so they take turns at it.
 cmake_build() {
-    cmake_configure "$@"
-    cmake --build "$1" >&2
+    mkdir -p "$1"
+    (
+        flock 9
+        cmake_configure "$@"
+        cmake --build "$1" >&2
+    ) 9>"$1/lock"
 }
 
 build_optimised() {
@@ -38,4 +46,21 @@ build_current() {
     PKG_CONFIG_PATH=$prefix/lib/pkgconfig cmake_build build-current \
         -DCMAKE_BUILD_TYPE=Debug -DHOOKFLEET_SANITIZE=ON \
         -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
+}
+
+fill_released() {
+    local prefix=$HOOKFLEET_DEV_DIR/released
+    git cat-file -e "$RELEASE^{commit}" || die "this clone lacks the release, $RELEASE: git fetch --unshallow"
+    say "building the release, $RELEASE, into $prefix"
+    rm -rf "$prefix"
+    mkdir -p "$prefix/source"
+    git archive "$RELEASE" | tar -x -C "$prefix/source"
+    (cd "$prefix/source" && build_optimised)
+    mv "$prefix/source/build/hookfleet" "$prefix"
+    rm -r "$prefix/source"
+}
+
+# Leaves $HOOKFLEET_DEV_DIR/released/hookfleet.
+need_released() {
+    once "$HOOKFLEET_DEV_DIR/released" <(echo "$RELEASE") fill_released
 }
