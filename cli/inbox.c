@@ -12,7 +12,8 @@ static int run_inbox(const struct invocation *invocation)
 {
     /* A mistake in the file is reported as one in any other setting is, before anything starts. */
     g_autoptr(GError) error = NULL;
-    g_autoptr(config_t) config = config_load(invocation->settings->inbox_config, &error);
+    g_autoptr(inbox_config_t) config =
+        inbox_config_load(invocation->settings->inbox_config, &error);
     if (!config)
         return usage_fail(error);
     return roles_run((const struct role_type *[]){&inbox_role, NULL}, invocation->settings);
@@ -41,14 +42,16 @@ static void add_source(struct table *table, const struct source *source)
     table_add(table, source->subject_pointer ? source->subject_pointer->text : NULL);
     table_add(table, source->handler->function ? source->handler->function : "URL");
     table_add(table, states->len ? states->str : NULL);
-    table_add(table, source->lookup ? (source->pull ? "subjects, hookfleet" : "subjects")
-                                    : (source->pull ? "hookfleet" : NULL));
+    table_add(table, source->subject_lookup
+                         ? (source->hookfleet_lookup ? "subjects, hookfleet" : "subjects")
+                         : (source->hookfleet_lookup ? "hookfleet" : NULL));
 }
 
 static int run_check(const struct invocation *invocation)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(config_t) config = config_load(invocation->settings->inbox_config, &error);
+    g_autoptr(inbox_config_t) config =
+        inbox_config_load(invocation->settings->inbox_config, &error);
     if (!config)
         return usage_fail(error);
     struct table *table = table_new(

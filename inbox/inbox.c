@@ -3,7 +3,7 @@
 
 #include "common/base/clock.h"
 #include "common/process/process.h"
-#include "inbox/accept.h"
+#include "inbox/accept/acceptor.h"
 #include "inbox/store.h"
 
 #define DB_TIMEOUT_MS (20 * SECOND_MS)
@@ -29,7 +29,7 @@ static bool migrate(struct role *role, struct db *db, GError **error)
     return true;
 }
 
-static bool measure(struct db *db, struct desk *desk, GError **error)
+static bool measure(struct db *db, struct live_source *live, GError **error)
 {
     g_autoptr(PGresult) row = db_query(
         db, error,
@@ -39,21 +39,22 @@ static bool measure(struct db *db, struct desk *desk, GError **error)
         " (SELECT extract(epoch FROM now() - min(queued_at)) FROM inbox.follow_ups"
         "  WHERE source = $1 AND processed_at IS NULL AND dead_at IS NULL),"
         " (SELECT count(*) FROM inbox.follow_ups WHERE source = $1 AND dead_at IS NOT NULL)",
-        db_text(desk->source->name));
-    struct metric *gauges[] = {desk->events.oldest, desk->events.dead, desk->follow_ups.oldest,
-                               desk->follow_ups.dead};
+        db_text(live->source->name));
+    struct metric *gauges[] = {live->events.oldest, live->events.dead, live->follow_ups.oldest,
+                               live->follow_ups.dead};
     for (int i = 0; row && i < (int)G_N_ELEMENTS(gauges); i++)
         metric_set(gauges[i], MAX(db_get_double(row, 0, i), 0));
     return row != NULL;
 }
 
-static void watch(struct role *role, struct db *db, struct desk *desks, size_t count)
+static void watch(struct role *role, struct db *db, struct live_source *sources, size_t count)
 {
     int64_t rest = 0;
     do {
         int64_t began = clock_steady();
         g_autoptr(GError) error = NULL;
-        for (size_t i = 0; i < count && !process_stopping() && measure(db, &desks[i], &error); i++)
+        for (size_t i = 0; i < count && !process_stopping() && measure(db, &sources[i], &error);
+             i++)
             role_beat(role);
         role_beat(role);
         if (error)
@@ -65,10 +66,10 @@ static void watch(struct role *role, struct db *db, struct desk *desks, size_t c
     } while (process_sleep(CLAMP(rest, WATCH_MS, LONGEST_WATCH_MS)));
 }
 
-static bool serve(struct role *role, const struct settings *settings, const struct config *config,
-                  struct desk *desks, GError **error)
+static bool serve(struct role *role, const struct settings *settings,
+                  const struct inbox_config *config, struct live_source *sources, GError **error)
 {
-    struct acceptor *acceptor = acceptor_start(config, desks, settings, error);
+    struct acceptor *acceptor = acceptor_start(config, sources, settings, error);
     if (!acceptor)
         return false;
     g_autoptr(db_t) db = db_new(settings->database_url, DB_TIMEOUT_MS);
@@ -76,8 +77,8 @@ static bool serve(struct role *role, const struct settings *settings, const stru
     if (migrated && !process_stopping()) {
         acceptor_open(acceptor);
         for (size_t i = 0; i < config->source_count; i++)
-            desk_start(&desks[i]);
-        watch(role, db, desks, config->source_count);
+            live_source_start(&sources[i]);
+        watch(role, db, sources, config->source_count);
     }
     acceptor_stop(acceptor);
     return migrated;
@@ -85,15 +86,15 @@ static bool serve(struct role *role, const struct settings *settings, const stru
 
 static bool run(struct role *role, const struct settings *settings, GError **error)
 {
-    g_autoptr(config_t) config = config_load(settings->inbox_config, error);
+    g_autoptr(inbox_config_t) config = inbox_config_load(settings->inbox_config, error);
     if (!config)
         return false;
-    g_autofree struct desk *desks = g_new(struct desk, config->source_count);
+    g_autofree struct live_source *sources = g_new(struct live_source, config->source_count);
     for (size_t i = 0; i < config->source_count; i++)
-        desk_init(&desks[i], &config->sources[i], settings);
-    bool served = serve(role, settings, config, desks, error);
+        live_source_init(&sources[i], &config->sources[i], settings);
+    bool served = serve(role, settings, config, sources, error);
     for (size_t i = 0; i < config->source_count; i++)
-        desk_close(&desks[i]);
+        live_source_close(&sources[i]);
     return served;
 }
 

@@ -1,7 +1,11 @@
 /* The inbox: takes webhooks and turns them into work done once (docs/inbox.md).
  *
- *   accept ─► store ─► events ─► handler           lookup, pull ─► store
- *                         └─► follow_ups ─► remote, handler
+ *   accept/ ────┐                  ┌─► the application's handler
+ *               ├─► store ─► work/ ┤
+ *   reconcile/ ─┘                  └─► follow-ups ─► the provider's API, a handler
+ *
+ * config/ reads the file, rules/ decides without I/O, and live_source.h holds what runs for each
+ * source.
  */
 #pragma once
 

@@ -117,12 +117,12 @@ static void read_states(struct node all, struct node follow_ups, struct source *
         node_fail(follow_ups, "needs the source to have states");
 }
 
-static struct lookup *read_lookup(struct node node, const struct source *source)
+static struct subject_lookup *read_subject_lookup(struct node node, const struct source *source)
 {
     if (!node.value)
         return NULL;
     node_allow(node, "path", "statusPointer", "every", "olderThan", "askAgainAfter");
-    struct lookup *lookup = node_new(node, struct lookup, 1);
+    struct subject_lookup *lookup = node_new(node, struct subject_lookup, 1);
     lookup->path = read_path(node_required(node_member(node, "path")), source);
     lookup->status_pointer = node_pointer(node_member(node, "statusPointer"), "/status");
     pointer_set_add(source->pointers, lookup->status_pointer);
@@ -155,13 +155,13 @@ static void read_source(struct node node, struct source *source)
 
     struct node reconcile = node_member(node, "reconcile");
     node_allow(reconcile, "subjects", "hookfleet");
-    source->lookup = read_lookup(node_member(reconcile, "subjects"), source);
-    source->pull = read_pull(node_member(reconcile, "hookfleet"), source);
+    source->subject_lookup = read_subject_lookup(node_member(reconcile, "subjects"), source);
+    source->hookfleet_lookup = read_hookfleet_lookup(node_member(reconcile, "hookfleet"), source);
 }
 
 static void read_config(struct node root, void *result)
 {
-    struct config *config = result;
+    struct inbox_config *config = result;
     node_allow(root, "sources", "maxBodyBytes");
     config->max_body =
         node_integer(node_member(root, "maxBodyBytes"), 1, 32 * MIB, DEFAULT_MAX_BODY);
@@ -177,21 +177,21 @@ static void read_config(struct node root, void *result)
     }
 }
 
-struct config *config_parse(const char *text, GError **error)
+struct inbox_config *inbox_config_parse(const char *text, GError **error)
 {
-    struct config config = {0};
+    struct inbox_config config = {0};
     config.memory = config_text_read(text, read_config, &config, error);
     return config.memory ? g_memdup2(&config, sizeof config) : NULL;
 }
 
-struct config *config_load(const char *path, GError **error)
+struct inbox_config *inbox_config_load(const char *path, GError **error)
 {
-    struct config config = {0};
+    struct inbox_config config = {0};
     config.memory = config_file_read(path, read_config, &config, error);
     return config.memory ? g_memdup2(&config, sizeof config) : NULL;
 }
 
-void config_free(struct config *config)
+void inbox_config_free(struct inbox_config *config)
 {
     if (config)
         g_array_unref(config->memory);

@@ -19,7 +19,7 @@ struct handler {
 };
 
 /* An API that the inbox calls. */
-struct remote {
+struct remote_api {
     const char *source;
     const char *name;
     const char *url; /* without a last slash */
@@ -49,7 +49,7 @@ struct follow_up {
 };
 
 /* Reconciliation by subject. */
-struct lookup {
+struct subject_lookup {
     const char *path;
     const struct pointer *status_pointer;
     int64_t every;
@@ -58,8 +58,8 @@ struct lookup {
 };
 
 /* Reconciliation from hookfleet. */
-struct pull {
-    struct remote api;
+struct hookfleet_lookup {
+    struct remote_api api;
     const char *webhook_id;
     int64_t every;
 };
@@ -80,24 +80,24 @@ struct source {
     size_t state_count;
     struct follow_up *follow_ups;
     size_t follow_up_count;
-    struct remote *provider; /* this and the rest may be NULL */
-    struct lookup *lookup;
-    struct pull *pull;
+    struct remote_api *provider; /* this and the rest may be NULL */
+    struct subject_lookup *subject_lookup;
+    struct hookfleet_lookup *hookfleet_lookup;
 };
 
-typedef struct config {
+typedef struct inbox_config {
     struct source *sources;
     size_t source_count;
     size_t max_body;
     GArray *memory;
-} config_t;
+} inbox_config_t;
 
 /* An error names the place of the mistake, and quotes no secret. */
-struct config *config_parse(const char *text, GError **error);
-struct config *config_load(const char *path, GError **error);
+struct inbox_config *inbox_config_parse(const char *text, GError **error);
+struct inbox_config *inbox_config_load(const char *path, GError **error);
 
-void config_free(struct config *config);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(config_t, config_free)
+void inbox_config_free(struct inbox_config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(inbox_config_t, inbox_config_free)
 
 /* The wait after this many failures, or 0 if there is to be no further attempt. */
 static inline int64_t retries_wait(const struct retries *retries, int64_t failures)

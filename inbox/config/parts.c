@@ -120,15 +120,15 @@ struct handler *read_handler(struct node node)
     return handler;
 }
 
-static struct remote read_remote(struct node node, const struct source *source, const char *name,
-                                 double rate)
+static struct remote_api read_remote(struct node node, const struct source *source,
+                                     const char *name, double rate)
 {
     struct node address = node_member(node, "url");
     const char *url = read_url(address);
     if (strchr(url, '?'))
         node_fail(address, "must have no query, since paths are appended to it");
     rate = node_number(node_member(node, "ratePerSecond"), 0.001, 1000, rate);
-    return (struct remote){
+    return (struct remote_api){
         .source = source->name,
         .name = name,
         .url = node_keep(node, g_strndup(url, strlen(url) - g_str_has_suffix(url, "/"))),
@@ -137,31 +137,31 @@ static struct remote read_remote(struct node node, const struct source *source, 
     };
 }
 
-struct remote *read_provider(struct node node, const struct source *source)
+struct remote_api *read_provider(struct node node, const struct source *source)
 {
     if (!node.value)
         return NULL;
     node_allow(node, "url", "headers", "ratePerSecond", "timeoutSeconds");
-    struct remote *provider = node_new(node, struct remote, 1);
+    struct remote_api *provider = node_new(node, struct remote_api, 1);
     *provider = read_remote(node, source, "provider", 2);
     provider->headers = read_headers(node_member(node, "headers"));
     return provider;
 }
 
-struct pull *read_pull(struct node node, const struct source *source)
+struct hookfleet_lookup *read_hookfleet_lookup(struct node node, const struct source *source)
 {
     if (!node.value)
         return NULL;
     node_allow(node, "url", "apiKey", "webhookId", "every", "ratePerSecond", "timeoutSeconds");
-    struct pull *pull = node_new(node, struct pull, 1);
-    pull->api = read_remote(node, source, "hookfleet", 20);
-    pull->api.headers = node_new(node, const char *, 2);
-    pull->api.headers[0] = header_line(node_member(node, "apiKey"), "Authorization", "Bearer ");
-    pull->webhook_id = node_text(node_required(node_member(node, "webhookId")), "");
-    pull->every = node_duration(node_member(node, "every"), 10 * MINUTE_MS);
+    struct hookfleet_lookup *lookup = node_new(node, struct hookfleet_lookup, 1);
+    lookup->api = read_remote(node, source, "hookfleet", 20);
+    lookup->api.headers = node_new(node, const char *, 2);
+    lookup->api.headers[0] = header_line(node_member(node, "apiKey"), "Authorization", "Bearer ");
+    lookup->webhook_id = node_text(node_required(node_member(node, "webhookId")), "");
+    lookup->every = node_duration(node_member(node, "every"), 10 * MINUTE_MS);
     if (source->type_header)
         node_fail(node, "cannot go with typeHeader, since hookfleet keeps no headers");
-    return pull;
+    return lookup;
 }
 
 const char *read_path(struct node node, const struct source *source)

@@ -14,8 +14,8 @@ struct signature_options read_signature(struct node object);
 const char *read_header_name(struct node node);
 struct retries read_retries(struct node node, const struct retries *fallback);
 struct handler *read_handler(struct node node);
-struct remote *read_provider(struct node node, const struct source *source);
-struct pull *read_pull(struct node node, const struct source *source);
+struct remote_api *read_provider(struct node node, const struct source *source);
+struct hookfleet_lookup *read_hookfleet_lookup(struct node node, const struct source *source);
 
 /* A path at the source's provider, with a place for the subject. */
 const char *read_path(struct node node, const struct source *source);

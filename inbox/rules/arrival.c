@@ -73,7 +73,7 @@ void arrival_read_lookup(struct arrival *arrival, const struct source *source, c
 {
     *arrival = (struct arrival){.source = source, .origin = ORIGIN_LOOKUP, .raw = answer};
     g_strlcpy(arrival->subject, subject, sizeof arrival->subject);
-    const struct pointer *status = source->lookup->status_pointer;
+    const struct pointer *status = source->subject_lookup->status_pointer;
     g_auto(json_body_t) json = scan(arrival);
     take_name(arrival, "the status", &json, status, NULL, arrival->type);
     if (!*arrival->type)

@@ -4,7 +4,7 @@
 #include "common/base/json.h"
 #include "common/rules/webhook_id.h"
 #include "inbox/rules/arrival.h"
-#include "inbox/rules/pace.h"
+#include "inbox/rules/rate_limit.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_storable(const char *text)
@@ -58,7 +58,8 @@ static void try_limit(const char *name, const char *text)
 {
     g_autoptr(GHashTable) headers = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(headers, (char *)name, (char *)text);
-    int64_t pause = pace_pause(&(struct http_reply){.status = 429, .headers = headers}, DAY_MS);
+    int64_t pause =
+        rate_limit_pause(&(struct http_reply){.status = 429, .headers = headers}, DAY_MS);
     g_assert_true(pause >= SECOND_MS && pause <= HOUR_MS);
 }
 

@@ -7,13 +7,13 @@ FUZZ
     if (!g_utf8_validate(text, -1, NULL))
         return; /* reading the file refuses these */
     GError *error = NULL;
-    g_autoptr(config_t) config = config_parse(text, &error);
+    g_autoptr(inbox_config_t) config = inbox_config_parse(text, &error);
     explained(config != NULL, &error);
     for (size_t i = 0; config && i < config->source_count; i++) {
         const struct source *source = &config->sources[i];
         g_assert_nonnull(source->verifier);
         g_assert_true(!source->handler->url != !source->handler->function);
         g_assert_true(!source->id_pointer != !source->id_header);
-        g_assert_true(!source->lookup || (source->provider && source->subject_pointer));
+        g_assert_true(!source->subject_lookup || (source->provider && source->subject_pointer));
     }
 }

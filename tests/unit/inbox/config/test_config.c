@@ -10,15 +10,15 @@
 #define HANDLER(keys) SOURCE(SECRETS ",'handler':{" keys "}")
 #define STATEFUL(keys) WITH("'subjectPointer':'/s','provider':{'url':'http://p.example/v1/'}," keys)
 
-static struct config *parse(const char *text, GError **error)
+static struct inbox_config *parse(const char *text, GError **error)
 {
     g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
-    return config_parse(json, error);
+    return inbox_config_parse(json, error);
 }
 
 TEST(the_defaults_are_the_documented_ones)
 {
-    g_autoptr(config_t) config =
+    g_autoptr(inbox_config_t) config =
         parse(STATEFUL("'states':[{'name':'a','final':true,'statuses':['A']}],"
                        "'reconcile':{'subjects':{'path':'/{id}'}}"),
               NULL);
@@ -29,16 +29,16 @@ TEST(the_defaults_are_the_documented_ones)
     static const int64_t waits[] = {2000, 4000, 8000, 16000, 0};
     for (int failures = 1; failures <= 5; failures++)
         assert_int_equal(retries_wait(&source->retries, failures), waits[failures - 1]);
-    assert_int_equal(source->lookup->every, 10 * MINUTE_MS);
-    assert_int_equal(source->lookup->older_than, 15 * MINUTE_MS);
-    assert_int_equal(source->lookup->ask_again_after, 15 * MINUTE_MS);
+    assert_int_equal(source->subject_lookup->every, 10 * MINUTE_MS);
+    assert_int_equal(source->subject_lookup->older_than, 15 * MINUTE_MS);
+    assert_int_equal(source->subject_lookup->ask_again_after, 15 * MINUTE_MS);
 }
 
 TEST(any_value_may_come_from_the_environment)
 {
     g_setenv("INBOX_TEST_NUMBER", "7\n", TRUE);
     g_setenv("INBOX_TEST_TEXT", "a\"${B}", TRUE);
-    g_autoptr(config_t) config =
+    g_autoptr(inbox_config_t) config =
         parse(SOURCE(SECRETS ",'maxConcurrency':'${INBOX_TEST_NUMBER}',"
                              "'retryDelays':[1.5,'${INBOX_TEST_NUMBER}m','${INBOX_TEST_NUMBER}'],"
                              "'handler':{'url':'http://a.example',"

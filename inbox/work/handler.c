@@ -1,4 +1,4 @@
-#include "inbox/handler.h"
+#include "inbox/work/handler.h"
 
 #include "common/base/clock.h"
 #include "common/base/json.h"
@@ -20,25 +20,25 @@ int64_t handler_idle_limit(const struct handler *handler, int64_t other_work)
     return (handler && handler->url ? handler->timeout : 0) + other_work + IDLE_MARGIN_MS;
 }
 
-static bool call_function(const struct handler *handler, struct db *db, const struct notice *notice,
-                          GError **error)
+static bool call_function(const struct handler *handler, struct db *db,
+                          const struct handler_input *input, GError **error)
 {
     g_autoptr(json_object) event = json_object_new_object();
-    json_set_text(event, "source", notice->source);
-    json_set_text(event, "eventId", notice->id);
-    json_set_text(event, "eventType", notice->type);
-    json_set_text(event, "subjectId", notice->subject);
-    json_set_text(event, "origin", notice->origin);
-    json_set_text(event, "state", notice->state);
-    json_set_bool(event, "advanced", notice->advanced);
-    json_set_text(event, "followUp", notice->follow_up);
-    json_set_int(event, "attempt", notice->attempt);
-    json_set_time(event, "receivedAt", notice->received_at);
-    json_set_text(event, "contentType", notice->content_type);
+    json_set_text(event, "source", input->source);
+    json_set_text(event, "eventId", input->id);
+    json_set_text(event, "eventType", input->type);
+    json_set_text(event, "subjectId", input->subject);
+    json_set_text(event, "origin", input->origin);
+    json_set_text(event, "state", input->state);
+    json_set_bool(event, "advanced", input->advanced);
+    json_set_text(event, "followUp", input->follow_up);
+    json_set_int(event, "attempt", input->attempt);
+    json_set_time(event, "receivedAt", input->received_at);
+    json_set_text(event, "contentType", input->content_type);
 
     g_autoptr(PGresult) result =
         db_query(db, error, "SELECT inbox.call_handler($1, $2, $3)", db_text(handler->function),
-                 db_text(json_text(event)), db_binary(notice->body));
+                 db_text(json_text(event)), db_binary(input->body));
     if (!result)
         return false;
     const char *failure = db_get_text(result, 0, 0);
@@ -58,33 +58,33 @@ static void add_header(GPtrArray *lines, const char *name, const char *value)
         g_ptr_array_add(lines, g_strconcat(name, ": ", escaped, NULL));
 }
 
-static void add_facts(GPtrArray *lines, const struct notice *notice)
+static void add_facts(GPtrArray *lines, const struct handler_input *input)
 {
-    g_autofree char *attempt = g_strdup_printf("%" G_GINT64_FORMAT, notice->attempt);
-    add_header(lines, "Inbox-Source", notice->source);
-    add_header(lines, "Inbox-Event-Type", notice->type);
-    add_header(lines, "Inbox-Subject-Id", notice->subject);
-    add_header(lines, "Inbox-Origin", notice->origin);
-    add_header(lines, "Inbox-State", notice->state);
-    add_header(lines, "Inbox-Advanced", notice->advanced ? "true" : "false");
-    add_header(lines, "Inbox-Follow-Up", notice->follow_up);
+    g_autofree char *attempt = g_strdup_printf("%" G_GINT64_FORMAT, input->attempt);
+    add_header(lines, "Inbox-Source", input->source);
+    add_header(lines, "Inbox-Event-Type", input->type);
+    add_header(lines, "Inbox-Subject-Id", input->subject);
+    add_header(lines, "Inbox-Origin", input->origin);
+    add_header(lines, "Inbox-State", input->state);
+    add_header(lines, "Inbox-Advanced", input->advanced ? "true" : "false");
+    add_header(lines, "Inbox-Follow-Up", input->follow_up);
     add_header(lines, "Inbox-Attempt", attempt);
-    add_header(lines, "Inbox-Received-At", time_format(notice->received_at).text);
-    g_ptr_array_add(lines, g_strconcat("Content-Type: ", notice->content_type, NULL));
+    add_header(lines, "Inbox-Received-At", time_format(input->received_at).text);
+    g_ptr_array_add(lines, g_strconcat("Content-Type: ", input->content_type, NULL));
 }
 
 static bool add_identity(GPtrArray *lines, const struct handler *handler,
-                         const struct notice *notice, GError **error)
+                         const struct handler_input *input, GError **error)
 {
     if (!handler->secret) {
-        g_autofree char *id = webhook_id_encode(notice->id);
+        g_autofree char *id = webhook_id_encode(input->id);
         g_ptr_array_add(lines, g_strconcat(SIGNATURE_ID_HEADER ": ", id, NULL));
         return true;
     }
     struct signer *signer = signer_new(&handler->signature, handler->secret, NULL, 0, error);
     if (!signer)
         return false;
-    signer_sign(signer, notice->id, clock_now(), notice->body, add_line, lines);
+    signer_sign(signer, input->id, clock_now(), input->body, add_line, lines);
     signer_free(signer);
     return true;
 }
@@ -106,12 +106,12 @@ static char *snippet_of(struct http_reply *reply, const struct handler *handler)
 }
 
 static bool call_url(const struct handler *handler, struct http_client *client,
-                     const struct notice *notice, GError **error)
+                     const struct handler_input *input, GError **error)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    if (!add_identity(lines, handler, notice, error))
+    if (!add_identity(lines, handler, input, error))
         return false;
-    add_facts(lines, notice);
+    add_facts(lines, input);
     for (const char **line = handler->headers; *line; line++)
         add_line(lines, *line);
     g_ptr_array_add(lines, NULL);
@@ -119,7 +119,7 @@ static bool call_url(const struct handler *handler, struct http_client *client,
     struct http_call call = {
         .url = handler->url,
         .headers = (const char *const *)lines->pdata,
-        .body = notice->body,
+        .body = input->body,
         .timeout = handler->timeout,
         .max_body = (size_t)64 * 1024,
         .cut_long_body = true,
@@ -136,9 +136,9 @@ static bool call_url(const struct handler *handler, struct http_client *client,
                      *snippet ? ": " : "", snippet);
 }
 
-bool handler_call(const struct handler *handler, struct worker *worker, const struct notice *notice,
-                  GError **error)
+bool handler_call(const struct handler *handler, struct worker *worker,
+                  const struct handler_input *input, GError **error)
 {
-    return handler->function ? call_function(handler, worker->db, notice, error)
-                             : call_url(handler, worker->inside, notice, error);
+    return handler->function ? call_function(handler, worker->db, input, error)
+                             : call_url(handler, worker->handler_client, input, error);
 }

@@ -1,13 +1,13 @@
 /* Works on one event, in one transaction: claim it, step the state machine, call the handler, and
  * write down what followed. If the handler fails, only the failure is written. If the process or
  * the connection does, nothing is, and the event is free for the next worker.
- * migrations/002_queue.sql has the other half. */
+ * inbox/migrations/002_queue.sql has the other half. */
 #include "common/base/log.h"
 #include "common/db/array.h"
-#include "inbox/handler.h"
-#include "inbox/outcome.h"
 #include "inbox/rules/arrival.h"
 #include "inbox/rules/state.h"
+#include "inbox/work/handler.h"
+#include "inbox/work/outcome.h"
 
 enum column {
     ID,
@@ -20,40 +20,40 @@ enum column {
     STATE
 };
 
-static bool has_state(const struct source *source, const struct notice *notice)
+static bool has_state(const struct source *source, const struct handler_input *input)
 {
-    return source->state_count && notice->subject;
+    return source->state_count && input->subject;
 }
 
-static bool is_lookup(const struct notice *notice)
+static bool is_lookup(const struct handler_input *input)
 {
-    return strcmp(notice->origin, ORIGIN_LOOKUP) == 0;
+    return strcmp(input->origin, ORIGIN_LOOKUP) == 0;
 }
 
 static bool attempt(const struct source *source, struct worker *worker, const char *current,
-                    struct notice *notice, struct transition *transition, GError **error)
+                    struct handler_input *input, struct transition *transition, GError **error)
 {
-    if (has_state(source, notice) &&
-        !state_step(source, current, is_lookup(notice), notice->type, transition, error))
+    if (has_state(source, input) &&
+        !state_step(source, current, is_lookup(input), input->type, transition, error))
         return false;
-    if (!notice->subject && state_for(source, false, notice->type))
+    if (!input->subject && state_for(source, false, input->type))
         log_warn_sparingly("%s: event %s leads to a state, but has no subject at %s", source->name,
-                           notice->id, source->subject_pointer->text);
-    notice->state = transition->state ? transition->state->name : NULL;
-    notice->advanced = transition->advanced;
-    return handler_call(source->handler, worker, notice, error);
+                           input->id, source->subject_pointer->text);
+    input->state = transition->state ? transition->state->name : NULL;
+    input->advanced = transition->advanced;
+    return handler_call(source->handler, worker, input, error);
 }
 
 /* A subject is noted even if it enters no state, so that reconciliation asks about it. */
-static bool move_subject(struct db *db, const struct notice *notice, const struct state *entered,
-                         GError **error)
+static bool move_subject(struct db *db, const struct handler_input *input,
+                         const struct state *entered, GError **error)
 {
     struct db_array jobs;
     db_array_init(&jobs, DB_TEXT);
     for (size_t i = 0; entered && entered->follow_ups[i]; i++)
         db_array_add(&jobs, span_of_text(entered->follow_ups[i]));
     bool moved = db_execute(db, error, "SELECT inbox.move_subject($1, $2, $3, $4, $5)",
-                            db_text(notice->source), db_text(notice->subject),
+                            db_text(input->source), db_text(input->subject),
                             db_text(entered ? entered->name : NULL),
                             db_bool(entered && entered->final), db_array_param(&jobs));
     db_array_clear(&jobs);
@@ -61,21 +61,22 @@ static bool move_subject(struct db *db, const struct notice *notice, const struc
 }
 
 /* A first state that no event leads to is one that no webhook could have brought. */
-static void count_reconciled(struct desk *desk, const struct notice *notice,
+static void count_reconciled(struct live_source *live, const struct handler_input *input,
                              const struct state *entered)
 {
-    if (strcmp(notice->origin, ORIGIN_HOOKFLEET) == 0)
-        metric_add(desk->pull.applied, 1);
-    else if (is_lookup(notice) && entered && (entered != desk->source->states || *entered->events))
-        metric_add(desk->lookup.applied, 1);
+    if (strcmp(input->origin, ORIGIN_HOOKFLEET) == 0)
+        metric_add(live->hookfleet_lookup.applied, 1);
+    else if (is_lookup(input) && entered && (entered != live->source->states || *entered->events))
+        metric_add(live->subject_lookup.applied, 1);
 }
 
-static bool process(struct desk *desk, struct worker *worker, const PGresult *row, GError **error)
+static bool process(struct live_source *live, struct worker *worker, const PGresult *row,
+                    GError **error)
 {
-    const struct source *source = desk->source;
+    const struct source *source = live->source;
     const char *current = db_get_text(row, 0, STATE);
     g_autoptr(GBytes) raw = db_get_bytes(row, 0, RAW);
-    struct notice notice = {
+    struct handler_input input = {
         .source = source->name,
         .id = db_get_text(row, 0, ID),
         .type = db_get_text(row, 0, TYPE),
@@ -88,41 +89,41 @@ static bool process(struct desk *desk, struct worker *worker, const PGresult *ro
     };
     struct transition transition = {0};
     g_autoptr(GError) failure = NULL;
-    bool handled = attempt(source, worker, current, &notice, &transition, &failure);
+    bool handled = attempt(source, worker, current, &input, &transition, &failure);
     const struct state *entered = handled && transition.advanced ? transition.state : NULL;
-    g_auto(outcome_t) outcome = outcome_of(failure, &source->retries, notice.attempt);
+    g_auto(outcome_t) outcome = outcome_of(failure, &source->retries, input.attempt);
 
-    bool writes_subject = has_state(source, &notice) && (entered || !current);
-    if ((writes_subject && !move_subject(worker->db, &notice, entered, error)) ||
+    bool writes_subject = has_state(source, &input) && (entered || !current);
+    if ((writes_subject && !move_subject(worker->db, &input, entered, error)) ||
         !db_execute(worker->db, error, "SELECT inbox.finish_event($1, $2, $3, $4)",
-                    db_text(source->name), db_text(notice.id), db_text(outcome.failure),
+                    db_text(source->name), db_text(input.id), db_text(outcome.failure),
                     outcome_wait_param(&outcome)) ||
         !db_commit(worker->db, error))
         return false;
 
-    outcome_report(&outcome, desk, TASK_EVENTS, notice.id);
+    outcome_report(&outcome, live, TASK_EVENTS, input.id);
     if (handled)
-        count_reconciled(desk, &notice, entered);
+        count_reconciled(live, &input, entered);
     if (entered && *entered->follow_ups)
-        crew_wake(desk->crews[TASK_FOLLOW_UPS], 0);
+        worker_pool_wake(live->pools[TASK_FOLLOW_UPS], 0);
     return true;
 }
 
 bool events_step(void *context, struct worker *worker, GError **error)
 {
-    struct desk *desk = context;
-    const struct handler *handler = desk->source->handler;
-    desk_give_way(desk);
+    struct live_source *live = context;
+    const struct handler *handler = live->source->handler;
+    live_source_give_way(live);
     if (!db_begin(worker->db, error))
         return false;
     g_autoptr(PGresult) row =
         db_query(worker->db, error, "SELECT * FROM inbox.begin_event($1, $2, $3)",
-                 db_text(desk->source->name), db_int(handler_statement_limit(handler)),
+                 db_text(live->source->name), db_int(handler_statement_limit(handler)),
                  db_int(handler_idle_limit(handler, 0)));
     bool found = row && PQntuples(row) > 0;
     if (found)
-        crew_wake(worker->crew, 0); /* there may be more */
-    if (found && process(desk, worker, row, error))
+        worker_pool_wake(worker->pool, 0); /* there may be more */
+    if (found && process(live, worker, row, error))
         return true;
     db_rollback(worker->db);
     return false;

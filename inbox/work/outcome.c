@@ -1,4 +1,4 @@
-#include "inbox/outcome.h"
+#include "inbox/work/outcome.h"
 
 #include "common/base/log.h"
 
@@ -20,18 +20,18 @@ struct db_param outcome_wait_param(const struct outcome *outcome)
     return outcome->wait ? db_int(outcome->wait) : db_null();
 }
 
-void outcome_report(const struct outcome *outcome, struct desk *desk, enum task task,
+void outcome_report(const struct outcome *outcome, struct live_source *live, enum source_task task,
                     const char *id)
 {
-    const struct queue_metrics *metrics = task == TASK_EVENTS ? &desk->events : &desk->follow_ups;
+    const struct queue_metrics *metrics = task == TASK_EVENTS ? &live->events : &live->follow_ups;
     const char *option = task == TASK_EVENTS ? "" : " --follow-ups";
-    const char *source = desk->source->name;
+    const char *source = live->source->name;
     metric_add(outcome->failure ? metrics->failed : metrics->processed, 1);
     /* The reason stays in the row: it can quote what a handler was sent. */
     if (outcome->wait) {
         log_warn_sparingly("%s: %s failed and will be retried; `hookfleet inbox list%s` says why",
                            source, id, option);
-        crew_wake(desk->crews[task], outcome->wait + 1);
+        worker_pool_wake(live->pools[task], outcome->wait + 1);
     } else if (outcome->failure) {
         log_error("%s: %s is dead; `hookfleet inbox list%s` says why", source, id, option);
     }

@@ -5,4 +5,4 @@
 
 /* From the status, Retry-After, RateLimit-*, X-RateLimit-* and RateLimit. 0 if there is no need to
  * pause, and an hour at most. */
-int64_t pace_pause(const struct http_reply *reply, int64_t now);
+int64_t rate_limit_pause(const struct http_reply *reply, int64_t now);

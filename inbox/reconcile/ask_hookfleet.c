@@ -3,15 +3,15 @@
 #include "common/base/json.h"
 #include "common/base/log.h"
 #include "common/db/array.h"
-#include "inbox/desk.h"
-#include "inbox/remote.h"
+#include "inbox/live_source.h"
 #include "inbox/store.h"
+#include "inbox/work/remote_api.h"
 
 /* A body of 1 MiB can take six as a JSON string. */
 #define MAX_ANSWER ((size_t)8 * 1024 * 1024)
 
 struct round {
-    struct desk *desk;
+    struct live_source *live;
     struct worker *worker;
     GPtrArray *missing; /* delivery ids, newest first */
 };
@@ -25,12 +25,12 @@ static const char *text_at(json_object *object, const char *key)
 /* GETs what follows the path of the webhook's deliveries. NULL with no error means stopping. */
 static json_object *get(struct round *round, const char *prefix, const char *text, GError **error)
 {
-    const struct pull *pull = round->desk->source->pull;
-    g_autofree char *webhook = g_uri_escape_string(pull->webhook_id, NULL, FALSE);
+    const struct hookfleet_lookup *lookup = round->live->source->hookfleet_lookup;
+    g_autofree char *webhook = g_uri_escape_string(lookup->webhook_id, NULL, FALSE);
     g_autofree char *escaped = g_uri_escape_string(text, NULL, FALSE);
     g_autofree char *path =
         g_strconcat("/v1/webhooks/", webhook, "/deliveries", prefix, escaped, NULL);
-    struct remote_call call = {&pull->api, path, MAX_ANSWER, REMOTE_WAIT_FOR_EVER, 0};
+    struct remote_call call = {&lookup->api, path, MAX_ANSWER, REMOTE_WAIT_FOR_EVER, 0};
     g_autoptr(http_reply_t) reply = remote_get(round->worker, &call, error);
     json_object *answer = reply ? json_tokener_parse(reply->body->str) : NULL;
     if (reply && !answer)
@@ -63,7 +63,7 @@ static bool note_missing(struct round *round, json_object *page, GError **error)
     db_array_init(&deliveries, DB_TEXT);
     db_array_init(&events, DB_TEXT);
     db_array_init(&types, DB_TEXT);
-    bool by_type = reads_type_as_hookfleet_does(round->desk->source);
+    bool by_type = reads_type_as_hookfleet_does(round->live->source);
     for (size_t i = 0; i < json_object_array_length(items); i++) {
         json_object *item = json_object_array_get_idx(items, i);
         db_array_add(&deliveries, span_of_text(text_at(item, "id")));
@@ -71,7 +71,7 @@ static bool note_missing(struct round *round, json_object *page, GError **error)
         db_array_add(&types, span_of_text(by_type ? text_at(item, "event") : NULL));
     }
     g_autoptr(PGresult) rows =
-        db_query(round->worker->db, error, missing_sql, db_text(round->desk->source->name),
+        db_query(round->worker->db, error, missing_sql, db_text(round->live->source->name),
                  db_array_param(&deliveries), db_array_param(&events), db_array_param(&types));
     db_array_clear(&deliveries);
     db_array_clear(&events);
@@ -100,28 +100,28 @@ static bool list_missing(struct round *round, GError **error)
 /* One delivery that cannot be had must not hold up those behind it, round after round. */
 static bool fetch_and_store(struct round *round, const char *id, GError **error)
 {
-    struct desk *desk = round->desk;
+    struct live_source *live = round->live;
     g_autoptr(GError) failure = NULL;
     g_autoptr(json_object) delivery = get(round, "/", id, &failure);
     if (!delivery && !failure)
         return false;
     g_autoptr(GBytes) payload = json_get_bytes(delivery, "payload");
     if (!payload) {
-        metric_add(desk->pull.failed, 1);
-        log_warn_sparingly("%s: pulling delivery %s: %s", desk->source->name, id,
+        metric_add(live->hookfleet_lookup.failed, 1);
+        log_warn_sparingly("%s: pulling delivery %s: %s", live->source->name, id,
                            failure ? failure->message : "hookfleet has no body for it");
         return true;
     }
     struct arrival arrival;
-    arrival_read(&arrival, desk->source, ORIGIN_HOOKFLEET, span_of_bytes(payload),
+    arrival_read(&arrival, live->source, ORIGIN_HOOKFLEET, span_of_bytes(payload),
                  (struct arrival_labels){.id = text_at(delivery, "eventId")});
     if (!store_arrival(round->worker->db, &arrival, error))
         return false;
-    crew_wake(desk->crews[TASK_EVENTS], 0);
+    worker_pool_wake(live->pools[TASK_EVENTS], 0);
     return true;
 }
 
-bool pull_step(void *context, struct worker *worker, GError **error)
+bool ask_hookfleet_step(void *context, struct worker *worker, GError **error)
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
     struct round round = {context, worker, missing};
@@ -129,6 +129,6 @@ bool pull_step(void *context, struct worker *worker, GError **error)
     for (guint i = missing->len; going && i > 0; i--)
         going = fetch_and_store(&round, missing->pdata[i - 1], error);
     if (*error)
-        metric_add(round.desk->pull.failed, 1);
+        metric_add(round.live->hookfleet_lookup.failed, 1);
     return false;
 }

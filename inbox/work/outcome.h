@@ -1,7 +1,7 @@
 /* How an attempt at an event or a follow-up ended. */
 #pragma once
 
-#include "inbox/desk.h"
+#include "inbox/live_source.h"
 
 typedef struct outcome {
     char *failure; /* NULL after success; valid UTF-8 */
@@ -16,6 +16,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome_t, outcome_clear)
 /* The wait as a parameter, NULL if there is none. */
 struct db_param outcome_wait_param(const struct outcome *outcome);
 
-/* Once it is committed: counts it, logs a failure of `id`, and has the crew back for the retry. */
-void outcome_report(const struct outcome *outcome, struct desk *desk, enum task task,
+/* Once it is committed: counts it, logs a failure of `id`, and has the pool back for the retry. */
+void outcome_report(const struct outcome *outcome, struct live_source *live, enum source_task task,
                     const char *id);

@@ -3,18 +3,18 @@
 #include "common/base/clock.h"
 #include "common/db/array.h"
 #include "common/process/process.h"
-#include "inbox/handler.h"
-#include "inbox/outcome.h"
-#include "inbox/remote.h"
+#include "inbox/work/handler.h"
+#include "inbox/work/outcome.h"
+#include "inbox/work/remote_api.h"
 
 #define MAX_CONTENT ((size_t)32 * 1024 * 1024)
 
 /* A longer wait for the provider is spent in the queue, so that other jobs can pass. */
-#define PATIENCE_MS (2 * SECOND_MS)
+#define LONGEST_WAIT_MS (2 * SECOND_MS)
 
 #define THIS_JOB " WHERE source = $1 AND subject_id = $2 AND name = $3"
-#define THIS_JOB_PARAMS(notice) \
-    db_text((notice)->source), db_text((notice)->subject), db_text((notice)->follow_up)
+#define THIS_JOB_PARAMS(input) \
+    db_text((input)->source), db_text((input)->subject), db_text((input)->follow_up)
 
 enum column {
     SUBJECT,
@@ -54,26 +54,26 @@ static const struct follow_up *job_named(const struct source *source, const char
 static bool limit_transaction(struct db *db, const struct source *source,
                               const struct follow_up *job, GError **error)
 {
-    int64_t fetching = job->path ? PATIENCE_MS + remote_longest_call(source->provider) : 0;
+    int64_t fetching = job->path ? LONGEST_WAIT_MS + remote_longest_call(source->provider) : 0;
     return db_execute(db, error, "SELECT inbox.limit_transaction($1, $2)",
                       db_int(handler_statement_limit(job->handler)),
                       db_int(handler_idle_limit(job->handler, fetching)));
 }
 
-static bool put_off(struct worker *worker, const struct notice *notice, int64_t wait,
+static bool put_off(struct worker *worker, const struct handler_input *input, int64_t wait,
                     GError **error)
 {
     if (!db_execute(worker->db, error,
                     "UPDATE inbox.follow_ups"
                     " SET due_at = clock_timestamp() + $4 * interval '1 ms'" THIS_JOB,
-                    THIS_JOB_PARAMS(notice), db_int(wait)) ||
+                    THIS_JOB_PARAMS(input), db_int(wait)) ||
         !db_commit(worker->db, error))
         return false;
-    crew_wake(worker->crew, wait + 1);
+    worker_pool_wake(worker->pool, wait + 1);
     return true;
 }
 
-static bool finish(struct db *db, const struct notice *notice, bool keeps_content,
+static bool finish(struct db *db, const struct handler_input *input, bool keeps_content,
                    const struct outcome *outcome, GError **error)
 {
     if (outcome->failure)
@@ -81,39 +81,40 @@ static bool finish(struct db *db, const struct notice *notice, bool keeps_conten
                           "UPDATE inbox.follow_ups SET failures = failures + 1, last_error = $4,"
                           " due_at = clock_timestamp() + coalesce($5::bigint, 0) * interval '1 ms',"
                           " dead_at = CASE WHEN $5 IS NULL THEN clock_timestamp() END" THIS_JOB,
-                          THIS_JOB_PARAMS(notice), db_text(outcome->failure),
+                          THIS_JOB_PARAMS(input), db_text(outcome->failure),
                           outcome_wait_param(outcome));
     return db_execute(db, error,
                       "UPDATE inbox.follow_ups SET processed_at = clock_timestamp(),"
                       " last_error = NULL, content_type = $4, content = $5" THIS_JOB,
-                      THIS_JOB_PARAMS(notice), db_text(keeps_content ? notice->content_type : NULL),
-                      keeps_content ? db_binary(notice->body) : db_null());
+                      THIS_JOB_PARAMS(input), db_text(keeps_content ? input->content_type : NULL),
+                      keeps_content ? db_binary(input->body) : db_null());
 }
 
-/* Points the notice at what it fetched. The result is as remote_get()'s. */
+/* Points the input at what it fetched. The result is as remote_get()'s. */
 static struct http_reply *fetch(struct worker *worker, const struct source *source,
-                                const char *template, struct notice *notice, int64_t *later,
+                                const char *template, struct handler_input *input, int64_t *later,
                                 GError **error)
 {
-    g_autofree char *path = remote_path(template, notice->subject, error);
-    struct remote_call call = {source->provider, path, MAX_CONTENT, PATIENCE_MS, 0};
+    g_autofree char *path = remote_path(template, input->subject, error);
+    struct remote_call call = {source->provider, path, MAX_CONTENT, LONGEST_WAIT_MS, 0};
     struct http_reply *reply = path ? remote_get(worker, &call, error) : NULL;
     *later = call.put_off;
     if (!reply)
         return NULL;
     const char *type = http_reply_header(reply, "content-type");
-    notice->content_type =
+    input->content_type =
         name_check("", span_of_text(type), NULL) ? type : "application/octet-stream";
-    notice->body = span_of(reply->body->str, reply->body->len);
+    input->body = span_of(reply->body->str, reply->body->len);
     return reply;
 }
 
-static bool run(struct desk *desk, struct worker *worker, const PGresult *row, GError **error)
+static bool run(struct live_source *live, struct worker *worker, const PGresult *row,
+                GError **error)
 {
-    const struct source *source = desk->source;
+    const struct source *source = live->source;
     const struct follow_up *job = job_named(source, db_get_text(row, 0, NAME));
     g_autofree char *id = g_strconcat(job->name, ":", db_get_text(row, 0, SUBJECT), NULL);
-    struct notice notice = {
+    struct handler_input input = {
         .source = source->name,
         .id = id,
         .subject = db_get_text(row, 0, SUBJECT),
@@ -131,31 +132,30 @@ static bool run(struct desk *desk, struct worker *worker, const PGresult *row, G
     g_autoptr(GError) failure = NULL;
     int64_t later = 0;
     g_autoptr(http_reply_t) reply =
-        job->path ? fetch(worker, source, job->path, &notice, &later, &failure) : NULL;
+        job->path ? fetch(worker, source, job->path, &input, &later, &failure) : NULL;
     /* A fetch and a handler together could outlast the time that there is to stop in. */
     if (later || (reply && job->handler && process_stopping()))
-        return put_off(worker, &notice, later, error);
-    bool done =
-        !failure && (!job->handler || handler_call(job->handler, worker, &notice, &failure));
+        return put_off(worker, &input, later, error);
+    bool done = !failure && (!job->handler || handler_call(job->handler, worker, &input, &failure));
 
-    g_auto(outcome_t) outcome = outcome_of(failure, &job->retries, notice.attempt);
-    if (!finish(worker->db, &notice, done && reply, &outcome, error) ||
+    g_auto(outcome_t) outcome = outcome_of(failure, &job->retries, input.attempt);
+    if (!finish(worker->db, &input, done && reply, &outcome, error) ||
         !db_commit(worker->db, error))
         return false;
-    outcome_report(&outcome, desk, TASK_FOLLOW_UPS, id);
+    outcome_report(&outcome, live, TASK_FOLLOW_UPS, id);
     return true;
 }
 
 bool follow_ups_step(void *context, struct worker *worker, GError **error)
 {
-    struct desk *desk = context;
+    struct live_source *live = context;
     if (!db_begin(worker->db, error))
         return false;
-    g_autoptr(PGresult) row = claim(worker->db, desk->source, error);
+    g_autoptr(PGresult) row = claim(worker->db, live->source, error);
     bool found = row && PQntuples(row) > 0;
     if (found)
-        crew_wake(worker->crew, 0); /* there may be more */
-    if (found && run(desk, worker, row, error))
+        worker_pool_wake(worker->pool, 0); /* there may be more */
+    if (found && run(live, worker, row, error))
         return true;
     db_rollback(worker->db);
     return false;

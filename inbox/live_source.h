@@ -1,16 +1,16 @@
-/* A source at run time: its configuration, its crews and its metrics. Safe from any thread. */
+/* A source at run time: its configuration, its pools and its metrics. Safe from any thread. */
 #pragma once
 
 #include "common/crypto/signature.h"
 #include "common/process/metrics.h"
 #include "inbox/config/config.h"
-#include "inbox/crew.h"
+#include "inbox/work/worker_pool.h"
 
-enum task {
+enum source_task {
     TASK_EVENTS,
     TASK_FOLLOW_UPS,
-    TASK_LOOKUP,
-    TASK_PULL,
+    TASK_ASK_PROVIDER,
+    TASK_ASK_HOOKFLEET,
     TASK_COUNT
 };
 
@@ -26,10 +26,10 @@ struct reconcile_metrics {
     struct metric *failed;
 };
 
-struct desk {
+struct live_source {
     const struct source *source;
-    struct crew *crews[TASK_COUNT]; /* one with nothing to do has no threads */
-    _Atomic int64_t last_burst;     /* on the steady clock */
+    struct worker_pool *pools[TASK_COUNT]; /* one with nothing to do has no threads */
+    _Atomic int64_t last_burst;            /* on the steady clock */
 
     struct metric *answer_time;
     struct metric *accepted;
@@ -37,28 +37,29 @@ struct desk {
     struct metric *signature_failures[VERDICT_STALE + 1];
     struct queue_metrics events;
     struct queue_metrics follow_ups;
-    struct reconcile_metrics lookup;
-    struct reconcile_metrics pull;
+    struct reconcile_metrics subject_lookup;
+    struct reconcile_metrics hookfleet_lookup;
 };
 
-void desk_init(struct desk *desk, const struct source *source, const struct settings *settings);
+void live_source_init(struct live_source *live, const struct source *source,
+                      const struct settings *settings);
 
 /* The schema must be ready. */
-void desk_start(struct desk *desk);
+void live_source_start(struct live_source *live);
 
 /* Says that one commit stored this many of the source's webhooks. */
-void desk_note_stored(struct desk *desk, unsigned count);
+void live_source_note_stored(struct live_source *live, unsigned count);
 
 /* Webhooks can be stored far faster than they are processed, and it is the answers that senders
  * time. So in a burst, which the workers could not keep up with anyway, this has each pause between
  * events to leave the processors and PostgreSQL to the store. */
-void desk_give_way(const struct desk *desk);
+void live_source_give_way(const struct live_source *live);
 
-/* Call once the process is stopping, and nothing else uses the desk. */
-void desk_close(struct desk *desk);
+/* Call once the process is stopping, and nothing else uses the live source. */
+void live_source_close(struct live_source *live);
 
-/* The step of each task's crew, each in its own file. The context is the desk. */
+/* The step of each task's pool, each in its own file. The context is the live source. */
 bool events_step(void *context, struct worker *worker, GError **error);
 bool follow_ups_step(void *context, struct worker *worker, GError **error);
-bool lookup_step(void *context, struct worker *worker, GError **error);
-bool pull_step(void *context, struct worker *worker, GError **error);
+bool ask_provider_step(void *context, struct worker *worker, GError **error);
+bool ask_hookfleet_step(void *context, struct worker *worker, GError **error);

@@ -3,9 +3,9 @@
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/process/process.h"
-#include "inbox/desk.h"
-#include "inbox/remote.h"
+#include "inbox/live_source.h"
 #include "inbox/store.h"
+#include "inbox/work/remote_api.h"
 
 #define MAX_ANSWER ((size_t)2 * 1024 * 1024)
 
@@ -32,21 +32,22 @@ static PGresult *claim(struct db *db, const struct source *source, int64_t began
         " AND asked_at < now() - $3 * interval '1 ms'"
         " ORDER BY asked_at, created_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED"
         ") RETURNING subject_id, state",
-        db_text(source->name), db_int(source->lookup->older_than + elapsed),
-        db_int(source->lookup->ask_again_after + elapsed));
+        db_text(source->name), db_int(source->subject_lookup->older_than + elapsed),
+        db_int(source->subject_lookup->ask_again_after + elapsed));
 }
 
 /* A subject that the provider cannot tell about costs the others nothing, so only the store's
  * failure is an error. */
-static bool ask(struct desk *desk, struct worker *worker, const char *subject, GError **error)
+static bool ask(struct live_source *live, struct worker *worker, const char *subject,
+                GError **error)
 {
-    const struct source *source = desk->source;
+    const struct source *source = live->source;
     g_autoptr(GError) failure = NULL;
-    g_autofree char *path = remote_path(source->lookup->path, subject, &failure);
+    g_autofree char *path = remote_path(source->subject_lookup->path, subject, &failure);
     struct remote_call call = {source->provider, path, MAX_ANSWER, REMOTE_WAIT_FOR_EVER, 0};
     g_autoptr(http_reply_t) reply = path ? remote_get(worker, &call, &failure) : NULL;
     if (failure) {
-        metric_add(desk->lookup.failed, 1);
+        metric_add(live->subject_lookup.failed, 1);
         log_warn_sparingly("%s: looking up %s: %s", source->name, subject, failure->message);
     }
     if (!reply)
@@ -56,20 +57,20 @@ static bool ask(struct desk *desk, struct worker *worker, const char *subject, G
     arrival_read_lookup(&arrival, source, subject, span_of(reply->body->str, reply->body->len));
     if (!store_arrival(worker->db, &arrival, error))
         return false;
-    crew_wake(desk->crews[TASK_EVENTS], 0);
+    worker_pool_wake(live->pools[TASK_EVENTS], 0);
     return true;
 }
 
-bool lookup_step(void *context, struct worker *worker, GError **error)
+bool ask_provider_step(void *context, struct worker *worker, GError **error)
 {
-    struct desk *desk = context;
+    struct live_source *live = context;
     int64_t began = clock_steady();
     while (!process_stopping()) {
-        g_autoptr(PGresult) row = claim(worker->db, desk->source, began, error);
+        g_autoptr(PGresult) row = claim(worker->db, live->source, began, error);
         if (!row || PQntuples(row) == 0)
             break;
-        if (!is_final(desk->source, db_get_text(row, 0, 1)) &&
-            !ask(desk, worker, db_get_text(row, 0, 0), error))
+        if (!is_final(live->source, db_get_text(row, 0, 1)) &&
+            !ask(live, worker, db_get_text(row, 0, 0), error))
             break;
     }
     return false;

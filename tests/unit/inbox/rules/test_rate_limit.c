@@ -1,4 +1,4 @@
-#include "inbox/rules/pace.h"
+#include "inbox/rules/rate_limit.h"
 
 #include "tests/unit/unit.h"
 
@@ -37,7 +37,7 @@ TEST(a_reply_says_how_long_to_pause)
         for (const char *const *pair = table[i].headers; *pair; pair += 2)
             g_hash_table_insert(headers, (char *)pair[0], (char *)pair[1]);
         struct http_reply reply = {.status = table[i].status, .headers = headers};
-        assert_int_equal(pace_pause(&reply, NOW), table[i].pause);
+        assert_int_equal(rate_limit_pause(&reply, NOW), table[i].pause);
     }
 }
 

@@ -3,13 +3,13 @@
  * requests share a durable commit, and a lone one waits for nobody. */
 #pragma once
 
-#include "inbox/desk.h"
+#include "inbox/live_source.h"
 
 struct acceptor;
 
-/* `desks` has one for each source, and must outlive the acceptor. Until acceptor_open(), authentic
- * webhooks are answered 503. */
-struct acceptor *acceptor_start(const struct config *config, struct desk *desks,
+/* `sources` has one for each source, and must outlive the acceptor. Until acceptor_open(),
+ * authentic webhooks are answered 503. */
+struct acceptor *acceptor_start(const struct inbox_config *config, struct live_source *sources,
                                 const struct settings *settings, GError **error);
 
 /* Says that the schema is ready. */

@@ -1,4 +1,4 @@
-#include "inbox/rules/pace.h"
+#include "inbox/rules/rate_limit.h"
 
 #include "common/base/clock.h"
 
@@ -53,7 +53,7 @@ static const char *quota_field(const struct http_reply *reply, const char *name,
                  : parameter(http_reply_header(reply, "ratelimit"), (const char *[]){name, letter});
 }
 
-int64_t pace_pause(const struct http_reply *reply, int64_t now)
+int64_t rate_limit_pause(const struct http_reply *reply, int64_t now)
 {
     bool refused = reply->status == 429;
     int64_t pause = UNSTATED;

@@ -1,8 +1,8 @@
-#include "inbox/remote.h"
+#include "inbox/work/remote_api.h"
 
 #include "common/base/clock.h"
 #include "common/process/process.h"
-#include "inbox/rules/pace.h"
+#include "inbox/rules/rate_limit.h"
 
 #define MAX_REDIRECTS 3
 
@@ -21,14 +21,14 @@ char *remote_path(const char *template, const char *subject, GError **error)
     return g_string_free(path, FALSE);
 }
 
-int64_t remote_longest_call(const struct remote *remote)
+int64_t remote_longest_call(const struct remote_api *remote)
 {
     return remote->timeout + PACING_MS;
 }
 
 /* Takes the turn if it is due, and sets `wait` to 0. A turn is never booked ahead, so a pause that
  * begins meanwhile holds for everyone. */
-static bool try_turn(struct db *db, const struct remote *remote, int64_t *wait, GError **error)
+static bool try_turn(struct db *db, const struct remote_api *remote, int64_t *wait, GError **error)
 {
     g_autoptr(PGresult) result =
         db_query(db, error,
@@ -52,7 +52,7 @@ static bool wait_for_turn(struct db *db, struct remote_call *call, int64_t began
     while (try_turn(db, call->remote, &wait, error)) {
         if (wait == 0 && !process_stopping())
             return true;
-        if (clock_steady() - began + wait > call->patience || !process_sleep(wait)) {
+        if (clock_steady() - began + wait > call->longest_wait || !process_sleep(wait)) {
             call->put_off = MAX(wait, 1);
             break;
         }
@@ -60,10 +60,10 @@ static bool wait_for_turn(struct db *db, struct remote_call *call, int64_t began
     return false;
 }
 
-static bool obey_limits(struct db *db, const struct remote *remote, const struct http_reply *reply,
-                        GError **error)
+static bool obey_limits(struct db *db, const struct remote_api *remote,
+                        const struct http_reply *reply, GError **error)
 {
-    int64_t pause = pace_pause(reply, clock_now());
+    int64_t pause = rate_limit_pause(reply, clock_now());
     return pause == 0 ||
            db_execute(db, error,
                       "UPDATE inbox.pace SET next_call_at ="
@@ -94,7 +94,7 @@ static char *redirect_of(const struct http_reply *reply, const char *url)
 /* A download often redirects to a file store, which must not see the API's credentials. */
 static struct http_reply *get(struct worker *worker, const struct remote_call *call, GError **error)
 {
-    const struct remote *remote = call->remote;
+    const struct remote_api *remote = call->remote;
     int64_t deadline = clock_steady() + remote->timeout;
     g_autofree char *url = g_strconcat(remote->url, call->path, NULL);
     for (int redirects = 0;; redirects++) {
@@ -104,7 +104,7 @@ static struct http_reply *get(struct worker *worker, const struct remote_call *c
                                     .headers = is_api ? remote->headers : NULL,
                                     .timeout = MAX(left, 1),
                                     .max_body = call->max_body};
-        g_autoptr(http_reply_t) reply = http_client_call(worker->outside, &request, error);
+        g_autoptr(http_reply_t) reply = http_client_call(worker->remote_client, &request, error);
         if (!reply || !obey_limits(worker->side_db, remote, reply, error))
             return NULL;
         char *next = redirects < MAX_REDIRECTS ? redirect_of(reply, url) : NULL;

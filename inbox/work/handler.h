@@ -2,10 +2,10 @@
 #pragma once
 
 #include "inbox/config/config.h"
-#include "inbox/crew.h"
+#include "inbox/work/worker_pool.h"
 
 /* What a handler is told. Text that does not apply is NULL. */
-struct notice {
+struct handler_input {
     const char *source;
     const char *id;
     const char *type;
@@ -22,7 +22,7 @@ struct notice {
 
 /* Fails if the handler did. If it was the database that failed, so will the next statement. */
 MUST_CHECK bool handler_call(const struct handler *handler, struct worker *worker,
-                             const struct notice *notice, GError **error);
+                             const struct handler_input *input, GError **error);
 
 /* For inbox.limit_transaction(): how long one statement may take, and how long the worker may be
  * silent, if it spends `other_work` beside the handler. `handler` may be NULL. */
