@@ -67,6 +67,11 @@ static void on_answer(void *context)
     g_array_set_size(watch->surveyed, 0);
 }
 
+static bool has_read(const struct partition *partition)
+{
+    return partition->ledger.next > 0 || partition->ledger.inherited.mark > 0;
+}
+
 void position_watch_tick(struct position_watch *watch)
 {
     if (background_is_running(watch->background) || clock_steady() < watch->rest_until ||
@@ -78,7 +83,8 @@ void position_watch_tick(struct position_watch *watch)
     const GPtrArray *partitions = assignment_partitions(watch->assignment);
     for (guint i = 0; i < partitions->len; i++) {
         struct partition *partition = partitions->pdata[i];
-        if (partition->leaving || (!is_time && partition->doubts == 0))
+        bool is_due = partition->doubts > 0 || (is_time && has_read(partition));
+        if (partition->leaving || !is_due)
             continue;
         struct checked checked = {partition_ref(partition), partition->doubts};
         struct surveyed one = partition_to_survey(partition);

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #define NEED "Kafka's topics"
-#define PERIOD_MS (10 * SECOND_MS)
+#define PERIOD_MS (30 * SECOND_MS)
 #define IN_TROUBLE_PERIOD_MS 500
 
 struct watched {
@@ -21,7 +21,7 @@ struct topic_watch {
     struct role *role;
     const struct settings *settings;
     const char *awaited;
-    rd_kafka_t *client;
+    rd_kafka_t *client; /* NULL between looks while all is well, since an idle one costs CPU */
     GThread *thread;
 
     GMutex lock; /* over the rest */
@@ -120,12 +120,17 @@ static gint64 after(int64_t duration)
     return g_get_monotonic_time() + duration * G_TIME_SPAN_MILLISECOND;
 }
 
-/* Publishes a look, and sleeps until the next is due or a topic is added. False to stop. */
-static bool rest(struct topic_watch *watch, guint looked_at, bool is_well)
+static void publish(struct topic_watch *watch, guint looked_at)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&watch->lock);
     watch->looked_at = looked_at;
     g_cond_broadcast(&watch->changed);
+}
+
+/* Sleeps until the next look is due or a topic is added. False to stop. */
+static bool rest(struct topic_watch *watch, guint looked_at, bool is_well)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&watch->lock);
     gint64 until = after(is_well ? PERIOD_MS : IN_TROUBLE_PERIOD_MS);
     while (!watch->stopping && (!is_well || looked_at == watch->topics->len) &&
            g_cond_wait_until(&watch->changed, &watch->lock, until))
@@ -138,8 +143,14 @@ static void *keep_looking(void *context)
     struct topic_watch *watch = context;
     log_set_role(role_name(watch->role));
     guint looked_at = 0;
-    for (bool is_well = true; rest(watch, looked_at, is_well);)
-        is_well = look(watch, &looked_at);
+    for (bool is_well = true; rest(watch, looked_at, is_well);) {
+        if (!watch->client)
+            watch->client = admin_open(watch->settings, NULL);
+        is_well = watch->client && look(watch, &looked_at);
+        publish(watch, looked_at);
+        if (is_well && !topic_at(watch, looked_at))
+            g_clear_pointer(&watch->client, rd_kafka_destroy);
+    }
     return NULL;
 }
 
@@ -176,7 +187,7 @@ void topic_watch_stop(struct topic_watch *watch)
     g_cond_broadcast(&watch->changed);
     g_mutex_unlock(&watch->lock);
     g_thread_join(watch->thread);
-    rd_kafka_destroy(watch->client);
+    g_clear_pointer(&watch->client, rd_kafka_destroy);
     g_ptr_array_unref(watch->topics);
     g_cond_clear(&watch->changed);
     g_mutex_clear(&watch->lock);

@@ -1,5 +1,5 @@
 /* Keeps a role from being ready while a topic that it uses is missing, out of its reach or unfit
- * (topic_rules.h). It looks every few seconds, from a thread of its own. Once it has looked, a
+ * (topic_rules.h). It looks twice a minute, from a thread of its own. Once it has looked, a
  * Kafka that is away changes nothing. Safe from any thread. */
 #pragma once
 

@@ -14,7 +14,7 @@ from support import Kafka, Postgres
 from tools.services import DEV_DIR
 from tools.services.kafka import SUSTAINED_JVM
 
-from . import crashes, extremes, isolation, outages, pacing, planted
+from . import crashes, extremes, isolation, outages, pacing, planted, topics
 from .run import Form, Run
 
 Scenario = Callable[[Run], None]
@@ -31,6 +31,7 @@ SCENARIOS: dict[str, Scenario] = {
         crashes.hung,
         crashes.scaling,
         outages.postgres,
+        topics.remade,
         isolation.backlog,
         isolation.crowd,
         isolation.dns,

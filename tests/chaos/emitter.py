@@ -43,22 +43,26 @@ class Emitter:
         self._noise = base64.b64encode(chooser.randbytes(1 << 20))
         self._topic = fleet.kafka.name("events")
         self._errors: list[object] = []
-        self._producer = Producer(
-            {
-                "bootstrap.servers": fleet.brokers,
-                "enable.idempotence": not timed,
-                "max.in.flight": 1 if timed else 5,
-                "linger.ms": 1,
-                "sticky.partitioning.linger.ms": 2,
-                "socket.nagle.disable": True,
-                "message.max.bytes": 2 << 20,
-                "message.timeout.ms": 0,
-                "reconnect.backoff.max.ms": 1000,
-                "delivery.report.only.error": True,
-                "on_delivery": lambda error, _: self._errors.append(error),
-                "log_level": 0,
-            }
-        )
+        self._config = {
+            "bootstrap.servers": fleet.brokers,
+            "enable.idempotence": not timed,
+            "max.in.flight": 1 if timed else 5,
+            "linger.ms": 1,
+            "sticky.partitioning.linger.ms": 2,
+            "socket.nagle.disable": True,
+            "message.max.bytes": 2 << 20,
+            "message.timeout.ms": 0,
+            "reconnect.backoff.max.ms": 1000,
+            "delivery.report.only.error": True,
+            "on_delivery": lambda error, _: self._errors.append(error),
+            "log_level": 0,
+        }
+        self._producer = Producer(self._config)
+
+    def reconnect(self) -> None:
+        """Forgets what it knew of the topic."""
+        self.flush()
+        self._producer = Producer(self._config)
 
     def emit(self, audience: Audience, size: int = EVENT_BYTES) -> str:
         event, body = self._compose(audience, size)

@@ -2,7 +2,7 @@
 
 import json
 
-from confluent_kafka import KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 
 from support import wait_until
 from support.waiting import TIMEOUT
@@ -76,6 +76,26 @@ def test_records_that_expire_before_a_group_first_runs_are_lost_too(make_fleet):
     producer = fleet.start("producer")
     fleet.kafka.wait("dead", 2)
     assert producer.metric("hookfleet_records_lost_total") == 3
+
+
+def test_commits_that_cannot_be_read_yet_are_waited_for_off_the_loop(make_fleet):
+    fleet = make_fleet(partitions=1)
+    fleet.kafka.produce("events", ["skipped", "read"])
+    # Kafka gives out no commit of a group while a transaction holds one.
+    servers = {"bootstrap.servers": fleet.brokers}
+    group = Consumer(servers | {"group.id": fleet.kafka.name("producer")})
+    holder = Producer(servers | {"transactional.id": fleet.prefix})
+    holder.init_transactions(TIMEOUT)
+    holder.begin_transaction()
+    commit = TopicPartition(fleet.kafka.name("events"), 0, 1)
+    holder.send_offsets_to_transaction([commit], group.consumer_group_metadata(), TIMEOUT)
+    group.close()
+
+    producer = fleet.start("producer", wait=False)
+    producer.wait_log("waiting for its positions")
+    holder.commit_transaction(TIMEOUT)
+    producer.wait_ready()
+    assert [record.value for record in fleet.kafka.wait("dead")] == [b"read"]
 
 
 def test_what_was_replayed_is_remembered_but_not_held_against_a_new_topic(make_fleet):

@@ -1,5 +1,6 @@
 """Topics that are deleted and made anew: a position on the old one means nothing on the new."""
 
+import json
 import re
 import signal
 
@@ -106,6 +107,11 @@ def test_a_commit_from_the_old_topic_is_not_trusted_and_one_from_the_new_is(scen
     request = ConsumerGroupTopicPartitions(kafka.name("producer"), commits)
     kafka.admin.alter_consumer_group_offsets([request])[request.group_id].result()
 
+    def unread():
+        shown = json.loads(scene.fleet.run("status", "--json").stdout)
+        return shown["groups"][0]["unreadRecords"]
+
+    wait_until(lambda: unread() == 100, lambda: f"status to count 100 unread, not {unread()}")
     process = scene.fleet.start("serve")
     scene.wait_delivered()
     process.stop()
