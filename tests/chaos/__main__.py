@@ -14,7 +14,7 @@ from support import Kafka, Postgres
 from tools.services import DEV_DIR
 from tools.services.kafka import SUSTAINED_JVM
 
-from . import crashes, extremes, isolation, outages, pacing, planted, topics
+from . import crashes, extremes, failovers, isolation, outages, pacing, planted, topics
 from .run import Form, Run
 
 Scenario = Callable[[Run], None]
@@ -32,6 +32,8 @@ SCENARIOS: dict[str, Scenario] = {
         crashes.scaling,
         outages.postgres,
         topics.remade,
+        failovers.standby,
+        failovers.failover,
         isolation.backlog,
         isolation.crowd,
         isolation.dns,

@@ -91,8 +91,7 @@ def postgres(run: Run) -> None:
             slowest < 2 * run.first_wait, f"{figure}, with a retry after {run.first_wait} s"
         )
 
-        query = "SELECT extract(epoch FROM min(as_of)) AS at FROM hookfleet.history_progress"
-        wait_until(lambda: run.fleet.sql(query)[0]["at"] >= returned_at, "history", 300)
+        run.wait_history(returned_at)
         run.say(f"history caught up in {time.time() - returned_at:.0f} s")
     run.check()
     run.say(f"the new webhook was owed {len(missed):,} of them")

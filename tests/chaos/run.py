@@ -48,13 +48,19 @@ class Run:
     def size(self, short: T, full: T) -> T:
         return full if self.form.full else short
 
-    def open(self, roles: Iterable[str] = ROLES, timed: bool = False, **settings: object) -> None:
+    def open(
+        self,
+        roles: Iterable[str] = ROLES,
+        timed: bool = False,
+        postgres_url: str | None = None,
+        **settings: object,
+    ) -> None:
         """Makes the fleet, and starts a process for each of the roles."""
         defaults = {
             "partitions": self.size(4, None),
             "retry_delays": self.size("1s,2s,4s", None),
         }
-        servers = self.kafka.bootstrap, self.postgres.url()
+        servers = self.kafka.bootstrap, postgres_url or self.postgres.url()
         self.fleet = self.cleanup.enter_context(
             Fleet(self.directory, *servers, apart=True, **defaults | settings)
         )
@@ -126,6 +132,11 @@ class Run:
                 return
             time.sleep(self.size(0.25, 3))
         self.wait_idle()
+
+    def wait_history(self, instant: float) -> None:
+        """Waits until history says that it is complete up to then."""
+        query = "SELECT extract(epoch FROM min(as_of)) AS at FROM hookfleet.history_progress"
+        wait_until(lambda: (self.fleet.sql(query)[0]["at"] or 0) >= instant, "history", 300)
 
     def wait_idle(self) -> None:
         """A record on its way between topics could slip past one look, so it takes two alike."""
