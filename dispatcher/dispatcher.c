@@ -1,20 +1,20 @@
-/* A record becomes a task in its webhook's lane (lanes.h). From there it is attempted
- * (transport.h), deferred or skipped, and what follows from that is written to Kafka (sequel.h).
- * When a partition is given up, its attempts in flight finish and its waiting tasks go back on the
- * topic, so that the next owner repeats nothing. */
+/* A task (task.h) comes from the deliveries topic and waits in its webhook's lane (lanes/). From
+ * there it is attempted (http/), deferred or skipped, and what follows from that is written to
+ * Kafka (outcome_writer.h). When a partition is given up, its attempts in flight finish, and its
+ * waiting tasks go back to their source. */
 #include "dispatcher/dispatcher.h"
 
 #include "common/base/log.h"
 #include "common/kafka/topics.h"
-#include "common/process/metrics.h"
 #include "common/rules/names.h"
-#include "dispatcher/sequel.h"
-#include "dispatcher/targets.h"
-#include "dispatcher/transport.h"
+#include "dispatcher/backlog/backlog_metrics.h"
+#include "dispatcher/dispatch_metrics.h"
+#include "dispatcher/http/transport.h"
+#include "dispatcher/outcome_writer.h"
+#include "dispatcher/topic_source.h"
 
 #define MAX_WAITING_BYTES ((size_t)32 * 1024 * 1024)
 #define MAX_ACTIVE_BYTES ((size_t)48 * 1024 * 1024)
-#define TASK_OVERHEAD 512
 
 /* Small turns keep answers from waiting behind new work. */
 #define PER_TURN 64
@@ -24,44 +24,28 @@
 
 struct dispatcher {
     struct stage stage;
+    struct topic_source *topic;
     struct directory *directory;
     struct lanes *lanes;
-    struct targets *targets;
+    struct destinations *destinations;
     struct transport *transport;
-    struct sequel *sequel;
+    struct outcome_writer *outcomes;
+    struct dispatch_metrics *metrics;
+    struct backlog_metrics *backlog_metrics;
     struct alarm *alarm;
-    struct metric *in_flight;
-    struct metric *suspect_in_flight;
-    struct metric *waiting_bytes;
 
     int64_t reviewed_at;
     int64_t reviewed_work_us;
     double work_share;
 };
 
-struct task {
-    struct job job;
-    struct ticket *ticket;
-    delivery_t *delivery;
-    struct endpoint *endpoint; /* once started */
-    int64_t started_at;
-    bool met_fault;
-};
-
-static void task_end(struct task *task)
-{
-    g_clear_pointer(&task->ticket, ticket_release);
-    delivery_free(task->delivery);
-    g_clear_pointer(&task->endpoint, endpoint_unref);
-    g_free(task);
-}
-
 static void start_task(void *context, struct job *job)
 {
     struct dispatcher *dispatcher = context;
-    struct task *task = (struct task *)job;
+    struct task *task = task_of(job);
     g_autoptr(GError) error = NULL;
-    struct endpoint *endpoint = targets_endpoint(dispatcher->targets, target_of(job), &error);
+    struct endpoint *endpoint =
+        destinations_endpoint(dispatcher->destinations, task->destination, &error);
     if (!endpoint) {
         transport_refuse(dispatcher->transport, error->message, task);
         return;
@@ -71,23 +55,42 @@ static void start_task(void *context, struct job *job)
     transport_post(dispatcher->transport, endpoint, task->delivery, task);
 }
 
-static enum deferral_cause cause_of(const struct task *task)
-{
-    const struct lane *lane = task->job.lane;
-    if (task->met_fault || lane->limits.unsure)
-        return DEFERRED_FAULT;
-    if (lane->limits.paused)
-        return DEFERRED_PAUSED;
-    if (lane_is_steady(lane, clock_steady()))
-        return DEFERRED_RATE;
-    return lane->place.suspect ? DEFERRED_FAILING : DEFERRED_BUSY;
-}
-
 static void defer_task(void *context, struct job *job, struct deferral deferral)
 {
-    struct task *task = (struct task *)job;
-    sequel_deferred(((struct dispatcher *)context)->sequel, task->delivery, task->ticket, deferral,
-                    cause_of(task));
+    struct dispatcher *dispatcher = context;
+    struct task *task = task_of(job);
+    enum wait_cause cause =
+        task->met_fault ? WAIT_FAULT : lane_wait_cause(task->destination->lane, clock_steady());
+    int64_t now = clock_now();
+    int64_t wait = outcome_write_deferral(dispatcher->outcomes, task, deferral, now);
+    if (wait > 0)
+        backlog_metrics_note_deferral(dispatcher->backlog_metrics, cause, wait, now);
+    else
+        dispatch_metrics_note_status(dispatcher->metrics, STATUS(FAILED));
+    task_end(task);
+}
+
+static bool is_to_skip(struct job *job)
+{
+    return destination_skip_reason(task_of(job)->destination) != REASON(NONE);
+}
+
+static void skip_task(void *context, struct job *job)
+{
+    struct dispatcher *dispatcher = context;
+    struct task *task = task_of(job);
+    outcome_write_skip(dispatcher->outcomes, task, destination_skip_reason(task->destination));
+    dispatch_metrics_note_status(dispatcher->metrics, STATUS(SKIPPED));
+    task_end(task);
+}
+
+static void end_attempt(struct dispatcher *dispatcher, struct task *task,
+                        const struct response *response)
+{
+    int64_t now = clock_now();
+    dispatch_metrics_note_attempt(dispatcher->metrics, task, response, now);
+    dispatch_metrics_note_status(dispatcher->metrics,
+                                 outcome_write_attempt(dispatcher->outcomes, task, response, now));
     task_end(task);
 }
 
@@ -102,59 +105,42 @@ static void on_response(void *context, void *tag, const struct response *respons
 {
     struct dispatcher *dispatcher = context;
     struct task *task = tag;
-    struct target *target = target_of(&task->job);
+    struct destination *destination = task->destination;
     int64_t now = clock_steady();
     if (response->our_fault) {
-        log_warn_sparingly("deliveries to webhook %s are put off, with no attempt spent: %s",
-                           uuid_format(&target->id).text, response->detail);
+        log_warn_sparingly(
+            "deliveries to webhook %s of account %s are put off, with no attempt spent: %s",
+            uuid_format(&destination->id).text, task_account(task), response->detail);
         task->met_fault = true;
         lanes_finish(dispatcher->lanes, &task->job, LANE_NOT_TRIED, now);
         return;
     }
     lanes_finish(dispatcher->lanes, &task->job, outcome_of(response), now);
-    sequel_attempted(dispatcher->sequel, task->delivery, task->ticket, task->endpoint->webhook,
-                     task->started_at, response);
-    task_end(task);
-    targets_rest(dispatcher->targets, target, now);
+    end_attempt(dispatcher, task, response);
+    destinations_rest(dispatcher->destinations, destination, now);
 }
 
-static void take_record(struct dispatcher *dispatcher, const struct record *record, int64_t now)
+static void take_task(struct dispatcher *dispatcher, struct task *task, int64_t now)
 {
-    g_autoptr(GError) error = NULL;
-    delivery_t *delivery = delivery_unpack(record->value, &error);
-    if (!delivery) {
-        stage_reject(&dispatcher->stage, record, error->message);
-        return;
-    }
-    struct task *task = g_new(struct task, 1);
-    *task = (struct task){
-        .job = {.weight = record->value.size + TASK_OVERHEAD,
-                .has_slot = delivery->has_slot,
-                .held_for = delivery->held_since ? MAX(clock_now() - delivery->held_since, 1) : 0},
-        .ticket = record->ticket,
-        .delivery = delivery,
-    };
-    struct target *target = targets_for(dispatcher->targets, delivery, now);
-    if (target_skip_reason(target) == REASON(NONE)) {
-        lanes_offer(dispatcher->lanes, &target->lane, &task->job, now);
-    } else {
-        sequel_skipped(dispatcher->sequel, delivery, task->ticket, target_skip_reason(target));
-        task_end(task);
-    }
+    task->destination = destinations_for(dispatcher->destinations, task->delivery, now);
+    if (is_to_skip(&task->job))
+        skip_task(dispatcher, &task->job);
+    else
+        lanes_offer(dispatcher->lanes, task->destination->lane, &task->job, now);
 }
 
 /* True if there may be more to read at once. */
-static bool read_records(struct dispatcher *dispatcher, int64_t now)
+static bool read_topic(struct dispatcher *dispatcher, int64_t now)
 {
     if (!lanes_want_work(dispatcher->lanes))
         return false;
     for (int reads = 0; reads < PER_TURN; reads++) {
-        struct record record;
+        struct task *task = NULL;
         if (writer_is_full(dispatcher->stage.writer) ||
-            !consumer_next(dispatcher->stage.consumer, &record))
+            !topic_source_read(dispatcher->topic, &task))
             return false;
-        take_record(dispatcher, &record, now);
-        record_clear(&record);
+        if (task)
+            take_task(dispatcher, task, now);
         if (lanes_load(dispatcher->lanes)->waiting_bytes >= MAX_WAITING_BYTES)
             break;
     }
@@ -180,7 +166,7 @@ static void advance(void *context)
         review(dispatcher, now);
     bool has_more = lanes_start(dispatcher->lanes, PER_TURN, now);
     if (!has_more) {
-        has_more = read_records(dispatcher, now);
+        has_more = read_topic(dispatcher, now);
         has_more |= lanes_start(dispatcher->lanes, PER_TURN, now);
     }
     transport_flush(dispatcher->transport);
@@ -190,23 +176,7 @@ static void advance(void *context)
         consumer_wake(dispatcher->stage.consumer);
     else if (wake >= 0)
         alarm_within(dispatcher->alarm, wake);
-    const struct lanes_load *load = lanes_load(dispatcher->lanes);
-    metric_set(dispatcher->in_flight, load->active);
-    metric_set(dispatcher->suspect_in_flight, load->suspect_active);
-    metric_set(dispatcher->waiting_bytes, (double)load->waiting_bytes);
-}
-
-static bool is_to_skip(const struct job *job)
-{
-    return target_skip_reason(target_of(job)) != REASON(NONE);
-}
-
-static void skip_task(void *context, struct job *job)
-{
-    struct task *task = (struct task *)job;
-    sequel_skipped(((struct dispatcher *)context)->sequel, task->delivery, task->ticket,
-                   target_skip_reason(target_of(job)));
-    task_end(task);
+    dispatch_metrics_note_load(dispatcher->metrics, lanes_load(dispatcher->lanes));
 }
 
 static void on_directory_read(void *context)
@@ -215,24 +185,21 @@ static void on_directory_read(void *context)
     if (directory_is_reachable(dispatcher->directory))
         consumer_join(dispatcher->stage.consumer);
     /* A good read may have come in together with the one that failed. */
-    if (targets_refresh(dispatcher->targets, clock_steady()))
+    if (destinations_refresh(dispatcher->destinations, clock_steady()))
         lanes_withdraw(dispatcher->lanes, is_to_skip, skip_task, clock_steady());
     advance(dispatcher);
 }
 
-static bool is_leaving(const struct job *job)
+static bool is_leaving(struct job *job)
 {
-    return ticket_partition(((const struct task *)job)->ticket)->leaving;
+    struct task *task = task_of(job);
+    return task->source->is_leaving(task->receipt);
 }
 
-static void hand_task_over(void *context, struct job *job)
+static void hand_task_over(void *context G_GNUC_UNUSED, struct job *job)
 {
-    struct task *task = (struct task *)job;
-    if (ticket_partition(task->ticket)->lost)
-        ticket_abandon(g_steal_pointer(&task->ticket)); /* the next owner reads the original */
-    else
-        sequel_handed_over(((struct dispatcher *)context)->sequel, task->delivery, task->ticket);
-    task_end(task);
+    struct task *task = task_of(job);
+    task->source->hand_over(task->source, task);
 }
 
 static void on_leaving(void *context, struct partition *partition G_GNUC_UNUSED)
@@ -244,7 +211,7 @@ static void on_leaving(void *context, struct partition *partition G_GNUC_UNUSED)
 
 static void sweep(void *dispatcher)
 {
-    targets_sweep(((struct dispatcher *)dispatcher)->targets, clock_steady());
+    destinations_sweep(((struct dispatcher *)dispatcher)->destinations, clock_steady());
 }
 
 static void open_parts(struct dispatcher *dispatcher, struct role *role,
@@ -260,19 +227,25 @@ static void open_parts(struct dispatcher *dispatcher, struct role *role,
                                                           .start = start_task,
                                                           .defer = defer_task,
                                                           .context = dispatcher});
-    dispatcher->targets = targets_new(dispatcher->directory, dispatcher->lanes, settings->vault);
-    dispatcher->sequel = sequel_new(&dispatcher->stage, settings);
+    dispatcher->destinations =
+        destinations_new(dispatcher->directory, dispatcher->lanes, settings->vault);
+    dispatcher->topic = topic_source_new(&dispatcher->stage, settings);
+    dispatcher->outcomes = outcome_writer_new(&dispatcher->stage, settings);
+    dispatcher->metrics = dispatch_metrics_new(settings->max_sockets);
+    dispatcher->backlog_metrics = backlog_metrics_new(loop, settings->retry_delays);
     dispatcher->alarm = alarm_new(loop, (struct callback){advance, dispatcher});
     alarm_every(alarm_new(loop, (struct callback){sweep, dispatcher}), MINUTE_MS);
-    dispatcher->in_flight =
-        metric_gauge("hookfleet_requests_in_flight", "Attempts under way.", NULL);
-    dispatcher->suspect_in_flight =
-        metric_gauge("hookfleet_suspect_requests_in_flight",
-                     "Attempts under way to endpoints that are slow, failing or unproven.", NULL);
-    dispatcher->waiting_bytes = metric_gauge("hookfleet_lane_waiting_bytes",
-                                             "Memory held by deliveries that wait in lanes.", NULL);
-    metric_set(metric_gauge("hookfleet_max_sockets", "The MAX_SOCKETS setting.", NULL),
-               settings->max_sockets);
+}
+
+static void close_parts(struct dispatcher *dispatcher)
+{
+    backlog_metrics_free(dispatcher->backlog_metrics);
+    dispatch_metrics_free(dispatcher->metrics);
+    outcome_writer_free(dispatcher->outcomes);
+    topic_source_free(dispatcher->topic);
+    destinations_free(dispatcher->destinations);
+    lanes_free(dispatcher->lanes);
+    directory_free(dispatcher->directory);
 }
 
 static bool run(struct role *role, const struct settings *settings, GError **error)
@@ -292,10 +265,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         consumer_run(dispatcher.stage.consumer);
 
         transport_free(dispatcher.transport);
-        sequel_free(dispatcher.sequel);
-        targets_free(dispatcher.targets);
-        lanes_free(dispatcher.lanes);
-        directory_free(dispatcher.directory);
+        close_parts(&dispatcher);
     }
     stage_close(&dispatcher.stage);
     return dispatcher.transport != NULL;

@@ -1,7 +1,7 @@
 #include "scheduler/trickle.h"
 
 /* A tenth of a hop at this pace holds all that a lane gives to that hop: see LOOK_MS in
- * dispatcher/deferral.c. A large delivery counts as several. */
+ * dispatcher/lanes/deferral.c. A large delivery counts as several. */
 #define UNITS_PER_MS 10.0
 #define UNIT_BYTES 4096.0
 #define HOLD_DIVISOR 10

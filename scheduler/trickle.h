@@ -1,7 +1,7 @@
 /* Lets a backlog that was deferred in one lump return as a trickle, so that new deliveries on its
  * partition do not wait for it to be read. Retries wait behind it meanwhile, so nothing is held for
  * more than a tenth of its hop, nor for more than 10 s: less than a slot's lead
- * (dispatcher/deferral.c). No I/O. */
+ * (dispatcher/lanes/deferral.c). No I/O. */
 #pragma once
 
 #include "common/base/clock.h"

@@ -1,7 +1,7 @@
 #include "dispatcher/dns/name_service.h"
 
 #include "common/base/clock.h"
-#include "dispatcher/poller.h"
+#include "common/process/poller.h"
 
 #include <ares.h>
 #include <resolv.h>
@@ -31,7 +31,7 @@ struct name_service {
 /* A search under way. c-ares cannot take a question back, so each holds a reference. */
 struct inquiry {
     struct name_service *service;
-    struct search *search;
+    struct dns_search *search;
     void *tag;
     GList link;
 };
@@ -90,8 +90,8 @@ static void note(const struct question *question, enum family family, int status
                  const struct ares_addrinfo *records)
 {
     g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(struct ip_address));
-    struct answer answer = {.ttl = status == ARES_SUCCESS ? read_records(records, family, addresses)
-                                                          : 0};
+    struct dns_answer answer = {
+        .ttl = status == ARES_SUCCESS ? read_records(records, family, addresses) : 0};
     answer.addresses = (const void *)addresses->data;
     answer.count = addresses->len;
     answer.kind = answer.count > 0                           ? ANSWER_ADDRESSES

@@ -38,7 +38,7 @@ static void on_found(void *context, const struct resolution *found)
         host->usable_until = host->refresh_at + STALE_MS;
     }
     while (host->lookups.head) {
-        struct lookup *lookup = host->lookups.head->data;
+        struct dns_lookup *lookup = host->lookups.head->data;
         resolver_cancel(lookup);
         lookup->done(lookup, found);
     }
@@ -58,7 +58,7 @@ static struct host *host_new(struct resolver *resolver, const char *name)
     return host;
 }
 
-void resolver_find(struct resolver *resolver, const char *host, struct lookup *lookup)
+void resolver_find(struct resolver *resolver, const char *host, struct dns_lookup *lookup)
 {
     int64_t now = clock_steady();
     struct host *known = g_hash_table_lookup(resolver->hosts, host);
@@ -80,7 +80,7 @@ void resolver_find(struct resolver *resolver, const char *host, struct lookup *l
     }
 }
 
-void resolver_cancel(struct lookup *lookup)
+void resolver_cancel(struct dns_lookup *lookup)
 {
     if (lookup->line)
         g_queue_unlink(g_steal_pointer(&lookup->line), &lookup->link);

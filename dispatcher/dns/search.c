@@ -39,7 +39,7 @@ struct candidate {
     struct finding findings[FAMILIES];
 };
 
-struct search {
+struct dns_search {
     const struct networks *exempt;
     GArray *candidates;
 };
@@ -53,7 +53,7 @@ enum verdict {
     SILENT,
 };
 
-static struct candidate *candidate_at(const struct search *search, size_t index)
+static struct candidate *candidate_at(const struct dns_search *search, size_t index)
 {
     return &g_array_index(search->candidates, struct candidate, index);
 }
@@ -64,7 +64,7 @@ static void candidate_clear(void *candidate)
 }
 
 /* The final dot keeps c-ares from searching by rules of its own. */
-static void add_candidate(struct search *search, enum source source, const char *name)
+static void add_candidate(struct dns_search *search, enum source source, const char *name)
 {
     bool needs_dot = source != HOSTS_FILE && !g_str_has_suffix(name, ".");
     struct candidate candidate = {.name = g_strconcat(name, needs_dot ? "." : "", NULL),
@@ -72,10 +72,10 @@ static void add_candidate(struct search *search, enum source source, const char 
     g_array_append_val(search->candidates, candidate);
 }
 
-struct search *search_new(const char *host, char *const *domains, const struct networks *exempt)
+struct dns_search *search_new(const char *host, char *const *domains, const struct networks *exempt)
 {
-    struct search *search = g_new(struct search, 1);
-    *search = (struct search){exempt, g_array_new(FALSE, FALSE, sizeof(struct candidate))};
+    struct dns_search *search = g_new(struct dns_search, 1);
+    *search = (struct dns_search){exempt, g_array_new(FALSE, FALSE, sizeof(struct candidate))};
     g_array_set_clear_func(search->candidates, candidate_clear);
 
     bool is_dotted = strchr(host, '.') != NULL;
@@ -96,14 +96,14 @@ struct search *search_new(const char *host, char *const *domains, const struct n
     return search;
 }
 
-void search_free(struct search *search)
+void search_free(struct dns_search *search)
 {
     g_array_unref(search->candidates);
     g_free(search);
 }
 
-void search_note(struct search *search, size_t question, enum family family,
-                 const struct answer *answer, int64_t now)
+void search_note(struct dns_search *search, size_t question, enum family family,
+                 const struct dns_answer *answer, int64_t now)
 {
     struct candidate *candidate = candidate_at(search, question);
     struct finding *finding = &candidate->findings[family];
@@ -200,7 +200,7 @@ static bool holds_up_the_rest(const struct candidate *candidate, int64_t now)
            (candidate->source == OWN_NAME ? OWN_NAME_PATIENCE_MS : PATIENCE_MS);
 }
 
-struct search_step search_advance(struct search *search, int64_t now)
+struct search_step search_advance(struct dns_search *search, int64_t now)
 {
     enum verdict doubt = ABSENT; /* about the candidates passed so far */
     bool own_name_may_exist = false;

@@ -25,7 +25,7 @@ enum answer_kind {
     ANSWER_SILENCE,
 };
 
-struct answer {
+struct dns_answer {
     enum answer_kind kind;
     const struct ip_address *addresses;
     size_t count;
@@ -42,11 +42,12 @@ struct resolution {
     bool doubtful; /* a question that could have changed all this got no proper answer */
 };
 
-struct search;
+struct dns_search;
 
 /* `domains` ends with NULL. `exempt` may be NULL, and must outlive the search. */
-struct search *search_new(const char *host, char *const *domains, const struct networks *exempt);
-void search_free(struct search *search);
+struct dns_search *search_new(const char *host, char *const *domains,
+                              const struct networks *exempt);
+void search_free(struct dns_search *search);
 
 struct search_step {
     enum {
@@ -61,7 +62,7 @@ struct search_step {
 };
 
 /* What to do next. After a wait, call it again at each answer, and every so often. */
-struct search_step search_advance(struct search *search, int64_t now);
+struct search_step search_advance(struct dns_search *search, int64_t now);
 
-void search_note(struct search *search, size_t question, enum family family,
-                 const struct answer *answer, int64_t now);
+void search_note(struct dns_search *search, size_t question, enum family family,
+                 const struct dns_answer *answer, int64_t now);

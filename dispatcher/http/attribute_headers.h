@@ -1,7 +1,7 @@
 /* The headers that an event's attributes add to its request. */
 #pragma once
 
-#include "dispatcher/endpoint.h"
+#include "dispatcher/http/endpoint.h"
 
 /* Calls `add` with each line, as libcurl takes it. A header that the webhook or its signature sets
  * outranks an attribute of that name. */

@@ -2,6 +2,7 @@
 
 #include "common/rules/names.h"
 
+#include <errno.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 

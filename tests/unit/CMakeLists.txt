@@ -10,4 +10,4 @@ foreach(source ${tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-target_sources(dispatcher_test_simulation PRIVATE dispatcher/world.c)
+target_sources(dispatcher_lanes_test_simulation PRIVATE dispatcher/lanes/world.c)

@@ -1,0 +1,249 @@
+#include "tests/unit/dispatcher/lanes/world.h"
+
+#include "common/rules/names.h"
+#include "tests/unit/unit.h"
+
+#define READS_PER_MS 100
+#define MEBIBYTE ((size_t)1024 * 1024)
+
+struct parcel {
+    struct job job;
+    int64_t emitted_at;
+    int64_t held_since;
+    unsigned attempts;
+    struct site *site;
+    bool is_started;
+    enum lane_outcome outcome;
+    int64_t at; /* when it finishes, or else comes back */
+};
+
+static int by_time(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
+{
+    int64_t a = ((const struct parcel *)left)->at;
+    int64_t b = ((const struct parcel *)right)->at;
+    return (a > b) - (a < b);
+}
+
+static void plan(struct world *world, struct parcel *parcel, bool is_started, int64_t at)
+{
+    parcel->is_started = is_started;
+    parcel->at = at;
+    g_sequence_insert_sorted(world->agenda, parcel, by_time, NULL);
+}
+
+static void send_through_topics(struct world *world, struct parcel *parcel, int64_t wait)
+{
+    const struct retry_schedule *schedule = world->options.schedule;
+    int64_t due_at = world->now + wait;
+    int64_t at = world->now;
+    for (; at < due_at; world->hops++) {
+        int64_t delay = schedule->hops[retry_next_hop(schedule, due_at - at)].delay;
+        at = retry_hop_end(schedule, at, delay, due_at) + 5;
+    }
+    plan(world, parcel, false, at);
+}
+
+static void check_rate(struct site *site, int64_t now)
+{
+    guint limit = (guint)MAX(site->lane.limits.rate, 1);
+    g_array_append_val(site->starts, now);
+    if (site->starts->len > limit)
+        assert_true(now - g_array_index(site->starts, int64_t, site->starts->len - 1 - limit) >=
+                    SECOND_MS);
+}
+
+static void on_start(void *context, struct job *job)
+{
+    struct world *world = context;
+    struct parcel *parcel = (struct parcel *)job;
+    struct site *site = parcel->site;
+    assert_false(site->lane.limits.paused);
+    assert_true(site->lane.active <= site->lane.limits.max_concurrency);
+    assert_true(lanes_load(world->lanes)->active <= world->options.max_sockets);
+    if (site->lane.limits.rate > 0)
+        check_rate(site, world->now);
+    site->most_active = MAX(site->most_active, site->lane.active);
+    if (parcel->attempts++ == 0) {
+        site->longest_delay = MAX(site->longest_delay, world->now - parcel->emitted_at);
+        site->delayed += world->now - parcel->emitted_at > 5;
+    }
+
+    bool hangs = site->latency == HANGS;
+    bool fails = g_rand_double(world->random) < site->failure_share;
+    parcel->outcome = hangs ? LANE_OVERLOADED : fails ? LANE_FAILED : LANE_SUCCEEDED;
+    double jitter = g_rand_double_range(world->random, 0.8, 1.2);
+    plan(world, parcel, true,
+         world->now + (hangs ? TIMEOUT_MS : MAX((int64_t)(jitter * (double)site->latency), 1)));
+}
+
+static void on_defer(void *context, struct job *job, struct deferral deferral)
+{
+    struct world *world = context;
+    struct parcel *parcel = (struct parcel *)job;
+    assert_true(deferral.wait > 0);
+    if (parcel->site->lane.limits.rate == 0)
+        assert_true(deferral.wait <= HORIZON_MAX_MS);
+    parcel->held_since = parcel->held_since ? parcel->held_since : world->now;
+    if (world->now - parcel->held_since >= RETRY_MAX_HELD_MS) {
+        parcel->site->expired++;
+        g_free(parcel);
+        return;
+    }
+    parcel->site->deferrals++;
+    job->has_slot = deferral.has_slot;
+    send_through_topics(world, parcel, deferral.wait);
+}
+
+static void finish(struct world *world, struct parcel *parcel)
+{
+    lanes_finish(world->lanes, &parcel->job, parcel->outcome, world->now);
+    struct retry_outcome outcome = {.number = parcel->attempts,
+                                    .http_status = parcel->outcome == LANE_SUCCEEDED ? 200 : 500};
+    struct retry_decision decision =
+        retry_decide(world->options.schedule, &(struct retry_rules){0}, &outcome);
+    if (decision.status == STATUS(PENDING)) {
+        parcel->held_since = 0;
+        parcel->job.has_slot = false;
+        send_through_topics(world, parcel, decision.wait);
+        return;
+    }
+    parcel->site->delivered += decision.status == STATUS(DELIVERED);
+    parcel->site->failed += decision.status == STATUS(FAILED);
+    g_free(parcel);
+}
+
+static struct parcel *first_planned(const struct world *world)
+{
+    GSequenceIter *first = g_sequence_get_begin_iter(world->agenda);
+    return g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
+}
+
+static void read_topic(struct world *world)
+{
+    if (!lanes_want_work(world->lanes))
+        return;
+    for (int reads = 0; reads < READS_PER_MS && world->topic.head &&
+                        lanes_load(world->lanes)->waiting_bytes < world->options.max_waiting_bytes;
+         reads++) {
+        struct parcel *parcel = g_queue_pop_head(&world->topic);
+        parcel->job.held_for = parcel->held_since ? world->now - parcel->held_since : 0;
+        lanes_offer(world->lanes, &parcel->site->lane, &parcel->job, world->now);
+    }
+}
+
+/* Does what is due now, and returns when there is next something to do. */
+static int64_t step(struct world *world)
+{
+    struct parcel *parcel = NULL;
+    while ((parcel = first_planned(world)) && parcel->at <= world->now) {
+        g_sequence_remove(g_sequence_get_begin_iter(world->agenda));
+        if (parcel->is_started)
+            finish(world, parcel);
+        else
+            g_queue_push_tail(&world->topic, parcel);
+    }
+    if (world->now - world->reviewed_at >= world->review_every) {
+        lanes_review(world->lanes, false, world->now);
+        world->reviewed_at = world->now;
+    }
+    lanes_start(world->lanes, INT_MAX, world->now);
+    read_topic(world);
+    lanes_start(world->lanes, INT_MAX, world->now);
+
+    const struct lanes_load *load = lanes_load(world->lanes);
+    world->most_suspect_active = MAX(world->most_suspect_active, load->suspect_active);
+    world->most_waiting_bytes = MAX(world->most_waiting_bytes, load->waiting_bytes);
+    if (world->topic.head && lanes_want_work(world->lanes))
+        return world->now + 1;
+    int64_t wake = lanes_next_wake(world->lanes, world->now);
+    wake = wake == LANES_REVIEW_MS ? world->review_every : wake;
+    parcel = first_planned(world);
+    return MIN(parcel ? parcel->at : INT64_MAX, wake < 0 ? INT64_MAX : world->now + MAX(wake, 1));
+}
+
+void world_run(struct world *world, int64_t duration)
+{
+    for (int64_t end = world->now + duration; world->now < end;) {
+        int64_t next = step(world);
+        world->now = MIN(next, end);
+    }
+}
+
+int64_t world_finish(struct world *world)
+{
+    int64_t started_at = world->now;
+    for (int64_t next; (next = step(world)) != INT64_MAX; world->now = next)
+        assert_true(world->now - started_at < 30 * DAY_MS);
+    for (guint i = 0; i < world->sites->len; i++) {
+        const struct site *site = world->sites->pdata[i];
+        assert_int_equal(site->delivered + site->failed + site->expired, site->emitted);
+    }
+    const struct lanes_load *load = lanes_load(world->lanes);
+    assert_true(!load->active && !load->suspect_active && !load->active_bytes &&
+                !load->suspect_bytes && !load->waiting_bytes && !load->waiting_lanes);
+    return world->now - started_at;
+}
+
+void world_emit(struct world *world, struct site *site, int64_t count)
+{
+    site->emitted += count;
+    while (count-- > 0) {
+        struct parcel *parcel = g_new(struct parcel, 1);
+        *parcel =
+            (struct parcel){.job.weight = site->weight, .emitted_at = world->now, .site = site};
+        g_queue_push_tail(&world->topic, parcel);
+    }
+}
+
+struct site *world_add_site(struct world *world, int64_t latency, struct lane_limits limits)
+{
+    struct site *site = g_new(struct site, 1);
+    *site = (struct site){
+        .latency = latency, .weight = 1600, .starts = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    lane_init(&site->lane);
+    lanes_set_limits(world->lanes, &site->lane, limits, world->now);
+    g_ptr_array_add(world->sites, site);
+    return site;
+}
+
+static void site_free(void *context)
+{
+    struct site *site = context;
+    while (site->lane.waiting.head)
+        g_free(g_queue_pop_head_link(&site->lane.waiting)->data);
+    g_array_unref(site->starts);
+    g_free(site);
+}
+
+struct world *world_new(guint32 seed, int max_sockets)
+{
+    struct world *world = g_new(struct world, 1);
+    *world = (struct world){
+        .now = DAY_MS,
+        .review_every = LANES_REVIEW_MS,
+        .random = g_rand_new_with_seed(seed),
+        .options = {retry_schedule_parse("10s,1m,10m,1h,6h", NULL), max_sockets, 32 * MEBIBYTE,
+                    48 * MEBIBYTE, on_start, on_defer, world},
+        .sites = g_ptr_array_new_with_free_func(site_free),
+        .agenda = g_sequence_new(NULL),
+    };
+    world->lanes = lanes_new(&world->options);
+    return world;
+}
+
+static void parcel_free(void *parcel, void *unused G_GNUC_UNUSED)
+{
+    g_free(parcel);
+}
+
+void world_free(struct world *world)
+{
+    g_sequence_foreach(world->agenda, parcel_free, NULL);
+    g_sequence_free(world->agenda);
+    g_queue_clear_full(&world->topic, g_free);
+    lanes_free(world->lanes);
+    g_ptr_array_unref(world->sites);
+    g_free((void *)world->options.schedule);
+    g_rand_free(world->random);
+    g_free(world);
+}
