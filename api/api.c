@@ -9,7 +9,7 @@
 #include "common/process/process.h"
 
 #define SWEEP_EVERY_MS MINUTE_MS
-#define KAFKA_PATIENCE_MS (10 * SECOND_MS)
+#define KAFKA_TIMEOUT_MS (10 * SECOND_MS)
 
 struct upkeep {
     struct role *role;
@@ -82,7 +82,7 @@ static struct writer_thread *start_writer(struct role *role, const struct settin
     /* A caller is waiting for each record, so none lingers. */
     static const char *const tuning[] = {"linger.ms", "0", NULL};
     struct writer_options options = {
-        .settings = settings, .role = role, .tuning = tuning, .patience = KAFKA_PATIENCE_MS};
+        .settings = settings, .role = role, .tuning = tuning, .timeout = KAFKA_TIMEOUT_MS};
     return writer_thread_start(&options, error);
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "common/db/db.h"
-#include "common/kafka/writer_thread.h"
+#include "common/kafka/writing/writer_thread.h"
 
 struct outbox;
 

@@ -1,7 +1,7 @@
 /* `listen`: a local endpoint that verifies and prints what it gets, and can fail or stall. */
 #include "cli/options.h"
-#include "cli/print.h"
-#include "cli/table.h"
+#include "cli/output/print.h"
+#include "cli/output/table.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/crypto/signature.h"

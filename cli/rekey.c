@@ -1,7 +1,7 @@
 /* `rekey`: encrypts again, with the newest key, whatever an older one sealed. Each row is its own
  * transaction, so it runs beside the fleet and can be stopped at any point. */
 #include "cli/options.h"
-#include "cli/progress.h"
+#include "cli/output/progress.h"
 #include "common/base/clock.h"
 #include "common/crypto/vault.h"
 #include "common/db/schema.h"

@@ -1,17 +1,17 @@
 #include "dispatcher/outcome_writer.h"
 
-#include "common/kafka/outlet.h"
+#include "common/kafka/writing/delivery_writer.h"
 #include "common/rules/names.h"
 
 struct outcome_writer {
-    struct outlet outlet;
+    struct delivery_writer delivery_writer;
     struct results *results;
 };
 
 struct outcome_writer *outcome_writer_new(struct stage *stage, const struct settings *settings)
 {
     struct outcome_writer *writer = g_new0(struct outcome_writer, 1);
-    outlet_init(&writer->outlet, stage->writer, settings);
+    delivery_writer_init(&writer->delivery_writer, stage->writer, settings);
     writer->results = results_new(stage->loop, stage->writer, settings);
     return writer;
 }
@@ -44,7 +44,7 @@ static void write_retry(struct outcome_writer *writer, struct task *task, int64_
     delivery->held_ms = time_held(delivery, task->started_at);
     delivery->held_since = 0;
     delivery->has_slot = false;
-    outlet_send(&writer->outlet, delivery, now, task_hold(task));
+    delivery_writer_send(&writer->delivery_writer, delivery, now, task_hold(task));
 }
 
 Hookfleet__V1__Status outcome_write_attempt(struct outcome_writer *writer, struct task *task,
@@ -63,7 +63,7 @@ Hookfleet__V1__Status outcome_write_attempt(struct outcome_writer *writer, struc
     struct retry_outcome outcome = {++task->delivery->attempts, response->http_status,
                                     response->error, response->retry_after};
     struct retry_decision decision =
-        retry_decide(writer->outlet.schedule, &task->endpoint->webhook->retry, &outcome);
+        retry_decide(writer->delivery_writer.schedule, &task->endpoint->webhook->retry, &outcome);
     Hookfleet__V1__Result result = delivery_result(task->delivery);
     result.status = decision.status;
     result.reason = decision.reason;
@@ -94,6 +94,6 @@ int64_t outcome_write_deferral(struct outcome_writer *writer, struct task *task,
     delivery->held_since = delivery->held_since ? delivery->held_since : now;
     delivery->due_at = now + wait;
     delivery->has_slot = deferral.has_slot;
-    outlet_send(&writer->outlet, delivery, now, task_hold(task));
+    delivery_writer_send(&writer->delivery_writer, delivery, now, task_hold(task));
     return wait;
 }

@@ -1,12 +1,12 @@
 #include "dispatcher/topic_source.h"
 
 #include "common/base/log.h"
-#include "common/kafka/outlet.h"
+#include "common/kafka/writing/delivery_writer.h"
 
 struct topic_source {
     struct task_source base;
     struct stage *stage;
-    struct outlet outlet;
+    struct delivery_writer delivery_writer;
 };
 
 static void hold(void *ticket)
@@ -35,7 +35,8 @@ static void hand_over(struct task_source *base, struct task *task)
         ticket_abandon(g_steal_pointer(&task->receipt)); /* the next owner reads the original */
     } else {
         task->delivery->due_at = 0;
-        outlet_try(&source->outlet, task->delivery, clock_now(), task_hold(task), leave_original);
+        delivery_writer_try(&source->delivery_writer, task->delivery, clock_now(), task_hold(task),
+                            leave_original);
     }
     task_end(task);
 }
@@ -45,7 +46,7 @@ struct topic_source *topic_source_new(struct stage *stage, const struct settings
     struct topic_source *source = g_new(struct topic_source, 1);
     *source = (struct topic_source){.base = {hold, ticket_release, is_leaving, hand_over},
                                     .stage = stage};
-    outlet_init(&source->outlet, stage->writer, settings);
+    delivery_writer_init(&source->delivery_writer, stage->writer, settings);
     return source;
 }
 

@@ -11,7 +11,7 @@
 
 #define BATCH_RECORDS 1024
 #define BATCH_BYTES ((size_t)2 * 1024 * 1024)
-#define PATIENCE_MS 1000 /* with the directory */
+#define DIRECTORY_WAIT_MS 1000
 #define REWIND_POLL_MS 10
 
 struct producer {
@@ -163,10 +163,10 @@ static bool batch_waits(struct producer *producer)
         return false;
     if (awaits_replay(producer))
         return true;
-    int64_t patience = producer->wait_until - clock_steady();
-    if (patience <= 0 || !directory_answers_within(producer->directory, PATIENCE_MS))
+    int64_t wait_left = producer->wait_until - clock_steady();
+    if (wait_left <= 0 || !directory_answers_within(producer->directory, DIRECTORY_WAIT_MS))
         return false;
-    alarm_within(producer->alarm, patience);
+    alarm_within(producer->alarm, wait_left);
     return true;
 }
 
@@ -192,7 +192,7 @@ static void fill_batch(struct producer *producer)
     if (producer->batch->len == 0)
         return;
     producer->question = directory_ask(producer->directory);
-    producer->wait_until = clock_steady() + PATIENCE_MS;
+    producer->wait_until = clock_steady() + DIRECTORY_WAIT_MS;
     if (!batch_waits(producer))
         consumer_wake(producer->stage.consumer);
 }

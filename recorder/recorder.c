@@ -2,7 +2,7 @@
 #include "recorder/recorder.h"
 
 #include "common/base/clock.h"
-#include "common/kafka/lag_watch.h"
+#include "common/kafka/lag/lag_watch.h"
 #include "common/kafka/topics.h"
 #include "common/loader/loader.h"
 #include "common/process/metrics.h"

@@ -3,10 +3,10 @@
  * which is paused while that line is full. */
 #include "scheduler/scheduler.h"
 
-#include "common/kafka/lag_watch.h"
-#include "common/kafka/outlet.h"
+#include "common/kafka/lag/lag_watch.h"
 #include "common/kafka/stage.h"
 #include "common/kafka/topics.h"
+#include "common/kafka/writing/delivery_writer.h"
 #include "common/process/metrics.h"
 #include "scheduler/trickle.h"
 
@@ -26,7 +26,7 @@ static const char *const tuning[] = {
 struct scheduler {
     const struct settings *settings;
     struct stage stage;
-    struct outlet outlet;
+    struct delivery_writer delivery_writer;
     struct alarm *alarm;
     struct metric *lateness;
     int held_lines; /* by their trickle, at the start of this turn */
@@ -94,8 +94,8 @@ static void send_due(struct scheduler *scheduler, struct partition *partition, i
         struct waiting *due = line_pop(line);
         if (due->delivery->held_since)
             trickle_note(&line->trickle, due->weight, scheduler->held_lines, now);
-        outlet_send(&scheduler->outlet, due->delivery, now,
-                    (struct callback){ticket_release, due->ticket});
+        delivery_writer_send(&scheduler->delivery_writer, due->delivery, now,
+                             (struct callback){ticket_release, due->ticket});
         metric_observe(scheduler->lateness, (double)(now - due->hop_end) / SECOND_MS);
         waiting_free(due);
     }
@@ -177,7 +177,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         g_autofree char *topic = topic_of_hop(settings, hop);
         topic_watch_add(scheduler.stage.topics, topic, false);
     }
-    outlet_init(&scheduler.outlet, scheduler.stage.writer, settings);
+    delivery_writer_init(&scheduler.delivery_writer, scheduler.stage.writer, settings);
     scheduler.alarm = alarm_new(scheduler.stage.loop, options.readable);
     scheduler.lateness =
         metric_histogram("hookfleet_scheduler_lateness_seconds",

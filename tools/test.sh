@@ -16,8 +16,10 @@ done
 
 need_test_tools
 need_released
-"$build"
-if ((${#pytest_args[@]} == 0)); then
+if ((${#pytest_args[@]})); then
+    TARGET=hookfleet "$build"
+else
+    "$build"
     UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
         ctest --test-dir "$dir" --output-on-failure --no-tests=error -j "$(nproc)"
     # The tests mostly wait, so more workers than cores pay off.

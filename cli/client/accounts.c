@@ -1,6 +1,6 @@
 /* `accounts`: the operator's commands for accounts, their keys and links to the console. */
 #include "cli/client/action.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "cli/client/action.h"
 
-#include "cli/print.h"
+#include "cli/output/print.h"
 #include "common/base/clock.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "cli/client/fields.h"
 #include "cli/client/session.h"
 #include "cli/options.h"
-#include "cli/table.h"
+#include "cli/output/table.h"
 
 #define JSON_OPTION_ONLY ((const struct command_option[]){JSON_OPTION, {0}})
 #define LIST_OPTIONS_ONLY ((const struct command_option[]){LIMIT_OPTIONS, JSON_OPTION, {0}})

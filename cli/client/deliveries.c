@@ -1,6 +1,6 @@
 /* `deliveries`: the history. */
 #include "cli/client/action.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 /* `recover`: resends the unresolved events of one webhook, or of all. An event that is pending or
  * delivered is never queued again, so a run that was cut short can simply be repeated. */
 #include "cli/client/action.h"
-#include "cli/patience.h"
-#include "cli/print.h"
-#include "cli/progress.h"
+#include "cli/output/print.h"
+#include "cli/output/progress.h"
+#include "cli/servers/waiting.h"
 #include "common/base/log.h"
 
 #include <inttypes.h>

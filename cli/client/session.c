@@ -1,6 +1,6 @@
 #include "cli/client/session.h"
 
-#include "cli/patience.h"
+#include "cli/servers/waiting.h"
 #include "common/base/log.h"
 #include "common/http/client.h"
 

@@ -75,7 +75,7 @@ bool connection_is_alive(const struct connection *connection)
 
 static int64_t deadline_of(const struct connection *connection)
 {
-    return connection->patience ? clock_steady() + connection->patience : INT64_MAX;
+    return connection->timeout ? clock_steady() + connection->timeout : INT64_MAX;
 }
 
 /* Sends what is buffered and reads until a result is whole. */
@@ -92,7 +92,7 @@ static bool await_result(struct connection *connection, int64_t deadline, GError
             connection_close(connection);
             connection->was_silent = true;
             return error_set(error, ERROR_UNAVAILABLE, "PostgreSQL did not answer within %g s",
-                             (double)connection->patience / SECOND_MS);
+                             (double)connection->timeout / SECOND_MS);
         }
         struct pollfd socket = {PQsocket(connection->link), POLLIN | (unsent ? POLLOUT : 0), 0};
         if (poll(&socket, 1, (int)MIN(left, MINUTE_MS)) > 0 && !PQconsumeInput(connection->link))

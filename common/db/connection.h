@@ -8,9 +8,9 @@
 #include "common/db/db.h"
 
 struct connection {
-    PGconn *link;     /* NULL while closed */
-    int64_t patience; /* with one exchange; 0 means no end */
-    bool was_silent;  /* set when patience runs out */
+    PGconn *link;    /* NULL while closed */
+    int64_t timeout; /* with one exchange; 0 means no end */
+    bool was_silent; /* set when timeout runs out */
 };
 
 struct statement {

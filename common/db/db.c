@@ -31,7 +31,7 @@ struct db *db_new(const char *url, int64_t timeout)
 {
     struct db *db = g_new0(struct db, 1);
     db->url = g_strdup(url);
-    db->connection.patience = timeout ? timeout + GRACE_MS : 0;
+    db->connection.timeout = timeout ? timeout + GRACE_MS : 0;
     db->opening[BEGIN] = g_strdup("BEGIN ISOLATION LEVEL READ COMMITTED");
     db->opening[LIMIT_STATEMENTS] =
         g_strdup_printf("SET LOCAL statement_timeout = %" PRId64, MIN(timeout, INT32_MAX));

@@ -10,7 +10,7 @@
 #define MAX_CONNECTIONS 2048
 
 /* The idle time outlasts the minute for which load balancers commonly keep a connection. */
-static const int64_t patience[] = {
+static const int64_t time_limits[] = {
     [CONNECTION_IDLE] = 75 * SECOND_MS,
     [CONNECTION_READING] = 30 * SECOND_MS,
 };
@@ -80,13 +80,13 @@ int connections_expire(struct connections *all)
 {
     int64_t now = clock_steady();
     int64_t next = INT64_MAX;
-    for (size_t phase = 0; phase < G_N_ELEMENTS(patience); phase++) {
+    for (size_t phase = 0; phase < G_N_ELEMENTS(time_limits); phase++) {
         struct connection *oldest = NULL;
         while ((oldest = g_queue_peek_head(&all->phases[phase])) &&
-               oldest->since + patience[phase] <= now)
+               oldest->since + time_limits[phase] <= now)
             connection_end(oldest, 408, "the request took too long to arrive");
         if (oldest)
-            next = MIN(next, oldest->since + patience[phase]);
+            next = MIN(next, oldest->since + time_limits[phase]);
     }
     return next == INT64_MAX ? -1 : (int)(next - now);
 }

@@ -2,9 +2,9 @@
  * the dead topic. For the role's thread only. */
 #pragma once
 
-#include "common/kafka/consumer.h"
-#include "common/kafka/results.h"
-#include "common/kafka/writer.h"
+#include "common/kafka/reading/consumer.h"
+#include "common/kafka/writing/results.h"
+#include "common/kafka/writing/writer.h"
 
 struct stage {
     uv_loop_t *loop;

@@ -1,7 +1,7 @@
 /* The records of one transaction of loader.h, and how they are written. */
 #pragma once
 
-#include "common/kafka/consumer.h"
+#include "common/kafka/reading/consumer.h"
 #include "common/loader/positions.h"
 
 /* What a role is given to write. */

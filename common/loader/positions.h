@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/db/db.h"
-#include "common/kafka/partition.h"
+#include "common/kafka/reading/partition.h"
 
 struct position_key {
     const char *reader;

@@ -8,8 +8,8 @@
 #define WAIT_FOR_V4_MS 750
 
 /* How long a name goes unanswered before the next is asked for too, and before it is given up. */
-#define OWN_NAME_PATIENCE_MS SECOND_MS
-#define PATIENCE_MS (3 * SECOND_MS)
+#define OWN_NAME_GRACE_MS SECOND_MS
+#define GRACE_MS (3 * SECOND_MS)
 #define SILENCE_MS (6 * SECOND_MS)
 
 /* A host with many IPv4 addresses must still be reachable from a network that has only IPv6. */
@@ -128,10 +128,10 @@ static bool is_settled(const struct finding *finding)
            finding->kind == ANSWER_NO_ADDRESS;
 }
 
-static bool is_waiting(const struct finding *first, const struct finding *other, int64_t patience,
+static bool is_waiting(const struct finding *first, const struct finding *other, int64_t grace,
                        int64_t now)
 {
-    return other->kind == ANSWER_AWAITED && now < first->at + patience;
+    return other->kind == ANSWER_AWAITED && now < first->at + grace;
 }
 
 static enum verdict judge(const struct candidate *candidate, int64_t now)
@@ -197,7 +197,7 @@ static struct search_step ask(struct candidate *candidate, size_t index, int64_t
 static bool holds_up_the_rest(const struct candidate *candidate, int64_t now)
 {
     return now - candidate->asked_at <
-           (candidate->source == OWN_NAME ? OWN_NAME_PATIENCE_MS : PATIENCE_MS);
+           (candidate->source == OWN_NAME ? OWN_NAME_GRACE_MS : GRACE_MS);
 }
 
 struct search_step search_advance(struct dns_search *search, int64_t now)

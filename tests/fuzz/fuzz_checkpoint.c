@@ -1,5 +1,5 @@
 /* Whatever is read from a commit's metadata is in order, and survives being written again. */
-#include "common/kafka/checkpoint.h"
+#include "common/kafka/reading/checkpoint.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct checkpoint decode_in_order(int64_t offset, struct span metadata)

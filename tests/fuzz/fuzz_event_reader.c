@@ -1,5 +1,5 @@
 /* What `emit` finds in its input is a part of that input, in order, from a brace to a brace. */
-#include "cli/event_reader.h"
+#include "cli/emit/event_reader.h"
 #include "tests/fuzz/fuzz.h"
 
 FUZZ

@@ -21,13 +21,13 @@ cmake_configure() {
     fi
 }
 
-# Commands that run side by side share a build, so they take turns at it.
+# Builds all, or $TARGET. Commands that run side by side share a build, so they take turns at it.
 cmake_build() {
     mkdir -p "$1"
     (
         flock 9
         cmake_configure "$@"
-        cmake --build "$1" >&2
+        cmake --build "$1" --target "${TARGET:-all}" >&2
     ) 9>"$1/lock"
 }
 
@@ -55,7 +55,7 @@ fill_released() {
     rm -rf "$prefix"
     mkdir -p "$prefix/source"
     git archive "$RELEASE" | tar -x -C "$prefix/source"
-    (cd "$prefix/source" && build_optimised)
+    (cd "$prefix/source" && TARGET=hookfleet build_optimised)
     mv "$prefix/source/build/hookfleet" "$prefix"
     rm -r "$prefix/source"
 }

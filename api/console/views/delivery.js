@@ -32,13 +32,13 @@ function resendButton(delivery, task) {
 }
 
 /** Says if the event has got through since, so that nobody sends it twice unawares. @param {Delivery} delivery */
-function sequelNotice({ id, webhookId, eventId, event }) {
+function laterDeliveryNotice({ id, webhookId, eventId, event }) {
   const path = `${webhookPath(webhookId)}/deliveries`;
   /** @param {import("../core/router.js").Query} filter */
   const find = (filter) => {
     const query = { eventId, event, ...filter };
     const load = () => /** @type {Promise<List<Delivery>>} */ (call("GET", path, { query }));
-    return watch(`sequel ${path} ${JSON.stringify(query)}`, load).data?.data;
+    return watch(`later ${path} ${JSON.stringify(query)}`, load).data?.data;
   };
   const others = find({ status: "DELIVERED,PENDING" }) ?? [];
   // CloudEvents of two sources can share an id and a type, which only the API can tell.
@@ -97,7 +97,7 @@ export function deliveryView(session, webhookId, id) {
     }),
     task.problem && problemNotice(task.problem),
     verdict(delivery, webhook),
-    hasEndedBadly(delivery) && sequelNotice(delivery),
+    hasEndedBadly(delivery) && laterDeliveryNotice(delivery),
     h(
       "div.sides",
       card("Timeline", null, timeline(delivery, webhook)),

@@ -1,15 +1,15 @@
 /* A broker that reports a gap in a producer's sequence makes librdkafka give up for good. Real ones
  * do so only now and then, in a failover, so librdkafka's mock broker plays the part. */
 #include "common/base/clock.h"
-#include "common/kafka/turnstile.h"
-#include "common/kafka/writer_thread.h"
+#include "common/kafka/writing/send_window.h"
+#include "common/kafka/writing/writer_thread.h"
 #include "tests/unit/unit.h"
 
 #include <librdkafka/rdkafka_mock.h>
 
 #define PRODUCE_REQUEST 0
 #define WAIT_MS 30000
-#define RECORDS (4 * TURNSTILE_IN_FLIGHT)
+#define RECORDS (4 * SEND_WINDOW_IN_FLIGHT)
 
 static rd_kafka_t *host;
 static struct settings settings = {.topic_prefix = "p"};
@@ -68,7 +68,7 @@ static void count(void *counter)
     ++*(int *)counter;
 }
 
-/* The second batch is held at the turnstile, since the loop has heard nothing of the first. */
+/* The second batch is held at the window, since the loop has heard nothing of the first. */
 static void send_two_batches(struct writer *writer, const struct outgoing *outgoing)
 {
     for (int i = 0; i < RECORDS; i++) {

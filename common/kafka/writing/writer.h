@@ -1,0 +1,65 @@
+/* The one way to write to Kafka: from an event loop, or through writer_thread.h from anywhere else.
+ * It never creates a topic. For the loop's thread only.
+ *
+ * A record is copied, waits at its partition's window (window.h) while librdkafka could not
+ * send it anyway, and is reported as written once every replica in sync has it. Records with one
+ * key arrive in the order sent, unless one has to be sent again.
+ *
+ * It can fail in these ways:
+ * - Kafka is away. librdkafka keeps trying, for `timeout` or for ever.
+ * - Kafka refuses the record, for want of a right, a topic or room. It is sent again every second,
+ *   so it may be written twice, and the role is not ready meanwhile and says why. A record that has
+ *   a `failed` callback is handed back to its sender instead.
+ * - The client turns fatal, as one can when a broker fails over. It is replaced, and what it held
+ *   counts as refused. */
+#pragma once
+
+#include "common/base/span.h"
+#include "common/kafka/cluster/topic_watch.h"
+#include "common/process/loop.h"
+
+#include <protobuf-c/protobuf-c.h>
+
+struct writer;
+struct writer_topic;
+struct pending_record;
+
+struct outgoing {
+    struct writer_topic *topic;
+    struct span key;
+    struct span value; /* or else: */
+    const ProtobufCMessage *message;
+    rd_kafka_headers_t *headers; /* NULL, or taken */
+    struct callback written;     /* once Kafka has acknowledged it */
+
+    /* NULL, or called in place of `written`, with its context, and never from within writer_send().
+     * The record may arrive all the same. */
+    void (*failed)(void *context, const char *why);
+};
+
+/* All of it is borrowed. */
+struct writer_options {
+    const struct settings *settings;
+    struct role *role;         /* NULL in a command */
+    struct topic_watch *watch; /* NULL, or told of every topic */
+    const char *const *tuning; /* as for kafka_configure() */
+    int64_t timeout;           /* 0 for no end; a record held at a window can wait twice this */
+    struct callback relieved;  /* NULL, or called when a writer that was full no longer is */
+};
+
+struct writer *writer_new(uv_loop_t *loop, const struct writer_options *options, GError **error);
+
+/* What has not been acknowledged fails, or is dropped if it has no `failed`. */
+void writer_free(struct writer *writer);
+
+/* A handle that lasts as long as the writer; the same for the same name. Takes `name`. */
+struct writer_topic *writer_topic(struct writer *writer, char *name);
+
+/* Copies the bytes. It takes a record even when full. */
+void writer_send(struct writer *writer, const struct outgoing *outgoing);
+
+/* The same for one that has been copied already, which it takes. */
+void writer_take(struct writer *writer, struct pending_record *record);
+
+/* Whether so much awaits acknowledgement that the caller should take on no more work. */
+bool writer_is_full(const struct writer *writer);
