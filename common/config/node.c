@@ -230,6 +230,15 @@ const struct selector_text *node_selector_text(struct node node, const char *fal
     return node_keep_with(node, parsed, (GDestroyNotify)selector_text_free);
 }
 
+const struct filter *node_filter(struct node node, unsigned allowed_kinds)
+{
+    if (!node.value || node.reader->mistake)
+        return NULL;
+    struct filter *filter =
+        filter_new(node.value, node.place, allowed_kinds, &node.reader->mistake);
+    return node_keep_with(node, filter, (GDestroyNotify)filter_free);
+}
+
 void node_check_name(struct node node, const char *name)
 {
     size_t size = strspn(name, VARIABLE_CHARACTERS "-.");

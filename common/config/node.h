@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/base/json.h"
+#include "common/selectors/filter.h"
 #include "common/selectors/selector_text.h"
 
 struct config_reader {
@@ -56,6 +57,7 @@ int64_t node_duration(struct node node, int64_t fallback); /* seconds, or such a
 const struct pointer *node_pointer(struct node node, const char *fallback);
 const struct selector_text *node_selector_text(struct node node, const char *fallback,
                                                unsigned allowed_kinds);
+const struct filter *node_filter(struct node node, unsigned allowed_kinds);
 
 /* For a name that the file gives to something, such as a source. It may come to stand in URLs,
  * headers and metric labels, so it must be plain. */

@@ -1,7 +1,5 @@
 #include "common/json/value.h"
 
-#include "common/base/json.h"
-
 #define MAX_EXPONENT INT64_C(1000000000000000000)
 
 /* A number as sign * 0.DIGITS * 10^exponent, whose first digit is not 0. */
@@ -97,7 +95,7 @@ GArray *json_array_items(struct span array, size_t most)
     return all ? g_steal_pointer(&items) : NULL;
 }
 
-void json_append_string(GString *out, struct span bytes)
+json_object *json_new_string(struct span bytes)
 {
     g_autoptr(GString) valid = g_string_sized_new(bytes.size);
     for (size_t at = 0; at < bytes.size;) {
@@ -108,6 +106,26 @@ void json_append_string(GString *out, struct span bytes)
         if (at <= bytes.size)
             g_string_append_c(valid, '\0');
     }
-    g_autoptr(json_object) string = json_object_new_string_len(valid->str, (int)valid->len);
+    return json_object_new_string_len(valid->str, (int)valid->len);
+}
+
+static bool needs_no_escape(struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        if (!g_ascii_isprint(bytes.data[i]) || bytes.data[i] == '"' || bytes.data[i] == '\\')
+            return false;
+    }
+    return true;
+}
+
+void json_append_string(GString *out, struct span bytes)
+{
+    if (needs_no_escape(bytes)) {
+        g_string_append_c(out, '"');
+        g_string_append_len(out, bytes.data, (gssize)bytes.size);
+        g_string_append_c(out, '"');
+        return;
+    }
+    g_autoptr(json_object) string = json_new_string(bytes);
     g_string_append(out, json_text(string));
 }

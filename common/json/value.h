@@ -1,6 +1,7 @@
 /* A value inside a JSON text, and what can be done with one without building a tree. No I/O. */
 #pragma once
 
+#include "common/base/json.h"
 #include "common/json/scanner.h"
 
 struct json_value {
@@ -17,5 +18,6 @@ int json_number_compare(struct span left, struct span right);
  * NULL if it has more than `most`. The caller frees the result. */
 GArray *json_array_items(struct span array, size_t most);
 
-/* Appends the bytes as a JSON string. What is not UTF-8 becomes U+FFFD. */
+/* Each gives the bytes as a JSON string, NULs included. What is not UTF-8 becomes U+FFFD. */
+json_object *json_new_string(struct span bytes);
 void json_append_string(GString *out, struct span bytes);
