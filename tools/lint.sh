@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # dev: lint [FILE...]               clang-format, clang-tidy, shellcheck, ruff, tsc, ESLint,
-# dev:                              Prettier, go vet, javac and the layering rule
+# dev:                              Prettier, go vet, javac and the rules on includes
 source "$(dirname "$0")/lib/common.sh"
 source tools/lib/console.sh
 source tools/lib/sources.sh
@@ -31,6 +31,11 @@ layering() {
     return $status
 }
 
+# A module is a source file with its header. tsort names the members of any circle.
+no_include_circles() {
+    { grep -HoP '^#include "\K[^"]+(?=\.h")' "$@" || true; } | sed 's/\.[ch]:/ /' | tsort >/dev/null
+}
+
 # Headers are checked through the sources that include them.
 tidy() {
     printf '%s\n' "$@" | sed -n '/\.c$/p' |
@@ -56,6 +61,7 @@ sources_select "$@"
 if ((${#c_files[@]})); then
     check clang-format clang-format --dry-run --Werror "${c_files[@]}"
     check layering layering "${c_files[@]}"
+    check "circles of includes" no_include_circles "${c_files[@]}"
     build_sanitized # clang-tidy needs the generated headers and the compile commands
     check clang-tidy tidy "${c_files[@]}"
 fi

@@ -5,7 +5,9 @@
  * ERROR_UNAVAILABLE. */
 #pragma once
 
-#include "common/db/db.h"
+#include "common/base/error.h"
+#include "common/db/param.h"
+#include "common/db/values.h"
 
 struct connection {
     PGconn *link;    /* NULL while closed */

@@ -11,10 +11,8 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/base/span.h"
-#include "common/base/uuid.h"
-
-#include <libpq-fe.h>
+#include "common/db/param.h"
+#include "common/db/values.h"
 
 typedef struct db db_t;
 
@@ -24,7 +22,6 @@ typedef struct db db_t;
 struct db *db_new(const char *url, int64_t timeout);
 void db_free(struct db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(db_t, db_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
 /* For a command that only shows what is there. */
 void db_accept_standby(struct db *db);
@@ -35,23 +32,6 @@ bool db_server_is_up(const struct db *db);
 
 /* Rises each time a connection is made. */
 unsigned db_generation(const struct db *db);
-
-/* A bound parameter. What it points to must last for the call. */
-struct db_param {
-    const char *data; /* NULL for SQL's NULL, or for a value held in `text` */
-    size_t size;
-    bool binary;
-    char text[40];
-};
-
-struct db_param db_null(void);
-struct db_param db_text(const char *text);    /* NULL gives NULL */
-struct db_param db_binary(struct span bytes); /* bytea, or any type's binary form */
-struct db_param db_int(int64_t number);
-struct db_param db_double(double number);
-struct db_param db_bool(bool flag);
-struct db_param db_uuid(const struct uuid *id); /* NULL gives NULL */
-struct db_param db_time(int64_t instant);       /* timestamptz; 0 gives NULL */
 
 /* Runs one statement. The caller clears the result. */
 PGresult *db_query_params(struct db *db, const char *sql, const struct db_param *params,
@@ -77,12 +57,3 @@ MUST_CHECK bool db_copy(struct db *db, const char *sql, struct span data, GError
 MUST_CHECK bool db_begin(struct db *db, GError **error);
 MUST_CHECK bool db_commit(struct db *db, GError **error);
 void db_rollback(struct db *db);
-
-/* Cells of a result. Text belongs to the result; SQL's NULL reads as NULL, 0 or false. Select a
- * time as hookfleet.unix_ms(column). */
-const char *db_get_text(const PGresult *result, int row, int column);
-int64_t db_get_int(const PGresult *result, int row, int column);
-double db_get_double(const PGresult *result, int row, int column);
-bool db_get_bool(const PGresult *result, int row, int column);
-struct uuid db_get_uuid(const PGresult *result, int row, int column);
-GBytes *db_get_bytes(const PGresult *result, int row, int column); /* the caller frees it */

@@ -1,10 +1,7 @@
 /* Reads an event in any of its forms (docs/events.md). No I/O. */
 #pragma once
 
-#include "common/base/text.h"
-
-#define EVENT_MAX_BODY ((size_t)1024 * 1024)
-#define EVENT_MAX_DEPTH 256
+#include "common/rules/event_parts.h"
 
 /* Of CloudEvents headers other than the id, the type and the account. */
 #define EVENT_MAX_ATTRIBUTES 64
@@ -38,17 +35,6 @@ bool event_source_has_ce(const struct event_source *source);
 
 /* Whether the content type is EVENT_STRUCTURED_TYPE, with any parameters. */
 bool event_is_structured(struct span content_type);
-
-struct event {
-    char id[NAME_MAX_BYTES + 1]; /* empty only for a JSON event that needs event_give_id() */
-    char account[NAME_MAX_BYTES + 1];
-    char type[NAME_MAX_BYTES + 1];
-    char content_type[NAME_MAX_BYTES + 1];
-    struct span body;     /* in the source's value, or in `storage` */
-    char *attributes;     /* see attributes.h; NULL if there are none */
-    bool has_specversion; /* the JSON form, with the member that marks a CloudEvent */
-    void *storage;
-};
 
 /* `default_account` may be NULL. An error says in plain words why the record is unusable. After
  * success, call event_clear(). */

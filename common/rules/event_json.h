@@ -2,7 +2,7 @@
  * tree. */
 #pragma once
 
-#include "common/rules/event.h"
+#include "common/rules/event_parts.h"
 
 /* Fills in those of the three that the object has, and fails if it has no type. A structured
  * CloudEvent's source becomes an attribute. */

@@ -284,11 +284,6 @@ bool consumer_next(struct consumer *consumer, struct record *record)
     return reader_next(consumer->reader, record);
 }
 
-void record_clear(struct record *record)
-{
-    g_clear_pointer(&record->storage, rd_kafka_event_destroy);
-}
-
 void consumer_wake(struct consumer *consumer)
 {
     bell_ring(consumer->readable);

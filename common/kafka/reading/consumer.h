@@ -16,61 +16,9 @@
  * For the loop's thread only. */
 #pragma once
 
-#include "common/kafka/reading/partition.h"
-#include "common/kafka/writing/writer.h"
-
-/* Values of `start_at`, beside an instant. */
-#define START_AT_ZERO 0 /* the oldest record, and those that have expired count as lost */
-#define START_AT_EARLIEST RD_KAFKA_OFFSET_BEGINNING
-#define START_AT_LATEST RD_KAFKA_OFFSET_END
+#include "common/kafka/reading/consumer_options.h"
 
 struct consumer;
-struct stage;
-
-struct consumer_options {
-    const char *subscription;       /* a topic, or a pattern that starts with ^ */
-    const char *const *tuning;      /* as for kafka_configure() */
-    const char *group;              /* without the prefix; NULL for the role's name */
-    const struct settings *cluster; /* only its brokers and Kafka config; NULL for the fleet's */
-    int64_t start_at;               /* on a partition where the group has no position at all */
-
-    /* There may be records. Called again only after consumer_next() has returned false, or after
-     * consumer_wake(). */
-    struct callback readable;
-
-    /* The role must now release or abandon the partition's tickets, soon, and free its `data`. */
-    void (*leaving)(void *context, struct partition *partition);
-
-    /* NULL, or for a role that stores partition_position() together with the work done up to it.
-     * Asked for each partition that is about to be taken, on another thread, so it may block for a
-     * few seconds; it is asked again after a failure. `position` comes in as the group's commit or
-     * its copy, with OFFSET_NONE if there is none, and reading starts at whatever is left there. */
-    bool (*stored_position)(void *context, const char *topic, int partition,
-                            struct position *position, GError **error);
-    void *context;
-};
-
-struct record {
-    struct ticket *ticket; /* with one hold, which is the caller's */
-    struct partition *partition;
-    int64_t offset;
-    int64_t appended_at;
-    struct span key;
-    struct span value;
-    const rd_kafka_message_t *message; /* NULL only in one that the consumer itself rejects */
-    rd_kafka_event_t *storage;
-};
-
-/* What a consumer borrows from its role's stage (stage.h), which is where roles get theirs. */
-struct consumer_host {
-    uv_loop_t *loop;
-    struct role *role;
-    const struct settings *settings;
-    struct writer *writer; /* for the copies of its commits (position_copies.h) */
-    struct topic_watch *topics;
-    void (*reject)(struct stage *stage, const struct record *record, const char *reason);
-    struct stage *stage;
-};
 
 /* Copies `host` and `options`. */
 struct consumer *consumer_new(const struct consumer_host *host,
@@ -87,9 +35,6 @@ void consumer_run(struct consumer *consumer);
 /* False if no record is at hand. After true, call record_clear(): a record keeps the whole fetch
  * that it came in alive, so copy what must stay for long. */
 bool consumer_next(struct consumer *consumer, struct record *record);
-
-/* Frees the record's bytes, and leaves its ticket alone. */
-void record_clear(struct record *record);
 
 /* Has `readable` called on the loop's next turn. */
 void consumer_wake(struct consumer *consumer);

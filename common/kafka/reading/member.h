@@ -1,7 +1,7 @@
 /* What the parts of one consumer (consumer.h) share. None of it changes. */
 #pragma once
 
-#include "common/kafka/reading/consumer.h"
+#include "common/kafka/reading/consumer_options.h"
 #include "common/kafka/reading/rejoin.h"
 
 struct member {

@@ -2,7 +2,7 @@
  * of the bytes. It can be made on any thread. */
 #pragma once
 
-#include "common/kafka/writing/writer.h"
+#include "common/kafka/writing/outgoing.h"
 
 struct pending_record {
     GList link;

@@ -1,7 +1,7 @@
 /* The one way to write to Kafka: from an event loop, or through writer_thread.h from anywhere else.
  * It never creates a topic. For the loop's thread only.
  *
- * A record is copied, waits at its partition's window (window.h) while librdkafka could not
+ * A record is copied, waits at its partition's window (send_window.h) while librdkafka could not
  * send it anyway, and is reported as written once every replica in sync has it. Records with one
  * key arrive in the order sent, unless one has to be sent again.
  *
@@ -14,28 +14,11 @@
  *   counts as refused. */
 #pragma once
 
-#include "common/base/span.h"
 #include "common/kafka/cluster/topic_watch.h"
-#include "common/process/loop.h"
-
-#include <protobuf-c/protobuf-c.h>
+#include "common/kafka/writing/outgoing.h"
 
 struct writer;
-struct writer_topic;
 struct pending_record;
-
-struct outgoing {
-    struct writer_topic *topic;
-    struct span key;
-    struct span value; /* or else: */
-    const ProtobufCMessage *message;
-    rd_kafka_headers_t *headers; /* NULL, or taken */
-    struct callback written;     /* once Kafka has acknowledged it */
-
-    /* NULL, or called in place of `written`, with its context, and never from within writer_send().
-     * The record may arrive all the same. */
-    void (*failed)(void *context, const char *why);
-};
 
 /* All of it is borrowed. */
 struct writer_options {
