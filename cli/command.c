@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
+#include "cli/field_text.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/fields/table.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -111,7 +113,7 @@ static bool is_abbreviated(const char *word, const char *name)
     return strcspn(word, "=") < strlen("--") + strlen(name);
 }
 
-int command_run(const struct command *command, int argc, char **argv)
+static int parse_and_run(const struct command *command, int argc, char **argv)
 {
     g_autoptr(GArray) known = long_options(command);
     g_autoptr(GHashTable) options = g_hash_table_new(g_str_hash, g_str_equal);
@@ -140,6 +142,31 @@ int command_run(const struct command *command, int argc, char **argv)
         else
             flags[found - FIRST_SETTING] = optarg;
     }
-    struct invocation invocation = {NULL, options, argv + optind, argc - optind};
+    struct invocation invocation = {command, NULL, options, argv + optind, argc - optind};
     return load_and_run(command, flags, &invocation);
+}
+
+static void add_field_options(GArray *options, const struct field *field)
+{
+    g_autofree char *flag = field_text_flag(field->name);
+    g_autofree char *file_flag = g_strconcat(flag, "-file", NULL);
+    struct command_option both[] = {{g_intern_string(flag), field->placeholder, field->help},
+                                    {g_intern_string(file_flag), "FILE", "the same, from a file"}};
+    g_array_append_vals(options, both, field->traits & FIELD_SECRET ? 2 : 1);
+}
+
+int command_run(const struct command *command, int argc, char **argv)
+{
+    if (!command->fields)
+        return parse_and_run(command, argc, argv);
+    g_autoptr(GArray) options = g_array_new(TRUE, TRUE, sizeof(struct command_option));
+    FOR_EACH_FIELD (field, command->fields) {
+        if (field_is_settable(field) && g_strcmp0(field->name, command->operand_member) != 0)
+            add_field_options(options, field);
+    }
+    for (const struct command_option *own = command->options; own && own->name; own++)
+        g_array_append_val(options, *own);
+    struct command whole = *command;
+    whole.options = &g_array_index(options, struct command_option, 0);
+    return parse_and_run(&whole, argc, argv);
 }

@@ -1,6 +1,7 @@
 /* A command of the one binary. Each is defined beside its code and listed in commands.c. */
 #pragma once
 
+#include "common/fields/field.h"
 #include "common/process/settings.h"
 
 enum {
@@ -14,6 +15,7 @@ struct command_option {
 };
 
 struct invocation {
+    const struct command *command;
     const struct settings *settings;
     GHashTable *options; /* name -> value; "" for a switch */
     char **operands;
@@ -32,6 +34,8 @@ struct command {
     /* NULL, or gives the settings that the options in hand make needless. */
     setting_set (*needless)(const struct invocation *invocation);
     const struct command_option *options; /* NULL, or ends with an entry whose name is NULL */
+    const struct field_table *fields; /* NULL, or a table whose settable fields are options too */
+    const char *operand_member;       /* NULL, or the member that the first operand gives */
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 

@@ -15,6 +15,7 @@ extern const struct command listen_command;
 extern const struct command dead_list_command;
 extern const struct command dead_replay_command;
 extern const struct command rekey_command;
+extern const struct command fields_command;
 extern const struct command accounts_list_command;
 extern const struct command accounts_show_command;
 extern const struct command accounts_create_command;
@@ -56,6 +57,7 @@ const struct command *const commands[] = {
     &dead_list_command,
     &dead_replay_command,
     &rekey_command,
+    &fields_command,
     &accounts_list_command,
     &accounts_show_command,
     &accounts_create_command,

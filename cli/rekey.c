@@ -5,6 +5,8 @@
 #include "common/base/clock.h"
 #include "common/crypto/vault.h"
 #include "common/db/schema.h"
+#include "common/fields/types.h"
+#include "common/fields/webhook.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,25 +19,24 @@ enum {
     SEALED_COLUMN
 };
 
-/* Every column that the vault seals is listed here. */
-static const struct sealed_column {
+struct sealed_column {
     const char *what;
     const char *lowest_key;
     const char *page_sql;   /* the rows after key $1: their key, owner and sealed value */
     const char *update_sql; /* sets row $1 to $3 if it still holds $2 */
     bool can_be_lost;       /* a value that no key opens does no harm */
-} sealed_columns[] = {
-    {"webhook", "00000000-0000-0000-0000-000000000000",
-     "SELECT id, uuid_send(id), secrets FROM hookfleet.webhooks"
-     " WHERE id > $1 AND secrets <> '' ORDER BY id LIMIT " PAGE,
-     "UPDATE hookfleet.webhooks SET secrets = $3 WHERE id = $1 AND secrets = $2", false},
-    {"stored answer", "{\"\",\"\"}",
-     "SELECT ARRAY[scope, key], convert_to(concat_ws(E'\\n', 'answer', scope, key), 'UTF8'), answer"
-     " FROM hookfleet.idempotent_answers WHERE answer IS NOT NULL"
-     " AND (scope, key) > (($1::text[])[1], ($1::text[])[2]) ORDER BY scope, key LIMIT " PAGE,
-     "UPDATE hookfleet.idempotent_answers SET answer = $3"
-     " WHERE scope = ($1::text[])[1] AND key = ($1::text[])[2] AND answer = $2",
-     true},
+};
+
+/* The vault seals this, and the webhook's fields of type_sealed. */
+static const struct sealed_column stored_answers = {
+    "stored answer",
+    "{\"\",\"\"}",
+    "SELECT ARRAY[scope, key], convert_to(concat_ws(E'\\n', 'answer', scope, key), 'UTF8'), answer"
+    " FROM hookfleet.idempotent_answers WHERE answer IS NOT NULL"
+    " AND (scope, key) > (($1::text[])[1], ($1::text[])[2]) ORDER BY scope, key LIMIT " PAGE,
+    "UPDATE hookfleet.idempotent_answers SET answer = $3"
+    " WHERE scope = ($1::text[])[1] AND key = ($1::text[])[2] AND answer = $2",
+    true,
 };
 
 struct tally {
@@ -98,14 +99,30 @@ static bool rekey_column(struct rekeying *work, const struct sealed_column *colu
     }
 }
 
+static bool rekey_webhooks(struct rekeying *work, const char *name, GError **error)
+{
+    g_autofree char *page_sql =
+        g_strdup_printf("SELECT id, uuid_send(id), %s FROM hookfleet.webhooks"
+                        " WHERE id > $1 AND %s <> '' ORDER BY id LIMIT " PAGE,
+                        name, name);
+    g_autofree char *update_sql = g_strdup_printf(
+        "UPDATE hookfleet.webhooks SET %s = $3 WHERE id = $1 AND %s = $2", name, name);
+    struct sealed_column column = {"webhook", "00000000-0000-0000-0000-000000000000", page_sql,
+                                   update_sql, false};
+    return rekey_column(work, &column, error);
+}
+
 static bool make_pass(struct rekeying *work, bool writes, GError **error)
 {
     work->writes = writes;
     work->tally = (struct tally){0};
     work->progress.what = writes ? "secrets gone through" : "secrets checked";
     bool done = true;
-    for (size_t i = 0; done && i < G_N_ELEMENTS(sealed_columns); i++)
-        done = rekey_column(work, &sealed_columns[i], error);
+    FOR_EACH_FIELD (field, &webhook_fields) {
+        if (done && field->type == &type_sealed)
+            done = rekey_webhooks(work, field->column, error);
+    }
+    done = done && rekey_column(work, &stored_answers, error);
     progress_clear(&work->progress);
     return done;
 }

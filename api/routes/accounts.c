@@ -4,24 +4,40 @@
 #include "api/auth.h"
 #include "api/page.h"
 #include "api/query.h"
+#include "api/rules/members.h"
+#include "common/db/columns.h"
+#include "common/fields/account.h"
+#include "common/fields/values.h"
 
-#define DEFAULT_REQUESTS_PER_MINUTE 6000
-#define MOST_REQUESTS_PER_MINUTE 10000000
+#define ACCOUNTS "hookfleet.accounts"
 
-/* An account's version is set once, when it is made, so it orders the list. */
-#define COLUMNS "version, id, requests_per_minute, hookfleet.unix_ms(created_at)"
-
-static void show(json_object *item, const PGresult *rows, int row)
+/* Its rows start with the list's cursor. The caller frees it. */
+static char *select_sql(const char *condition)
 {
-    json_set_text(item, "id", db_get_text(rows, row, 1));
-    json_set_int(item, "requestsPerMinute", db_get_int(rows, row, 2));
-    json_set_time(item, "createdAt", db_get_int(rows, row, 3));
+    g_autofree char *columns = columns_list(&account_fields, ALL_COLUMNS);
+    return g_strdup_printf("SELECT version, %s FROM " ACCOUNTS " WHERE %s", columns, condition);
 }
 
-static bool read_limit(const struct call *call, int *limit, GError **error)
+static struct account_settings *read_row(const PGresult *rows, int row)
 {
-    *limit = DEFAULT_REQUESTS_PER_MINUTE;
-    return input_int(call->body, "requestsPerMinute", 1, MOST_REQUESTS_PER_MINUTE, limit, error);
+    struct account_settings *account = account_settings_new();
+    columns_read(&account_fields, ALL_COLUMNS, rows, row, 1, account);
+    return account;
+}
+
+static void show_row(json_object *item, const PGresult *rows, int row)
+{
+    g_autoptr(account_settings_t) account = read_row(rows, row);
+    fields_show(&account_fields, account, item);
+}
+
+static struct account_settings *load(struct call *call, GError **error)
+{
+    if (!auth_check_account(call, call->ids[0], error))
+        return NULL;
+    g_autofree char *sql = select_sql("id = $1");
+    g_autoptr(PGresult) row = db_query(call->db, error, sql, db_text(call->ids[0]));
+    return row ? read_row(row, 0) : NULL;
 }
 
 static bool read_id(const struct call *call, const char **id, GError **error)
@@ -30,7 +46,7 @@ static bool read_id(const struct call *call, const char **id, GError **error)
     json_object *given = input_member(call->body, "id");
     struct span text = json_object_is_type(given, json_type_int)
                            ? span_of_text(json_object_get_string(given))
-                           : input_span(given);
+                           : value_span(given);
     if (!text.data)
         return refuse_field(error, "id", "is required, as a string");
     if (!name_check("id", text, error))
@@ -44,20 +60,19 @@ static bool read_id(const struct call *call, const char **id, GError **error)
 bool accounts_create(struct call *call, GError **error)
 {
     const char *id = NULL;
-    int limit = 0;
-    if (!input_allow(call->body, (const char *[]){"id", "requestsPerMinute", NULL}, error) ||
-        !read_id(call, &id, error) || !read_limit(call, &limit, error))
+    g_autoptr(account_settings_t) account = account_settings_new();
+    if (!members_apply(&account_fields, account, call->body, "id", error) ||
+        !read_id(call, &id, error))
         return false;
-    g_autoptr(PGresult) account =
-        db_query(call->db, error,
-                 "INSERT INTO hookfleet.accounts (id, requests_per_minute) VALUES ($1, $2)"
-                 " ON CONFLICT (id) DO NOTHING RETURNING " COLUMNS,
-                 db_text(id), db_int(limit));
-    if (!account)
+    account->id = g_strdup(id);
+    if (!columns_insert(call->db, ACCOUNTS, &account_fields, account, error)) {
+        if (error_is(*error, ERROR_CONFLICT)) {
+            g_clear_error(error);
+            refusal_report(error, 409, "an account with this id exists already");
+        }
         return false;
-    if (PQntuples(account) == 0)
-        return refuse(error, 409, "an account with this id exists already");
-    show(call->answer, account, 0);
+    }
+    fields_show(&account_fields, account, call->answer);
     g_autoptr(PGresult) key = keys_issue(call, id, NULL, error);
     if (key)
         json_set_text(call->answer, "apiKeyId", db_get_text(key, 0, 0));
@@ -73,36 +88,29 @@ bool accounts_list(struct call *call, GError **error)
         return false;
     if (*cursor.text && !g_ascii_string_to_signed(cursor.text, 10, 0, G_MAXINT64, &before, NULL))
         return refuse_field(error, "cursor", "must be the nextCursor of an earlier page");
-    g_autoptr(PGresult) rows = db_query(call->db, error,
-                                        "SELECT " COLUMNS " FROM hookfleet.accounts"
-                                        " WHERE version < $1 ORDER BY version DESC LIMIT $2",
-                                        db_int(before), db_int(limit + 1));
-    return rows && page_answer_rows(call, rows, limit, show);
+    g_autofree char *sql = select_sql("version < $1 ORDER BY version DESC LIMIT $2");
+    g_autoptr(PGresult) rows = db_query(call->db, error, sql, db_int(before), db_int(limit + 1));
+    return rows && page_answer_rows(call, rows, limit, show_row);
 }
 
 bool accounts_read(struct call *call, GError **error)
 {
-    if (!auth_check_account(call, call->ids[0], error))
-        return false;
-    g_autoptr(PGresult) account =
-        db_query(call->db, error, "SELECT " COLUMNS " FROM hookfleet.accounts WHERE id = $1",
-                 db_text(call->ids[0]));
+    g_autoptr(account_settings_t) account = load(call, error);
     if (account)
-        show(call->answer, account, 0);
+        fields_show(&account_fields, account, call->answer);
     return account != NULL;
 }
 
 bool accounts_change(struct call *call, GError **error)
 {
-    int limit = 0;
-    if (!auth_check_account(call, call->ids[0], error) ||
-        !input_allow(call->body, (const char *[]){"requestsPerMinute", NULL}, error) ||
-        !read_limit(call, &limit, error))
+    g_autoptr(account_settings_t) old = load(call, error);
+    if (!old)
         return false;
-    if (json_object_object_length(call->body) > 0 &&
-        !db_execute(call->db, error,
-                    "UPDATE hookfleet.accounts SET requests_per_minute = $2 WHERE id = $1",
-                    db_text(call->ids[0]), db_int(limit)))
+    g_autoptr(account_settings_t) account = account_settings_new();
+    fields_copy(&account_fields, old, account);
+    if (!members_apply(&account_fields, account, call->body, NULL, error) ||
+        !columns_update(call->db, ACCOUNTS, &account_fields, old, account, NULL, error))
         return false;
-    return accounts_read(call, error);
+    fields_show(&account_fields, account, call->answer);
+    return true;
 }

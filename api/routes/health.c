@@ -58,8 +58,7 @@ bool health_add(struct call *call, json_object *webhooks, GError **error)
     db_array_init(&ids, DB_UUID);
     for (size_t i = 0; i < json_object_array_length(webhooks); i++) {
         struct uuid id = {{0}};
-        uuid_parse(input_span(input_member(json_object_array_get_idx(webhooks, i), "id")).data,
-                   &id);
+        uuid_parse(json_get_text(json_object_array_get_idx(webhooks, i), "id"), &id);
         db_array_add(&ids, span_of(&id, sizeof id));
     }
     struct uuid since = uuid_floor(clock_now() - DAY_MS);

@@ -1,9 +1,7 @@
 #include "api/rules/input.h"
 
-#include "common/base/clock.h"
+#include "common/fields/values.h"
 #include "common/json/scanner.h"
-
-#include <math.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -86,76 +84,30 @@ json_object *input_member(json_object *object, const char *name)
     return json_object_object_get(object, name);
 }
 
-struct span input_span(json_object *value)
-{
-    if (!json_object_is_type(value, json_type_string))
-        return span_of(NULL, 0);
-    return span_of(json_object_get_string(value), (size_t)json_object_get_string_len(value));
-}
-
-bool input_is_number(json_object *value)
-{
-    return json_object_is_type(value, json_type_int) ||
-           json_object_is_type(value, json_type_double);
-}
-
 bool input_text(json_object *object, const char *name, long max_characters, const char **value,
                 GError **error)
 {
-    json_object *member = input_member(object, name);
-    if (!member)
-        return true;
-    struct span text = input_span(member);
-    if (!text.data)
-        return refuse_field(error, name, "must be a string");
-    if (!g_utf8_validate_len(text.data, text.size, NULL))
-        return refuse_field(error, name, "must be Unicode text with no NUL");
-    if (g_utf8_strlen(text.data, -1) > max_characters)
-        return refuse_field(error, name, "is longer than %ld characters", max_characters);
-    *value = text.data;
-    return true;
+    json_object *given = input_member(object, name);
+    return !given || value_text(given, max_characters, value, error) || refusal_blame(error, name);
 }
 
 bool input_bool(json_object *object, const char *name, bool *value, GError **error)
 {
-    json_object *member = input_member(object, name);
-    if (!member)
-        return true;
-    if (!json_object_is_type(member, json_type_boolean))
-        return refuse_field(error, name, "must be true or false");
-    *value = json_object_get_boolean(member);
-    return true;
+    json_object *given = input_member(object, name);
+    return !given || value_flag(given, value, error) || refusal_blame(error, name);
 }
 
 bool input_int(json_object *object, const char *name, int least, int most, int *value,
                GError **error)
 {
-    double number = *value;
-    if (!input_number(object, name, least, most, &number, NULL) || number != floor(number))
-        return refuse_field(error, name, "must be a whole number from %d to %d", least, most);
-    *value = (int)number;
-    return true;
-}
-
-bool input_number(json_object *object, const char *name, double least, double most, double *value,
-                  GError **error)
-{
-    json_object *member = input_member(object, name);
-    if (!member)
-        return true;
-    double number = input_is_number(member) ? json_object_get_double(member) : NAN;
-    if (!(number >= least && number <= most))
-        return refuse_field(error, name, "must be a number from %.10g to %.10g", least, most);
-    *value = number;
-    return true;
+    json_object *given = input_member(object, name);
+    return !given || value_integer(given, least, most, value, error) || refusal_blame(error, name);
 }
 
 bool input_time(json_object *object, const char *name, int64_t *value, GError **error)
 {
-    const char *text = NULL;
-    if (!input_text(object, name, sizeof(struct time_text) * 2, &text, error))
-        return false;
-    return !text || time_parse(text, value, error) || refusal_blame(error, name);
+    json_object *given = input_member(object, name);
+    return !given || value_time(given, value, error) || refusal_blame(error, name);
 }
 
 bool input_has(json_object *object, const char *name)

@@ -22,14 +22,7 @@ MUST_CHECK bool input_text(json_object *object, const char *name, long max_chara
 MUST_CHECK bool input_bool(json_object *object, const char *name, bool *value, GError **error);
 MUST_CHECK bool input_int(json_object *object, const char *name, int least, int most, int *value,
                           GError **error);
-MUST_CHECK bool input_number(json_object *object, const char *name, double least, double most,
-                             double *value, GError **error);
 MUST_CHECK bool input_time(json_object *object, const char *name, int64_t *value, GError **error);
-
-/* A string's bytes; absent for any other kind of value. */
-struct span input_span(json_object *value);
-
-bool input_is_number(json_object *value);
 
 /* Whether the member is present, even as null. */
 bool input_has(json_object *object, const char *name);

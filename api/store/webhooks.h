@@ -3,7 +3,8 @@
 #pragma once
 
 #include "api/page.h"
-#include "api/rules/webhook.h"
+#include "common/fields/webhook.h"
+#include "common/rules/url.h"
 
 enum locking {
     UNLOCKED,
@@ -25,15 +26,16 @@ MUST_CHECK bool webhook_find_state(struct call *call, enum locking locking,
 
 /* The caller frees the result. Secrets that cannot be decrypted are an error if it is locked, and
  * otherwise are left out, so that one damaged row does not hide an account's list. */
-struct webhook_form *webhook_load(struct call *call, enum locking locking, GError **error);
+struct webhook *webhook_load(struct call *call, enum locking locking, GError **error);
 
-/* A page, as `struct webhook_form *`, cut short past call_reserve_page(). The caller frees the
+/* A page, as `struct webhook *`, cut short past call_reserve_page(). The caller frees the
  * array. */
 GPtrArray *webhook_load_page(struct call *call, const struct page *page, bool *has_more,
                              GError **error);
 
-/* Inserts or updates, and sets the webhook's times. */
-MUST_CHECK bool webhook_save(struct call *call, struct webhook_form *webhook, GError **error);
+/* Stores `webhook`, which was made from `old`, and sets its times. It is new if `old` is NULL. */
+MUST_CHECK bool webhook_save(struct call *call, const struct webhook *old, struct webhook *webhook,
+                             GError **error);
 
 /* Erases its secrets too. */
 MUST_CHECK bool webhook_delete(struct call *call, GError **error);

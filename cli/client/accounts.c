@@ -1,20 +1,13 @@
 /* `accounts`: the operator's commands for accounts, their keys and links to the console. */
 #include "cli/client/action.h"
 #include "cli/output/print.h"
+#include "common/fields/account.h"
 
 #include <stdlib.h>
 
 #define ACCOUNT "/v1/accounts/{}"
 #define TAKES_ACCOUNT .operands = "ACCOUNT", .min_operands = 1, .max_operands = 1
 #define KEY_NOTE "Keep the key now: it is never shown again."
-
-static const struct field account_fields[] = {{"requests-per-minute", FIELD_NUMBER}, {0}};
-
-static const struct command_option account_options[] = {
-    {"requests-per-minute", "N", "the limit that all the account's keys share"},
-    JSON_OPTION,
-    {0},
-};
 
 static int run_list(const struct invocation *invocation)
 {
@@ -51,7 +44,7 @@ const struct command accounts_show_command = {
 static int run_create(const struct invocation *invocation)
 {
     return action_run(invocation, &(struct action){SCOPE_OPERATOR, "POST", "/v1/accounts",
-                                                   .operand_member = "id", .fields = account_fields,
+
                                                    .note = KEY_NOTE});
 }
 
@@ -61,14 +54,15 @@ const struct command accounts_create_command = {
     .summary = "Creates an account, under the id that its events carry, and its first key.",
     .example = "hookfleet accounts create acme",
     .settings = USES_API,
-    .options = account_options,
+    .options = JSON_OPTION_ONLY,
+    .fields = &account_fields,
+    .operand_member = "id",
     .run = run_create,
 };
 
 static int run_update(const struct invocation *invocation)
 {
-    return action_run(invocation,
-                      &(struct action){SCOPE_OPERATOR, "PATCH", ACCOUNT, .fields = account_fields});
+    return action_run(invocation, &(struct action){SCOPE_OPERATOR, "PATCH", .path = ACCOUNT});
 }
 
 const struct command accounts_update_command = {
@@ -77,7 +71,8 @@ const struct command accounts_update_command = {
     .summary = "Changes an account's limit of requests.",
     .example = "hookfleet accounts update acme --requests-per-minute 600",
     .settings = USES_API,
-    .options = account_options,
+    .options = JSON_OPTION_ONLY,
+    .fields = &account_fields,
     .run = run_update,
 };
 
@@ -105,9 +100,9 @@ const struct command accounts_keys_command = {
 
 static int run_add_key(const struct invocation *invocation)
 {
-    static const struct field fields[] = {{"description", FIELD_TEXT}, {0}};
+    static const struct member members[] = {{"description", FORM_TEXT, AS_TYPED}, {0}};
     return action_run(invocation, &(struct action){SCOPE_OPERATOR, "POST", ACCOUNT "/keys",
-                                                   .fields = fields, .note = KEY_NOTE});
+                                                   .members = members, .note = KEY_NOTE});
 }
 
 const struct command accounts_add_key_command = {
@@ -151,10 +146,10 @@ static int print_link(const struct invocation *invocation, json_object *link)
 
 static int run_link(const struct invocation *invocation)
 {
-    static const struct field fields[] = {
-        {"read-only", FIELD_SWITCH}, {"expires-in-seconds", FIELD_NUMBER}, {0}};
+    static const struct member members[] = {
+        {"read-only", FORM_FLAG, AS_SWITCH}, {"expires-in-seconds", FORM_NUMBER, AS_TYPED}, {0}};
     return action_run(invocation, &(struct action){SCOPE_OPERATOR, "POST", ACCOUNT "/console-links",
-                                                   .fields = fields, .print = print_link});
+                                                   .members = members, .print = print_link});
 }
 
 const struct command accounts_link_command = {

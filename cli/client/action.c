@@ -12,8 +12,8 @@ static json_object *perform(struct session *session, const struct invocation *in
                             GError **error)
 {
     g_autofree char *path = path_fill(action->path, invocation->operands);
-    if (action->operand_member)
-        json_object_object_add(members, action->operand_member,
+    if (invocation->command->operand_member)
+        json_object_object_add(members, invocation->command->operand_member,
                                json_object_new_string(invocation->operands[0]));
     if (action->columns)
         return session_list(session, path, members, limit, error);
@@ -59,7 +59,7 @@ int action_run(const struct invocation *invocation, const struct action *action)
 {
     g_autoptr(GError) error = NULL;
     int64_t limit = 0;
-    g_autoptr(json_object) members = fields_read(invocation, action->fields, &error);
+    g_autoptr(json_object) members = members_read(invocation, action->members, &error);
     if (!members || !option_limit(invocation, &limit, &error))
         return usage_fail(error);
     if (strcmp(action->method, "PATCH") == 0 && json_object_object_length(members) == 0) {

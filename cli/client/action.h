@@ -1,7 +1,7 @@
 /* Runs a command that stands for one route of the API. */
 #pragma once
 
-#include "cli/client/fields.h"
+#include "cli/client/members.h"
 #include "cli/client/session.h"
 #include "cli/options.h"
 #include "cli/output/table.h"
@@ -13,8 +13,7 @@ struct action {
     enum session_scope scope;
     const char *method;
     const char *path;             /* each {} takes the next operand */
-    const char *operand_member;   /* NULL, or the member that takes the first operand */
-    const struct field *fields;   /* the body, or for a GET the query */
+    const struct member *members; /* with the command's fields: the body, or for a GET the query */
     const struct column *columns; /* makes it a list, which takes LIMIT_OPTIONS */
     /* Prints the answer without --json, and returns the exit status. NULL prints its members. */
     int (*print)(const struct invocation *invocation, json_object *answer);

@@ -10,13 +10,13 @@
 
 static int run_list(const struct invocation *invocation)
 {
-    static const struct field fields[] = {{"status", FIELD_UPPER_CASE},
-                                          {"event", FIELD_TEXT},
-                                          {"event-id", FIELD_TEXT},
-                                          {"since", FIELD_TIME},
-                                          {"until", FIELD_TIME},
-                                          {"unresolved", FIELD_SWITCH},
-                                          {0}};
+    static const struct member members[] = {{"status", FORM_TEXT, IN_UPPER_CASE},
+                                            {"event", FORM_TEXT, AS_TYPED},
+                                            {"event-id", FORM_TEXT, AS_TYPED},
+                                            {"since", FORM_TIME, AS_TYPED},
+                                            {"until", FORM_TIME, AS_TYPED},
+                                            {"unresolved", FORM_FLAG, AS_SWITCH},
+                                            {0}};
     static const struct column columns[] = {{"ID", "id"},
                                             {"CREATED", "createdAt"},
                                             {"STATUS", "status"},
@@ -26,7 +26,7 @@ static int run_list(const struct invocation *invocation)
                                             {"EVENT ID", "eventId"},
                                             {0}};
     return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "GET", DELIVERIES,
-                                                   .fields = fields, .columns = columns});
+                                                   .members = members, .columns = columns});
 }
 
 const struct command deliveries_list_command = {
@@ -63,9 +63,8 @@ static int run_trace(const struct invocation *invocation)
                                             {"REASON", "reason"},
                                             {"ATTEMPTS", "attemptCount"},
                                             {0}};
-    return action_run(invocation,
-                      &(struct action){SCOPE_OPERATOR, "GET", "/v1/deliveries",
-                                       .operand_member = "eventId", .columns = columns});
+    return action_run(
+        invocation, &(struct action){SCOPE_OPERATOR, "GET", "/v1/deliveries", .columns = columns});
 }
 
 const struct command deliveries_trace_command = {
@@ -77,6 +76,7 @@ const struct command deliveries_trace_command = {
     .example = "hookfleet deliveries trace evt_1042",
     .settings = USES_API,
     .options = LIST_OPTIONS_ONLY,
+    .operand_member = "eventId",
     .run = run_trace,
 };
 

@@ -142,8 +142,9 @@ static void print_outcome(const struct invocation *invocation, const struct reco
 
 static json_object *read_period(const struct invocation *invocation, GError **error)
 {
-    static const struct field fields[] = {{"since", FIELD_TIME}, {"until", FIELD_TIME}, {0}};
-    g_autoptr(json_object) period = fields_read(invocation, fields, error);
+    static const struct member members[] = {
+        {"since", FORM_TIME, AS_TYPED}, {"until", FORM_TIME, AS_TYPED}, {0}};
+    g_autoptr(json_object) period = members_read(invocation, members, error);
     if (!period)
         return NULL;
     if ((invocation->operand_count == 1) == (invocation_option(invocation, "all") != NULL))

@@ -1,63 +1,9 @@
 /* `webhooks`: an account's endpoints. */
 #include "cli/client/action.h"
+#include "common/fields/webhook.h"
 
 #define WEBHOOK "/v1/webhooks/{}"
 #define TAKES_WEBHOOK .operands = "WEBHOOK", .min_operands = 1, .max_operands = 1
-
-#define SECRET_OPTIONS \
-    {"secret", "SECRET", "a secret that the receiver has already; else one is made"}, \
-    { \
-        "secret-file", "FILE", "the same, from a file" \
-    }
-
-static const struct field webhook_fields[] = {
-    {"url", FIELD_TEXT},
-    {"description", FIELD_TEXT},
-    {"events", FIELD_LIST},
-    {"enabled", FIELD_BOOL},
-    {"paused", FIELD_BOOL},
-    {"active-from", FIELD_TIME},
-    {"secret", FIELD_SECRET},
-    {"signature", FIELD_TEXT},
-    {"signed-content", FIELD_TEXT},
-    {"signature-format", FIELD_TEXT},
-    {"signature-header", FIELD_TEXT},
-    {"timestamp-header", FIELD_TEXT},
-    {"headers", FIELD_OBJECT},
-    {"retry-policy", FIELD_TEXT},
-    {"retry-delays", FIELD_LIST},
-    {"honor-retry-after", FIELD_BOOL},
-    {"timeout-seconds", FIELD_NUMBER},
-    {"max-concurrency", FIELD_NUMBER},
-    {"rate-per-second", FIELD_NUMBER},
-    {0},
-};
-
-/* `webhooks create` takes the URL as its operand, so its options start at the second. */
-static const struct command_option webhook_options[] = {
-    {"url", "URL", "where to deliver"},
-    {"description", "TEXT", "a note for people"},
-    {"events", "LIST",
-     "the types to deliver, as names or globs with commas between (default: all)"},
-    {"enabled", "true|false", "when false, its deliveries are skipped"},
-    {"paused", "true|false", "when true, its deliveries wait"},
-    {"active-from", "TIME", "deliver no event from before this time"},
-    SECRET_OPTIONS,
-    {"signature", "SCHEME", "standard, ed25519 or hmac"},
-    {"signed-content", "TEMPLATE", "for hmac, such as {timestamp}.{body}"},
-    {"signature-format", "TEMPLATE", "for hmac, such as sha256={hex}"},
-    {"signature-header", "NAME", "for hmac"},
-    {"timestamp-header", "NAME", "for hmac"},
-    {"headers", "JSON", "headers to add, as an object"},
-    {"retry-policy", "POLICY", "standard or brief"},
-    {"retry-delays", "LIST", "waits in place of the policy's, such as 30s,5m,1h"},
-    {"honor-retry-after", "true|false", "let the endpoint's Retry-After lengthen a wait"},
-    {"timeout-seconds", "N", "the deadline of each attempt"},
-    {"max-concurrency", "N", "requests in flight at most"},
-    {"rate-per-second", "N", "requests a second at most"},
-    JSON_OPTION,
-    {0},
-};
 
 static int run_list(const struct invocation *invocation)
 {
@@ -100,9 +46,7 @@ const struct command webhooks_show_command = {
 
 static int run_create(const struct invocation *invocation)
 {
-    return action_run(invocation,
-                      &(struct action){SCOPE_ACCOUNT, "POST", "/v1/webhooks",
-                                       .operand_member = "url", .fields = webhook_fields});
+    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "POST", .path = "/v1/webhooks"});
 }
 
 const struct command webhooks_create_command = {
@@ -115,14 +59,15 @@ const struct command webhooks_create_command = {
         "hookfleet webhooks create https://example.com/hooks --events 'invoice.*' --account acme",
     .settings = USES_API_AS_ACCOUNT,
     .optional = USES(ADMIN_TOKEN),
-    .options = webhook_options + 1,
+    .options = JSON_OPTION_ONLY,
+    .fields = &webhook_fields,
+    .operand_member = "url",
     .run = run_create,
 };
 
 static int run_update(const struct invocation *invocation)
 {
-    return action_run(invocation,
-                      &(struct action){SCOPE_ACCOUNT, "PATCH", WEBHOOK, .fields = webhook_fields});
+    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "PATCH", .path = WEBHOOK});
 }
 
 const struct command webhooks_update_command = {
@@ -132,7 +77,8 @@ const struct command webhooks_update_command = {
     .example = "hookfleet webhooks update \"$WEBHOOK\" --paused true --account acme",
     .settings = USES_API_AS_ACCOUNT,
     .optional = USES(ADMIN_TOKEN),
-    .options = webhook_options,
+    .options = JSON_OPTION_ONLY,
+    .fields = &webhook_fields,
     .run = run_update,
 };
 
@@ -157,9 +103,10 @@ const struct command webhooks_delete_command = {
 
 static int run_test(const struct invocation *invocation)
 {
-    static const struct field fields[] = {{"type", FIELD_TEXT}, {"data", FIELD_OBJECT}, {0}};
+    static const struct member members[] = {
+        {"type", FORM_TEXT, AS_TYPED}, {"data", FORM_OBJECT, AS_TYPED}, {0}};
     return action_run(invocation,
-                      &(struct action){SCOPE_ACCOUNT, "POST", WEBHOOK "/test", .fields = fields});
+                      &(struct action){SCOPE_ACCOUNT, "POST", WEBHOOK "/test", .members = members});
 }
 
 const struct command webhooks_test_command = {
@@ -181,10 +128,10 @@ const struct command webhooks_test_command = {
 
 static int run_rotate(const struct invocation *invocation)
 {
-    static const struct field fields[] = {
-        {"secret", FIELD_SECRET}, {"overlap-seconds", FIELD_NUMBER}, {0}};
+    static const struct member members[] = {
+        {"secret", FORM_TEXT, OR_FROM_FILE}, {"overlap-seconds", FORM_NUMBER, AS_TYPED}, {0}};
     return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "POST", WEBHOOK "/rotate-secret",
-                                                   .fields = fields});
+                                                   .members = members});
 }
 
 const struct command webhooks_rotate_command = {
@@ -197,7 +144,8 @@ const struct command webhooks_rotate_command = {
     .optional = USES(ADMIN_TOKEN),
     .options =
         (const struct command_option[]){
-            SECRET_OPTIONS,
+            {"secret", "SECRET", "a secret that the receiver has already; else one is made"},
+            {"secret-file", "FILE", "the same, from a file"},
             {"overlap-seconds", "N",
              "how long the old one still signs (default: a day; hmac has none)"},
             JSON_OPTION,

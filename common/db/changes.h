@@ -14,6 +14,6 @@ struct changes_cursor {
 /* Adds to `update`, which holds every change that was committed before the call. After a failure,
  * or on another connection or server, everything is read: the database may have gone back, and
  * handed out the same versions again. `known` must not change during the call. */
-MUST_CHECK bool changes_read(struct db *db, struct changes_cursor *cursor,
+MUST_CHECK bool changes_read(struct db *db, enum field_reader reader, struct changes_cursor *cursor,
                              const struct catalog *known, struct catalog_update *update,
                              GError **error);

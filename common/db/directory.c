@@ -2,6 +2,7 @@
 
 #include "common/db/changes.h"
 #include "common/db/worker.h"
+#include "common/fields/table.h"
 
 /* A change must reach attempts that start a second later. */
 #define POLL_MS 400
@@ -30,7 +31,10 @@ static void start_read(void *context);
 static bool read_changes(void *context, struct db *db, GError **error)
 {
     struct directory *directory = context;
-    return changes_read(db, &directory->cursor, directory->catalog, &directory->update, error);
+    enum field_reader reader = field_reader_named(role_name(directory->role));
+    g_assert(reader);
+    return changes_read(db, reader, &directory->cursor, directory->catalog, &directory->update,
+                        error);
 }
 
 static void finish_read(void *context, const GError *error)

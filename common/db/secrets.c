@@ -29,3 +29,57 @@ void webhook_secrets_free(webhook_secrets *secrets)
 {
     hookfleet__v1__webhook_secrets__free_unpacked(secrets, NULL);
 }
+
+static char *text_or_null(const char *text)
+{
+    return *text ? g_strdup(text) : NULL;
+}
+
+bool webhook_unseal(struct webhook *webhook, const struct vault *vault, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(webhook_secrets) secrets =
+        webhook_secrets_open(vault, &webhook->id, webhook->secrets, &cause);
+    if (!secrets)
+        return error_set(error, ERROR_INTERNAL, "webhook %s: %s", uuid_format(&webhook->id).text,
+                         cause->message);
+    struct webhook_details *details = webhook->details;
+    details->secret = g_strdup(secrets->secret);
+    details->previous_secret = text_or_null(secrets->previous_secret);
+    details->url_with_credentials = text_or_null(secrets->url);
+    for (size_t i = 0; i < secrets->n_headers; i++)
+        json_set_text(details->headers, secrets->headers[i]->name, secrets->headers[i]->value);
+    return true;
+}
+
+static GPtrArray *headers_of(const struct webhook *webhook)
+{
+    GPtrArray *headers = g_ptr_array_new_with_free_func(g_free);
+    json_object_iter each;
+    json_object_object_foreachC(webhook->details->headers, each)
+    {
+        Hookfleet__V1__WebhookSecrets__Header header = HOOKFLEET__V1__WEBHOOK_SECRETS__HEADER__INIT;
+        header.name = each.key;
+        header.value = (char *)json_object_get_string(each.val);
+        g_ptr_array_add(headers, g_memdup2(&header, sizeof header));
+    }
+    return headers;
+}
+
+void webhook_seal(struct webhook *webhook, const struct vault *vault)
+{
+    g_autoptr(GBytes) before = g_steal_pointer(&webhook->secrets);
+    g_autoptr(webhook_secrets) stored =
+        before ? webhook_secrets_open(vault, &webhook->id, before, NULL) : NULL;
+    g_autoptr(GPtrArray) headers = headers_of(webhook);
+
+    webhook_secrets secrets = HOOKFLEET__V1__WEBHOOK_SECRETS__INIT;
+    if (stored)
+        secrets = *stored; /* for its unknown fields */
+    secrets.secret = webhook->details->secret;
+    secrets.previous_secret = webhook->details->previous_secret;
+    secrets.url = webhook->details->url_with_credentials;
+    secrets.n_headers = headers->len;
+    secrets.headers = (Hookfleet__V1__WebhookSecrets__Header **)headers->pdata;
+    webhook->secrets = webhook_secrets_seal(vault, &webhook->id, &secrets);
+}

@@ -6,35 +6,6 @@ struct catalog {
     uint64_t revision;
 };
 
-struct webhook *webhook_new(void)
-{
-    return g_rc_box_new0(struct webhook);
-}
-
-struct webhook *webhook_ref(struct webhook *webhook)
-{
-    return g_rc_box_acquire(webhook);
-}
-
-static void webhook_clear(void *box)
-{
-    struct webhook *webhook = box;
-    g_free(webhook->account);
-    g_strfreev(webhook->events);
-    g_free(webhook->url);
-    g_bytes_unref(webhook->secrets);
-    g_free((char *)webhook->signature.signed_content);
-    g_free((char *)webhook->signature.signature_format);
-    g_free((char *)webhook->signature.signature_header);
-    g_free((char *)webhook->signature.timestamp_header);
-    g_free(webhook->retry.waits);
-}
-
-void webhook_unref(struct webhook *webhook)
-{
-    g_rc_box_release_full(webhook, webhook_clear);
-}
-
 struct catalog *catalog_new(void)
 {
     struct catalog *catalog = g_new0(struct catalog, 1);

@@ -75,7 +75,7 @@ static bool is_retried(enum retry_policy policy, int http_status)
     if (http_status == 0 || http_status >= 500)
         return true;
     /* Firewalls answer bursts with 403, and ingresses answer 404 during a deploy. */
-    return policy == RETRY_STANDARD &&
+    return policy != RETRY_BRIEF &&
            (http_status == 403 || http_status == 404 || http_status == 408 || http_status == 425 ||
             http_status == 429);
 }

@@ -1,7 +1,8 @@
-/* The members that shape a delivery's request: its URL and its custom headers. */
-#include "api/rules/webhook_parts.h"
+#include "api/rules/destination.h"
 
-#define MAX_HEADERS 20
+#include "common/fields/values.h"
+#include "common/rules/url.h"
+
 #define MAX_HEADER_BYTES 8192 /* all together */
 
 static bool has_masked_key(const char *url)
@@ -10,57 +11,54 @@ static bool has_masked_key(const char *url)
     return g_strv_contains((const char *const *)keys, MASK) || strstr(url, "/" MASK);
 }
 
-static bool keeps_stored_header(const struct webhook_form *webhook, json_object *changes)
+static bool keeps_stored_header(const struct webhook *webhook, json_object *changes)
 {
-    if (!input_has(changes, "headers"))
-        return json_object_object_length(webhook->headers) > 0;
-    json_object *given = input_member(changes, "headers");
-    if (!json_object_is_type(given, json_type_object))
-        return false;
     json_object_iter header;
-    json_object_object_foreachC(given, header)
+    json_object_object_foreachC(webhook->details->headers, header)
     {
-        if (span_equal(input_span(header.val), span_of_text(MASK)))
+        if (!input_has(changes, "headers") ||
+            span_equal(value_span(header.val), span_of_text(MASK)))
             return true;
     }
     return false;
 }
 
-/* Whoever may change the URL must not get to read a stored header by sending it to themselves. */
-static bool check_origin(const struct webhook_form *webhook, const struct url *url,
-                         json_object *changes, GError **error)
+static bool moves_to_another_server(const struct webhook *old, const struct url *url)
 {
-    g_autoptr(url_t) old = webhook->url ? url_parse(webhook->url, NULL) : NULL;
-    if (!webhook->url || (old && url_same_origin(old, url)) ||
-        !keeps_stored_header(webhook, changes))
-        return true;
-    return refuse_field(error, "headers",
+    g_autoptr(url_t) before = old->url ? url_parse(old->url, NULL) : NULL;
+    return old->url && !(before && url_same_origin(before, url));
+}
+
+/* Whoever may change the URL must not get to read a stored credential by sending it to themselves.
+ * Every secret field that a request carries needs its check here. */
+static bool check_nothing_follows(const struct webhook *webhook, json_object *changes,
+                                  GError **error)
+{
+    return !keeps_stored_header(webhook, changes) ||
+           refuse_field(error, "headers",
                         "the url has another scheme, host or port, so give each header's value "
                         "again in place of " MASK ", or remove it");
 }
 
-bool webhook_apply_url(struct webhook_form *webhook, json_object *changes, GError **error)
+bool destination_settle_url(struct webhook *webhook, const struct webhook *old,
+                            json_object *changes, GError **error)
 {
-    const char *given = input_has(changes, "url") ? NULL : webhook->url;
-    if (!input_text(changes, "url", URL_MAX_BYTES, &given, error))
-        return false;
-    if (!given)
-        return refuse_field(error, "url", "is required");
-    g_autofree char *text = g_strstrip(g_strdup(given));
-    if (g_strcmp0(text, webhook->url) == 0)
+    if (g_strcmp0(g_strstrip(webhook->url), old->url) == 0)
         return true;
-
-    g_autoptr(url_t) url = url_parse(text, error);
+    g_autoptr(url_t) url = url_parse(webhook->url, error);
     if (!url)
         return refusal_blame(error, "url");
     if (g_strcmp0(url->credentials, MASK ":") == 0)
         return refuse_field(error, "url", "has changed, so give its credentials in place of " MASK);
-    if (has_masked_key(text))
+    if (has_masked_key(webhook->url))
         return refuse_field(error, "url", "is masked: give its key in place of " MASK);
-    if (!check_origin(webhook, url, changes, error))
+    if (moves_to_another_server(old, url) && !check_nothing_follows(webhook, changes, error))
         return false;
-    webhook->url = webhook_form_keep(webhook, url->masked);
-    webhook->url_with_credentials = url->credentials ? webhook_form_keep(webhook, text) : NULL;
+
+    g_autofree char *whole = g_steal_pointer(&webhook->url);
+    webhook->url = g_strdup(url->masked);
+    g_free(webhook->details->url_with_credentials);
+    webhook->details->url_with_credentials = url->credentials ? g_steal_pointer(&whole) : NULL;
     return true;
 }
 
@@ -96,7 +94,7 @@ static bool header_add(json_object *headers, const char *name, json_object *valu
     }
     if (header_find(headers, name))
         return refuse_field(error, "headers", "%s is given twice", name);
-    if (!is_header_value(input_span(value)))
+    if (!is_header_value(value_span(value)))
         return refuse_field(error, "headers",
                             "%s must be a string of printable ASCII, with no space at either end",
                             name);
@@ -106,48 +104,42 @@ static bool header_add(json_object *headers, const char *name, json_object *valu
     return true;
 }
 
-static bool replace_headers(struct webhook_form *webhook, json_object *given, GError **error)
+static bool read_headers(struct webhook *webhook, json_object *old, GError **error)
 {
-    g_autoptr(json_object) old = webhook->headers;
-    webhook->headers = json_object_new_object();
-    if (!given)
-        return true;
-    if (!json_object_is_type(given, json_type_object) ||
-        json_object_object_length(given) > MAX_HEADERS)
-        return refuse_field(error, "headers", "must be an object of %d names and values at most",
-                            MAX_HEADERS);
+    g_autoptr(json_object) given = webhook->details->headers;
+    webhook->details->headers = json_object_new_object();
     json_object_iter header;
     json_object_object_foreachC(given, header)
     {
-        if (!header_add(webhook->headers, header.key, header.val, old, error))
+        if (!header_add(webhook->details->headers, header.key, header.val, old, error))
             return false;
     }
     return true;
 }
 
 /* Stored headers are checked again, since the URL or the signature may have changed around them. */
-static bool check_headers(const struct webhook_form *webhook, GError **error)
+static bool check_headers(const struct webhook *webhook, GError **error)
 {
     size_t bytes = 0;
     json_object_iter header;
-    json_object_object_foreachC(webhook->headers, header)
+    json_object_object_foreachC(webhook->details->headers, header)
     {
         if (signature_sets_header(&webhook->signature, header.key))
             return refuse_field(error, "headers", "%s would replace a header of the signature",
                                 header.key);
-        bytes += strlen(header.key) + input_span(header.val).size;
+        bytes += strlen(header.key) + value_span(header.val).size;
     }
     return bytes <= MAX_HEADER_BYTES ||
            refuse_field(error, "headers", "must add up to %d bytes at most", MAX_HEADER_BYTES);
 }
 
-bool webhook_apply_headers(struct webhook_form *webhook, json_object *changes, GError **error)
+bool destination_settle_headers(struct webhook *webhook, const struct webhook *old,
+                                json_object *changes, GError **error)
 {
-    if (input_has(changes, "headers") &&
-        !replace_headers(webhook, input_member(changes, "headers"), error))
+    if (input_has(changes, "headers") && !read_headers(webhook, old->details->headers, error))
         return false;
-    if (webhook->url_with_credentials &&
-        (header_find(webhook->headers, "Authorization") ||
+    if (webhook->details->url_with_credentials &&
+        (header_find(webhook->details->headers, "Authorization") ||
          signature_sets_header(&webhook->signature, "Authorization")))
         return refuse_field(error, "url",
                             "has credentials, but the Authorization header is set otherwise");

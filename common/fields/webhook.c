@@ -1,0 +1,148 @@
+#include "common/fields/webhook.h"
+
+#include "common/fields/table.h"
+#include "common/fields/types.h"
+#include "common/rules/url.h"
+
+#define AT(member) PLACE_IN(0, struct webhook, member)
+#define DETAIL(member) PLACE_IN(offsetof(struct webhook, details), struct webhook_details, member)
+
+static const struct field_choice schemes[] = {
+    [SIGNATURE_STANDARD] = {"standard"},
+    [SIGNATURE_ED25519] = {"ed25519"},
+    [SIGNATURE_HMAC] = {"hmac"},
+    {0},
+};
+
+static const struct field_choice policies[] = {
+    [RETRY_STANDARD] = {"standard"},
+    [RETRY_BRIEF] = {"brief"},
+    {0},
+};
+
+/* In the order of answers and of --help. Rules that join several fields are in api/rules/. */
+/* clang-format off */
+static const struct field fields[] = {
+    {"id", "id", &type_id, AT(id), .traits = FIELD_READ_ONLY, .read_by = BY_BOTH},
+    {NULL, "account_id", &type_text, AT(account), .read_by = BY_BOTH},
+    {NULL, "version", &type_counter, AT(version), .traits = FIELD_BY_DATABASE, .read_by = BY_BOTH},
+
+    {"url", "url", &type_text, AT(url), .traits = FIELD_REQUIRED, .read_by = BY_DISPATCHER,
+     .most = URL_MAX_BYTES,
+     .placeholder = "URL", .help = "where to deliver"},
+    {"description", "description", &type_text, DETAIL(description),
+     .most = 1000,
+     .placeholder = "TEXT", .help = "a note for people"},
+    {"events", "events", &type_patterns, AT(events), .read_by = BY_PRODUCER,
+     .most = 256,
+     .placeholder = "LIST",
+     .help = "the types to deliver, as names or globs with commas between (default: all)"},
+    {"enabled", "enabled", &type_flag, AT(enabled), .read_by = BY_BOTH,
+     .fallback = "true",
+     .placeholder = "true|false", .help = "when false, its deliveries are skipped"},
+    {"paused", "paused", &type_flag, AT(paused), .read_by = BY_BOTH,
+     .fallback = "false",
+     .placeholder = "true|false", .help = "when true, its deliveries wait"},
+    {"activeFrom", "active_from", &type_time, AT(active_from), .read_by = BY_PRODUCER,
+     .placeholder = "TIME", .help = "deliver no event from before this time"},
+
+    {NULL, "secrets", &type_sealed, AT(secrets), .read_by = BY_DISPATCHER},
+    {"secret", NULL, &type_text, DETAIL(secret), .traits = FIELD_SECRET | FIELD_WRITE_ONLY,
+     .placeholder = "SECRET", .help = "a secret that the receiver has already; else one is made"},
+    {NULL, NULL, &type_text, DETAIL(previous_secret), .traits = FIELD_SECRET},
+    {NULL, NULL, &type_text, DETAIL(url_with_credentials), .traits = FIELD_SECRET},
+
+    {"signature", "signature", &type_choice, AT(signature.scheme), .read_by = BY_DISPATCHER,
+     .fallback = "standard", .choices = schemes,
+     .placeholder = "SCHEME", .help = "standard, ed25519 or hmac"},
+    {"signedContent", "signed_content", &type_text, AT(signature.signed_content),
+     .read_by = BY_DISPATCHER,
+     .placeholder = "TEMPLATE", .help = "for hmac, such as {timestamp}.{body}"},
+    {"signatureFormat", "signature_format", &type_text, AT(signature.signature_format),
+     .read_by = BY_DISPATCHER,
+     .placeholder = "TEMPLATE", .help = "for hmac, such as sha256={hex}"},
+    {"signatureHeader", "signature_header", &type_text, AT(signature.signature_header),
+     .read_by = BY_DISPATCHER,
+     .placeholder = "NAME", .help = "for hmac"},
+    {"timestampHeader", "timestamp_header", &type_text, AT(signature.timestamp_header),
+     .read_by = BY_DISPATCHER,
+     .placeholder = "NAME", .help = "for hmac"},
+    {"rotationEndsAt", "rotation_ends_at", &type_time, AT(rotation_ends_at),
+     .traits = FIELD_READ_ONLY, .read_by = BY_DISPATCHER},
+    {"headers", NULL, &type_secret_map, DETAIL(headers), .traits = FIELD_SECRET,
+     .fallback = "{}", .most = 20,
+     .placeholder = "JSON", .help = "headers to add, as an object"},
+
+    {"retryPolicy", "retry_policy", &type_choice, AT(retry.policy), .read_by = BY_DISPATCHER,
+     .fallback = "standard", .choices = policies,
+     .placeholder = "POLICY", .help = "standard or brief"},
+    {"retryDelays", "retry_delays_ms", &type_waits, AT(retry), .read_by = BY_DISPATCHER,
+     .most = RETRY_MAX_WAITS,
+     .placeholder = "LIST", .help = "waits in place of the policy's, such as 30s,5m,1h"},
+    {"honorRetryAfter", "honor_retry_after", &type_flag, AT(retry.honor_retry_after),
+     .read_by = BY_DISPATCHER,
+     .fallback = "false",
+     .placeholder = "true|false", .help = "let the endpoint's Retry-After lengthen a wait"},
+
+    {"timeoutSeconds", "timeout_seconds", &type_seconds, AT(timeout), .read_by = BY_DISPATCHER,
+     .fallback = "15", .least = 1, .most = 60,
+     .placeholder = "N", .help = "the deadline of each attempt"},
+    {"maxConcurrency", "max_concurrency", &type_integer, AT(max_concurrency),
+     .read_by = BY_DISPATCHER,
+     .fallback = "100", .least = 1, .most = 10000,
+     .placeholder = "N", .help = "requests in flight at most"},
+    {"ratePerSecond", "rate_per_second", &type_number, AT(rate_per_second),
+     .read_by = BY_DISPATCHER,
+     .least = 0.001, .most = 1000000,
+     .placeholder = "N", .help = "requests a second at most"},
+
+    {"createdAt", "created_at", &type_time, AT(created_at), .traits = FIELD_BY_DATABASE,
+     .read_by = BY_BOTH},
+    {"updatedAt", "updated_at", &type_time, AT(updated_at), .traits = FIELD_BY_DATABASE,
+     .read_by = BY_BOTH},
+};
+/* clang-format on */
+
+const struct field_table webhook_fields = {"webhook", fields, G_N_ELEMENTS(fields)};
+
+struct webhook *webhook_new(void)
+{
+    struct webhook *webhook = g_new0(struct webhook, 1);
+    g_ref_count_init(&webhook->references);
+    return webhook;
+}
+
+struct webhook *webhook_new_default(void)
+{
+    struct webhook *webhook = webhook_new();
+    webhook->details = g_new0(struct webhook_details, 1);
+    fields_set_defaults(&webhook_fields, webhook);
+    return webhook;
+}
+
+struct webhook *webhook_copy(const struct webhook *webhook)
+{
+    struct webhook *copy = webhook_new_default();
+    fields_copy(&webhook_fields, webhook, copy);
+    return copy;
+}
+
+struct webhook *webhook_ref(struct webhook *webhook)
+{
+    g_ref_count_inc(&webhook->references);
+    return webhook;
+}
+
+void webhook_unref(struct webhook *webhook)
+{
+    if (!g_ref_count_dec(&webhook->references))
+        return;
+    fields_clear(&webhook_fields, webhook);
+    g_free(webhook->details);
+    g_free(webhook);
+}
+
+bool webhook_can_be_signed(const struct webhook *webhook)
+{
+    return webhook->signature.scheme < G_N_ELEMENTS(schemes) - 1;
+}

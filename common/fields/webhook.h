@@ -1,0 +1,65 @@
+/* A webhook, and the table of its fields. CONTRIBUTING.md says how to add one. No I/O. */
+#pragma once
+
+#include "common/base/uuid.h"
+#include "common/crypto/signature.h"
+#include "common/fields/field.h"
+#include "common/rules/retry.h"
+
+/* What no directory holds, and so costs the producer and the dispatcher nothing. */
+struct webhook_details {
+    char *description;
+
+    /* These are sealed together in `secrets`, and are absent until that has been opened. */
+    char *secret;
+    char *previous_secret;
+    char *url_with_credentials;
+    json_object *headers; /* an object of strings */
+};
+
+/* Reference counted, and never changed once it is shared: a change makes another. It owns what its
+ * members point to. A role's directory fills in only the fields that the table has it read. */
+typedef struct webhook {
+    struct uuid id;
+    int64_t version;
+    char *account;
+    int64_t created_at;
+    int64_t updated_at;
+    bool deleted;
+    bool enabled;
+    bool paused;
+    grefcount references;
+
+    int64_t active_from;
+    char **events; /* NULL means all */
+
+    char *url;       /* with any credentials masked */
+    GBytes *secrets; /* sealed */
+    int64_t rotation_ends_at;
+    struct signature_options signature;
+    struct retry_rules retry;
+    int64_t timeout;
+    int max_concurrency;
+    double rate_per_second; /* 0 means no limit */
+
+    struct webhook_details *details; /* NULL in a directory */
+    GList in_account;                /* the catalog's */
+} webhook_t;
+
+extern const struct field_table webhook_fields;
+
+/* Zeroed, as a directory starts one. */
+struct webhook *webhook_new(void);
+
+/* With details, and every default. */
+struct webhook *webhook_new_default(void);
+
+/* Of one that has details. */
+struct webhook *webhook_copy(const struct webhook *webhook);
+
+struct webhook *webhook_ref(struct webhook *webhook);
+void webhook_unref(struct webhook *webhook);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(webhook_t, webhook_unref)
+
+/* False for a signature scheme that a later release stored. */
+bool webhook_can_be_signed(const struct webhook *webhook);
