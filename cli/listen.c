@@ -4,7 +4,7 @@
 #include "cli/output/table.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
-#include "common/crypto/signature.h"
+#include "common/crypto/verifier.h"
 #include "common/http/server.h"
 #include "common/process/process.h"
 #include "common/rules/event.h"

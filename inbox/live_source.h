@@ -1,7 +1,7 @@
 /* A source at run time: its configuration, its pools and its metrics. Safe from any thread. */
 #pragma once
 
-#include "common/crypto/signature.h"
+#include "common/crypto/verifier.h"
 #include "common/process/metrics.h"
 #include "inbox/config/config.h"
 #include "inbox/work/worker_pool.h"

@@ -1,4 +1,4 @@
-/* Signing and verifying requests, in the three schemes. No I/O: time is an argument. */
+/* Signing requests, in the three schemes; verifier.h checks them. No I/O: time is an argument. */
 #pragma once
 
 #include "common/base/error.h"
@@ -12,6 +12,13 @@ enum signature_scheme {
     SIGNATURE_STANDARD,
     SIGNATURE_ED25519,
     SIGNATURE_HMAC
+};
+
+/* hookfleet signs with the first. The others are for verifying other senders. */
+enum hmac_algorithm {
+    HMAC_SHA256,
+    HMAC_SHA1,
+    HMAC_SHA512
 };
 
 /* The texts are borrowed, apply to `hmac` alone, and take their defaults when NULL. */
@@ -65,25 +72,3 @@ void signer_free(struct signer *signer);
 /* Calls `add` with each header line ("name: value"), webhook-id among them. */
 void signer_sign(struct signer *signer, const char *event_id, int64_t now, struct span body,
                  void (*add)(void *context, const char *line), void *context);
-
-enum verdict {
-    VERDICT_AUTHENTIC,
-    VERDICT_UNSIGNED, /* a header is missing or malformed */
-    VERDICT_WRONG_KEY,
-    VERDICT_STALE, /* rightly signed, but more than five minutes from `now` */
-};
-
-/* Verifies for one sender, in constant time. Safe from any thread. */
-struct verifier;
-
-/* `secrets` is NULL-terminated, and any of them may match; `ed25519` takes whpk_ keys. */
-struct verifier *verifier_new(const struct signature_options *options, const char *const *secrets,
-                              GError **error);
-void verifier_free(struct verifier *verifier);
-
-/* `header` gives a request header's value, or NULL. */
-enum verdict verifier_check(const struct verifier *verifier, int64_t now, struct span body,
-                            const char *(*header)(void *context, const char *name), void *context);
-
-/* Whether the signature covers webhook-id, so that the header can be trusted. */
-bool verifier_covers_id(const struct verifier *verifier);

@@ -10,9 +10,23 @@
 #define ED25519_KEY_BYTES 32
 #define NEW_SECRET_BYTES 32
 
-/* Standard Webhooks' bounds for a whsec_ secret. */
+/* For a whsec_ secret. Standard Webhooks stops at 64, but secrets from other senders go further. */
 #define SECRET_MIN_BYTES 24
-#define SECRET_MAX_BYTES 64
+#define SECRET_MAX_BYTES 128
+
+static const struct {
+    const char *digest;
+    size_t size;
+} algorithms[] = {
+    [HMAC_SHA256] = {"SHA256", 32},
+    [HMAC_SHA1] = {"SHA1", 20},
+    [HMAC_SHA512] = {"SHA512", 64},
+};
+
+size_t hmac_size(enum hmac_algorithm algorithm)
+{
+    return algorithms[algorithm].size;
+}
 
 static GBytes *decode_after(const char *prefix, const char *secret)
 {
@@ -25,24 +39,26 @@ static char *encode_after(const char *prefix, const uint8_t *bytes, size_t size)
     return g_strconcat(prefix, encoded, NULL);
 }
 
-static bool use_hmac(struct span bytes, struct signing_key *key)
+static bool use_hmac(enum hmac_algorithm algorithm, struct span bytes, struct signing_key *key)
 {
-    EVP_MAC *algorithm = EVP_MAC_fetch(NULL, "HMAC", NULL);
-    crypto_require(algorithm != NULL);
-    *key = (struct signing_key){.hmac = EVP_MAC_CTX_new(algorithm)};
-    EVP_MAC_free(algorithm);
-    OSSL_PARAM options[] = {OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, "SHA256", 6),
+    EVP_MAC *mac = EVP_MAC_fetch(NULL, "HMAC", NULL);
+    crypto_require(mac != NULL);
+    *key = (struct signing_key){.hmac = EVP_MAC_CTX_new(mac)};
+    EVP_MAC_free(mac);
+    char *digest = (char *)algorithms[algorithm].digest;
+    OSSL_PARAM options[] = {OSSL_PARAM_utf8_string(OSSL_MAC_PARAM_DIGEST, digest, strlen(digest)),
                             OSSL_PARAM_END};
     crypto_require(EVP_MAC_init(key->hmac, (const uint8_t *)bytes.data, bytes.size, options));
     return true;
 }
 
-static bool use_verbatim(const char *secret, struct signing_key *key, GError **error)
+static bool use_verbatim(enum hmac_algorithm algorithm, const char *secret, struct signing_key *key,
+                         GError **error)
 {
     if (!name_check("", span_of_text(secret), NULL))
         return error_set(error, ERROR_INVALID,
                          "must be 1 to %d bytes of text with no control character", NAME_MAX_BYTES);
-    return use_hmac(span_of_text(secret), key);
+    return use_hmac(algorithm, span_of_text(secret), key);
 }
 
 static void public_half(const struct signing_key *key, uint8_t bytes[ED25519_KEY_BYTES])
@@ -86,7 +102,7 @@ bool signing_key_for_sender(enum signature_scheme scheme, const char *secret,
                             struct signing_key *key, GError **error)
 {
     if (scheme == SIGNATURE_HMAC)
-        return use_verbatim(secret, key, error);
+        return use_verbatim(HMAC_SHA256, secret, key, error);
     if (scheme == SIGNATURE_ED25519)
         return use_private_key(secret, key, error);
     g_autoptr(GBytes) decoded = decode_after("whsec_", secret);
@@ -94,21 +110,21 @@ bool signing_key_for_sender(enum signature_scheme scheme, const char *secret,
     if (bytes.size < SECRET_MIN_BYTES || bytes.size > SECRET_MAX_BYTES)
         return error_set(error, ERROR_INVALID, "must be whsec_ and base64 of %d to %d bytes",
                          SECRET_MIN_BYTES, SECRET_MAX_BYTES);
-    return use_hmac(bytes, key);
+    return use_hmac(HMAC_SHA256, bytes, key);
 }
 
-bool signing_key_for_receiver(enum signature_scheme scheme, const char *secret,
-                              struct signing_key *key, GError **error)
+bool signing_key_for_receiver(enum signature_scheme scheme, enum hmac_algorithm algorithm,
+                              const char *secret, struct signing_key *key, GError **error)
 {
     if (scheme == SIGNATURE_HMAC)
-        return use_verbatim(secret, key, error);
+        return use_verbatim(algorithm, secret, key, error);
     if (scheme == SIGNATURE_ED25519)
         return use_public_key(secret, key, error);
     /* A receiver has no say in how long another sender makes its secrets. */
     g_autoptr(GBytes) decoded = decode_after("whsec_", secret);
     if (!decoded)
         return error_set(error, ERROR_INVALID, "must be whsec_ and base64");
-    return use_hmac(span_of_bytes(decoded), key);
+    return use_hmac(algorithm, span_of_bytes(decoded), key);
 }
 
 void signing_key_clear(struct signing_key *key)
@@ -132,7 +148,9 @@ static struct span content_next(const struct signed_content *content, const char
     }
 }
 
-static void hmac_of(EVP_MAC_CTX *hmac, const struct signed_content *content, uint8_t *digest)
+/* Returns the size of the digest. */
+static size_t hmac_of(EVP_MAC_CTX *hmac, const struct signed_content *content,
+                      uint8_t digest[EVP_MAX_MD_SIZE])
 {
     /* With no key given, this starts again from the prepared one. */
     crypto_require(EVP_MAC_init(hmac, NULL, 0, NULL));
@@ -141,7 +159,8 @@ static void hmac_of(EVP_MAC_CTX *hmac, const struct signed_content *content, uin
         crypto_require(EVP_MAC_update(hmac, (const uint8_t *)piece.data, piece.size));
     }
     size_t size = 0;
-    crypto_require(EVP_MAC_final(hmac, digest, &size, HMAC_BYTES));
+    crypto_require(EVP_MAC_final(hmac, digest, &size, EVP_MAX_MD_SIZE));
+    return size;
 }
 
 /* Ed25519 reads its message twice, so it cannot be fed in pieces. */
@@ -158,10 +177,8 @@ static GByteArray *content_join(const struct signed_content *content)
 size_t signing_key_sign(struct signing_key *key, const struct signed_content *content,
                         uint8_t signature[ED25519_SIGNATURE_BYTES])
 {
-    if (key->hmac) {
-        hmac_of(key->hmac, content, signature);
-        return HMAC_BYTES;
-    }
+    if (key->hmac)
+        return hmac_of(key->hmac, content, signature);
     g_autoptr(GByteArray) whole = content_join(content);
     size_t size = ED25519_SIGNATURE_BYTES;
     EVP_MD_CTX *context = EVP_MD_CTX_new();
@@ -174,15 +191,15 @@ size_t signing_key_sign(struct signing_key *key, const struct signed_content *co
 static bool verify_hmac(const EVP_MAC_CTX *keyed, const struct signed_content *content,
                         const GPtrArray *signatures)
 {
-    uint8_t digest[HMAC_BYTES];
+    uint8_t digest[EVP_MAX_MD_SIZE];
     EVP_MAC_CTX *hmac = EVP_MAC_CTX_dup(keyed);
-    hmac_of(hmac, content, digest);
+    size_t size = hmac_of(hmac, content, digest);
     EVP_MAC_CTX_free(hmac);
 
     bool matched = false;
     for (guint i = 0; i < signatures->len; i++) {
         struct span given = span_of_bytes(signatures->pdata[i]);
-        matched |= given.size == HMAC_BYTES && CRYPTO_memcmp(given.data, digest, HMAC_BYTES) == 0;
+        matched |= given.size == size && CRYPTO_memcmp(given.data, digest, size) == 0;
     }
     return matched;
 }

@@ -5,7 +5,6 @@
 
 #include <openssl/evp.h>
 
-#define HMAC_BYTES 32
 #define ED25519_SIGNATURE_BYTES 64
 
 /* What a signature covers: `layout` with its placeholders filled in. */
@@ -21,10 +20,14 @@ struct signing_key {
     EVP_PKEY *ed25519;
 };
 
+/* Of a signature, in bytes. */
+size_t hmac_size(enum hmac_algorithm algorithm);
+
 /* Reads a secret as its sender holds it, or as a receiver does. Clear the key after success. */
 MUST_CHECK bool signing_key_for_sender(enum signature_scheme scheme, const char *secret,
                                        struct signing_key *key, GError **error);
-MUST_CHECK bool signing_key_for_receiver(enum signature_scheme scheme, const char *secret,
+MUST_CHECK bool signing_key_for_receiver(enum signature_scheme scheme,
+                                         enum hmac_algorithm algorithm, const char *secret,
                                          struct signing_key *key, GError **error);
 void signing_key_clear(struct signing_key *key);
 

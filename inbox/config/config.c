@@ -37,7 +37,7 @@ static void read_places(struct node node, struct source *source)
     if (source->type_header && type.value)
         node_fail(type, "cannot go with typeHeader; keep one");
 
-    if (!source->id_header && !id.value && source->verifier && verifier_covers_id(source->verifier))
+    if (!source->id_header && !id.value && source->verifier && verifier_id_header(source->verifier))
         source->id_header = SIGNATURE_ID_HEADER;
     source->id_pointer = node_pointer(id, source->id_header ? NULL : "/id");
     source->type_pointer = node_pointer(type, source->type_header ? NULL : "/type");

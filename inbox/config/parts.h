@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/config/node.h"
-#include "inbox/config/config.h"
+#include "inbox/config/source.h"
 
 #define SIGNATURE_KEYS \
     "signature", "signedContent", "signatureFormat", "signatureHeader", "timestampHeader"

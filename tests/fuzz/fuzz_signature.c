@@ -1,6 +1,6 @@
 /* The input is `signedContent|signatureFormat|signatureHeader|secret|a header's value`. Whatever
  * can sign must verify, and a header that the fuzzer made up must not. */
-#include "common/crypto/signature.h"
+#include "common/crypto/verifier.h"
 #include "tests/fuzz/fuzz.h"
 
 #define NOW INT64_C(1700000000000)

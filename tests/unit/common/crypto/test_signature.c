@@ -1,6 +1,6 @@
 /* The first vector is Standard Webhooks' own. The others were computed with Python's hmac and
  * cryptography packages. */
-#include "common/crypto/signature.h"
+#include "common/crypto/verifier.h"
 
 #include "tests/unit/expect.h"
 
