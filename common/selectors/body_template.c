@@ -124,7 +124,7 @@ static bool add_value(struct template_reader *reader, json_object *value, const 
 struct body_template *body_template_new(json_object *value, const char *name,
                                         unsigned allowed_kinds, GError **error)
 {
-    g_autoptr(body_template_t) template = g_new(struct body_template, 1);
+    struct body_template *template = g_new(struct body_template, 1);
     template->fixed = g_string_new(NULL);
     template->gaps = g_array_new(FALSE, FALSE, sizeof(struct gap));
     struct template_reader reader = {template, name, allowed_kinds, error};
@@ -132,7 +132,9 @@ struct body_template *body_template_new(json_object *value, const char *name,
                   ? add_value(&reader, value, name, 0)
                   : refuse(&reader, name,
                            "is over the limit of " G_STRINGIFY(BODY_TEMPLATE_MAX_BYTES) " bytes");
-    return ok ? g_steal_pointer(&template) : NULL;
+    if (!ok)
+        g_clear_pointer(&template, body_template_free);
+    return template;
 }
 
 void body_template_free(struct body_template *template)

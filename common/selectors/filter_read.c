@@ -193,10 +193,12 @@ struct filter *filter_new(json_object *value, const char *name, unsigned allowed
                           GError **error)
 {
     struct filter_reader reader = {name, allowed_kinds, 0, error};
-    g_autoptr(filter_t) filter = g_new0(struct filter, 1);
+    struct filter *filter = g_new0(struct filter, 1);
     bool ok =
         strlen(json_text(value)) <= FILTER_MAX_BYTES
             ? fill_all(&reader, filter, value, name, 0)
             : refuse(&reader, name, "is over the limit of " G_STRINGIFY(FILTER_MAX_BYTES) " bytes");
-    return ok ? g_steal_pointer(&filter) : NULL;
+    if (!ok)
+        g_clear_pointer(&filter, filter_free);
+    return filter;
 }
