@@ -4,16 +4,22 @@
 #include "common/process/metrics.h"
 #include "common/rules/delivery.h"
 #include "common/rules/names.h"
+#include "producer/outage.h"
+#include "producer/turns.h"
 
-#define FULL_BYTES ((size_t)8 * 1024 * 1024)
+/* After this long the loop turns, so that other accounts' events are read. */
+#define SLICE_US 2000
+
+/* Bytes cost the writer and Kafka time after the step that sends them. */
+#define BYTES_A_MICROSECOND 256
 
 struct fanout {
     struct stage *stage;
     struct results *results;
     struct writer_topic *topic;
     struct metric *routed;
-    GQueue ready; /* of flights whose bodies are written */
-    size_t bytes;
+    struct turns *turns;
+    GPtrArray *matches; /* of the flight that is starting */
     bool has_new_bodies;
 };
 
@@ -27,29 +33,31 @@ struct target {
 
 /* One event on its way. */
 struct flight {
-    GList link;
+    struct job job;
     struct fanout *fanout;
     struct ticket *ticket;
-    size_t weight;
+    struct routing routing; /* until it starts */
+    int partition;
     int64_t appended_at;
     struct uuid body_id;
-    delivery_t common; /* what its deliveries share; the texts and the body follow the targets */
+    delivery_t common; /* what its deliveries share; the texts and the body follow the flight */
+    struct target *targets;
+    guint target_count;
     guint sent;
     guint unannounced;
-    guint target_count;
-    struct target targets[];
 };
 
 /* The same record and webhook must always give the same id; without a webhook, it is the body's. */
-static struct uuid derive_id(const struct record *record, const struct uuid *webhook)
+static struct uuid derive_id(int partition, int64_t offset, int64_t appended_at,
+                             const struct uuid *webhook)
 {
     struct {
         uint64_t partition;
         uint64_t offset;
         struct uuid webhook;
-    } seed = {GUINT64_TO_BE((uint64_t)record->partition->number),
-              GUINT64_TO_BE((uint64_t)record->offset), webhook ? *webhook : (struct uuid){{0}}};
-    return uuid_derive(record->appended_at, span_of(&seed, sizeof seed));
+    } seed = {GUINT64_TO_BE((uint64_t)partition), GUINT64_TO_BE((uint64_t)offset),
+              webhook ? *webhook : (struct uuid){{0}}};
+    return uuid_derive(appended_at, span_of(&seed, sizeof seed));
 }
 
 static char *stow(char **place, const void *data, size_t size)
@@ -59,20 +67,22 @@ static char *stow(char **place, const void *data, size_t size)
     return copy;
 }
 
-static struct flight *flight_new(const struct event *event, guint target_count)
+static struct flight *flight_new(const struct record *record, const struct event *event)
 {
     size_t sizes[] = {strlen(event->id) + 1, strlen(event->type) + 1,
                       strlen(event->content_type) + 1,
                       event->attributes ? strlen(event->attributes) + 1 : 0};
-    size_t weight = sizeof(struct flight) + target_count * sizeof(struct target) + sizes[0] +
-                    sizes[1] + sizes[2] + sizes[3] + event->body.size;
-    struct flight *flight = g_malloc(weight);
-    *flight = (struct flight){.link.data = flight,
-                              .weight = weight,
-                              .common = HOOKFLEET__V1__DELIVERY__INIT,
-                              .unannounced = target_count,
-                              .target_count = target_count};
-    char *place = (char *)(flight->targets + target_count);
+    size_t bytes =
+        sizeof(struct flight) + sizes[0] + sizes[1] + sizes[2] + sizes[3] + event->body.size;
+    struct flight *flight = g_malloc(bytes);
+    *flight = (struct flight){
+        .job = {{.data = flight}, record->partition, record->offset, bytes},
+        .ticket = record->ticket,
+        .partition = record->partition->number,
+        .appended_at = record->appended_at,
+        .common = HOOKFLEET__V1__DELIVERY__INIT,
+    };
+    char *place = (char *)(flight + 1);
     flight->common.event_id = stow(&place, event->id, sizes[0]);
     flight->common.event_type = stow(&place, event->type, sizes[1]);
     flight->common.content_type = stow(&place, event->content_type, sizes[2]);
@@ -83,6 +93,21 @@ static struct flight *flight_new(const struct event *event, guint target_count)
         flight->common.body =
             binary_of(stow(&place, event->body.data, event->body.size), event->body.size);
     return flight;
+}
+
+static void forget_routing(struct flight *flight)
+{
+    g_clear_pointer(&flight->routing.routes, routes_unref);
+    g_clear_pointer(&flight->routing.first_routes, routes_unref);
+}
+
+static void flight_end(struct flight *flight)
+{
+    turns_end(flight->fanout->turns, &flight->job);
+    consumer_wake(flight->fanout->stage->consumer);
+    ticket_release(flight->ticket);
+    g_free(flight->targets);
+    g_free(flight);
 }
 
 static delivery_t delivery_for(const struct target *target)
@@ -109,13 +134,8 @@ static void announce(void *context)
     }
     results_add(fanout->results, &result,
                 (struct callback){ticket_release, ticket_hold(flight->ticket)});
-    if (--flight->unannounced > 0)
-        return;
-    if (fanout->bytes >= FULL_BYTES)
-        consumer_wake(fanout->stage->consumer);
-    fanout->bytes -= flight->weight;
-    ticket_release(flight->ticket);
-    g_free(flight);
+    if (--flight->unannounced == 0)
+        flight_end(flight);
 }
 
 static void send_delivery(struct fanout *fanout, struct target *target)
@@ -128,57 +148,113 @@ static void send_delivery(struct fanout *fanout, struct target *target)
                                                           .written = {announce, target}});
 }
 
-void fanout_advance(struct fanout *fanout)
+/* Returns the bytes that it sent, as flight_start() does. */
+static size_t flight_send_next(struct flight *flight)
 {
-    while (fanout->ready.head && !writer_is_full(fanout->stage->writer)) {
-        /* Taking turns keeps a large fan-out from holding up the events behind it. */
-        struct flight *flight = g_queue_pop_head_link(&fanout->ready)->data;
-        struct target *target = &flight->targets[flight->sent++];
-        if (flight->sent < flight->target_count)
-            g_queue_push_tail_link(&fanout->ready, &flight->link);
-        if (target->enabled)
-            send_delivery(fanout, target);
-        else
-            announce(target);
+    struct target *target = &flight->targets[flight->sent++];
+    if (flight->sent < flight->target_count)
+        turns_resume(flight->fanout->turns, &flight->job);
+    if (!target->enabled) {
+        announce(target);
+        return 0;
     }
-    if (fanout->has_new_bodies)
-        results_flush(fanout->results);
-    fanout->has_new_bodies = false;
+    send_delivery(flight->fanout, target);
+    return flight->common.body.len;
 }
 
 static void on_body_written(void *context)
 {
     struct flight *flight = context;
-    g_queue_push_tail_link(&flight->fanout->ready, &flight->link);
+    turns_resume(flight->fanout->turns, &flight->job);
     consumer_wake(flight->fanout->stage->consumer);
 }
 
-void fanout_add(struct fanout *fanout, const struct record *record, struct event *event,
-                const GPtrArray *webhooks)
+static void find_targets(struct flight *flight)
 {
-    struct uuid body_id = derive_id(record, NULL);
-    if (!*event->id)
-        event_give_id(event, uuid_format(&body_id).text);
-    struct flight *flight = flight_new(event, webhooks->len);
-    flight->fanout = fanout;
-    flight->ticket = record->ticket;
-    flight->appended_at = record->appended_at;
-    flight->body_id = body_id;
+    struct fanout *fanout = flight->fanout;
+    const char *type = flight->common.event_type;
+    GPtrArray *webhooks = fanout->matches;
+    g_ptr_array_set_size(webhooks, 0);
+    routes_match(flight->routing.routes, type, flight->appended_at, webhooks);
+    if (flight->routing.is_replay)
+        outage_keep_missed(flight->routing.first_routes, type, flight->appended_at, webhooks);
+
+    flight->target_count = flight->unannounced = webhooks->len;
+    flight->targets = g_new(struct target, webhooks->len);
     for (guint i = 0; i < webhooks->len; i++) {
         const struct webhook *webhook = webhooks->pdata[i];
-        flight->targets[i] = (struct target){flight, derive_id(record, &webhook->id), webhook->id,
-                                             webhook->version, webhook->enabled};
+        struct uuid delivery =
+            derive_id(flight->partition, flight->job.offset, flight->appended_at, &webhook->id);
+        flight->targets[i] =
+            (struct target){flight, delivery, webhook->id, webhook->version, webhook->enabled};
     }
-    fanout->bytes += flight->weight;
-    fanout->has_new_bodies = true;
+    turns_grow(fanout->turns, &flight->job, webhooks->len * sizeof(struct target));
     metric_add(fanout->routed, webhooks->len);
+    forget_routing(flight);
+}
 
+static size_t flight_start(struct flight *flight)
+{
+    find_targets(flight);
+    if (flight->target_count == 0) {
+        flight_end(flight);
+        return 0;
+    }
     Hookfleet__V1__Body body = HOOKFLEET__V1__BODY__INIT;
     body.id = flight->common.body_id;
     body.content_type = flight->common.content_type;
     body.bytes = flight->common.body;
     body.attributes = flight->common.attributes;
-    results_add_body(fanout->results, &body, (struct callback){on_body_written, flight});
+    results_add_body(flight->fanout->results, &body, (struct callback){on_body_written, flight});
+    flight->fanout->has_new_bodies = true;
+    return body.bytes.len;
+}
+
+void fanout_advance(struct fanout *fanout)
+{
+    int64_t now = g_get_monotonic_time();
+    int64_t slice_end = now + SLICE_US;
+    bool starts = false;
+    for (struct job *job; now < slice_end && !writer_is_full(fanout->stage->writer) &&
+                          (job = turns_next(fanout->turns, &starts));) {
+        int64_t began = now;
+        size_t sent = starts ? flight_start(job->link.data) : flight_send_next(job->link.data);
+        now = g_get_monotonic_time();
+        turns_charge(fanout->turns, now - began + (int64_t)(sent / BYTES_A_MICROSECOND));
+    }
+    if (now >= slice_end)
+        consumer_wake(fanout->stage->consumer);
+    if (fanout->has_new_bodies)
+        results_flush(fanout->results);
+    fanout->has_new_bodies = false;
+}
+
+void fanout_add(struct fanout *fanout, const struct record *record, struct event *event,
+                struct routing routing)
+{
+    struct uuid body_id =
+        derive_id(record->partition->number, record->offset, record->appended_at, NULL);
+    if (!*event->id)
+        event_give_id(event, uuid_format(&body_id).text);
+    struct flight *flight = flight_new(record, event);
+    flight->fanout = fanout;
+    flight->body_id = body_id;
+    flight->routing = routing;
+    routes_ref(routing.routes);
+    if (routing.first_routes)
+        routes_ref(routing.first_routes);
+    turns_add(fanout->turns, event->account, &flight->job);
+}
+
+void fanout_abandon(struct fanout *fanout, const struct partition *partition)
+{
+    GQueue withdrawn = turns_withdraw(fanout->turns, partition);
+    while (withdrawn.head) {
+        struct flight *flight = g_queue_pop_head_link(&withdrawn)->data;
+        ticket_abandon(flight->ticket);
+        forget_routing(flight);
+        g_free(flight);
+    }
 }
 
 struct fanout *fanout_new(struct stage *stage, const struct settings *settings)
@@ -190,6 +266,8 @@ struct fanout *fanout_new(struct stage *stage, const struct settings *settings)
         .topic = writer_topic(stage->writer, topic_name(settings, TOPIC_DELIVERIES)),
         .routed = metric_counter("hookfleet_deliveries_routed_total",
                                  "Deliveries made from events.", NULL),
+        .turns = turns_new(),
+        .matches = g_ptr_array_new(),
     };
     return fanout;
 }
@@ -197,10 +275,12 @@ struct fanout *fanout_new(struct stage *stage, const struct settings *settings)
 void fanout_free(struct fanout *fanout)
 {
     results_free(fanout->results);
+    turns_free(fanout->turns);
+    g_ptr_array_unref(fanout->matches);
     g_free(fanout);
 }
 
 bool fanout_is_full(const struct fanout *fanout)
 {
-    return fanout->bytes >= FULL_BYTES || writer_is_full(fanout->stage->writer);
+    return turns_are_full(fanout->turns);
 }

@@ -1,11 +1,18 @@
-/* Turns a routed event into deliveries, in the order that keeps history true: its body is written
- * to the results topic; then a delivery for each webhook; then, for each delivery that Kafka has,
- * its PENDING result. Events overlap, and a large fan-out goes a writer's fill at a time. */
+/* Turns events into deliveries, each in its account's turn (turns.h), and in the order that keeps
+ * history true: an event's body is written to the results topic; then a delivery for each webhook;
+ * then, for each delivery that Kafka has, its PENDING result. */
 #pragma once
 
 #include "common/kafka/stage.h"
-#include "common/rules/catalog.h"
 #include "common/rules/event.h"
+#include "producer/routes.h"
+
+/* What an event is to be matched against, as things stood when it was read. */
+struct routing {
+    struct routes *routes;
+    bool is_replay;              /* it goes only to those that it missed (outage.h) */
+    struct routes *first_routes; /* that it then met; NULL if its account was unknown */
+};
 
 struct fanout;
 
@@ -14,9 +21,13 @@ void fanout_free(struct fanout *fanout);
 
 /* Takes the record's ticket, and copies the rest. Gives the event an id if it has none. */
 void fanout_add(struct fanout *fanout, const struct record *record, struct event *event,
-                const GPtrArray *webhooks);
+                struct routing routing);
 
-/* Sends what can be sent. Call it after adding, and when the consumer's `readable` is called. */
+/* Works for a few milliseconds at most. Call it after adding, and when the consumer's `readable` is
+ * called. */
 void fanout_advance(struct fanout *fanout);
 
 bool fanout_is_full(const struct fanout *fanout);
+
+/* Leaves the events that have not started to the next owner of a partition that is leaving. */
+void fanout_abandon(struct fanout *fanout, const struct partition *partition);

@@ -146,13 +146,17 @@ static bool was_missed(const struct webhook *webhook, const struct webhook *as_r
     return !as_routed->enabled && webhook->enabled && webhook->updated_at <= latest;
 }
 
-void outage_keep_missed(const struct outage *outage, const char *account, const char *type,
-                        int64_t appended_at, GPtrArray *webhooks)
+struct routes *outage_routes(const struct outage *outage, const char *account)
+{
+    return g_hash_table_lookup(outage->used, account);
+}
+
+void outage_keep_missed(struct routes *first_routes, const char *type, int64_t appended_at,
+                        GPtrArray *webhooks)
 {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    const struct routes *routes = g_hash_table_lookup(outage->used, account);
-    if (routes)
-        routes_match(routes, type, appended_at, reached);
+    if (first_routes)
+        routes_match(first_routes, type, appended_at, reached);
     g_autoptr(GHashTable) by_id = g_hash_table_new(uuid_hash, uuid_equal);
     for (guint i = 0; i < reached->len; i++)
         g_hash_table_insert(by_id, &((struct webhook *)reached->pdata[i])->id, reached->pdata[i]);

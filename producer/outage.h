@@ -46,6 +46,9 @@ enum outage_pass {
 /* Notes that reading has reached a record, and says what is to be done with it. */
 enum outage_pass outage_reach(struct outage *outage, int64_t offset);
 
-/* Leaves in `webhooks` only those that missed the event the first time. */
-void outage_keep_missed(const struct outage *outage, const char *account, const char *type,
-                        int64_t appended_at, GPtrArray *webhooks);
+/* What the account's events were routed with the first time; NULL if it was unknown. Borrowed. */
+struct routes *outage_routes(const struct outage *outage, const char *account);
+
+/* Leaves in `webhooks` only those that missed the event when it met `first_routes`. */
+void outage_keep_missed(struct routes *first_routes, const char *type, int64_t appended_at,
+                        GPtrArray *webhooks);

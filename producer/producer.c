@@ -22,7 +22,6 @@ struct producer {
     struct fanout *fanout;
     struct alarm *alarm;
     struct metric *events;
-    GPtrArray *matches;
 
     GArray *batch;     /* of records */
     uint64_t question; /* that was asked when the batch had been fetched */
@@ -79,17 +78,14 @@ static void route_event(struct producer *producer, const struct record *record, 
         stage_reject(&producer->stage, record, reason);
         return;
     }
-    GPtrArray *webhooks = producer->matches;
-    g_ptr_array_set_size(webhooks, 0);
-    if (routes)
-        routes_match(routes, event->type, record->appended_at, webhooks);
-    if (pass == PASS_MISSED)
-        outage_keep_missed(record->partition->data, event->account, event->type,
-                           record->appended_at, webhooks);
-    if (webhooks->len > 0)
-        fanout_add(producer->fanout, record, event, webhooks);
-    else
+    if (!routes) {
         ticket_release(record->ticket);
+        return;
+    }
+    struct routing routing = {.routes = routes, .is_replay = pass == PASS_MISSED};
+    if (routing.is_replay)
+        routing.first_routes = outage_routes(record->partition->data, event->account);
+    fanout_add(producer->fanout, record, event, routing);
 }
 
 static void route_record(struct producer *producer, const struct record *record)
@@ -172,7 +168,6 @@ static bool batch_waits(struct producer *producer)
 
 static void route_batch(struct producer *producer)
 {
-    /* A few small events can make any number of deliveries. */
     guint routed = 0;
     while (routed < producer->batch->len && !fanout_is_full(producer->fanout)) {
         struct record *record = &g_array_index(producer->batch, struct record, routed++);
@@ -202,9 +197,13 @@ static void advance(void *context)
     struct producer *producer = context;
     if (producer->batch->len > 0 && !batch_waits(producer))
         route_batch(producer);
+    bool was_full = fanout_is_full(producer->fanout);
     fanout_advance(producer->fanout);
-    if (producer->batch->len > 0)
+    if (producer->batch->len > 0) {
+        if (was_full && !fanout_is_full(producer->fanout))
+            consumer_wake(producer->stage.consumer);
         return;
+    }
     start_replays(producer);
     if (!awaits_replay(producer) && !fanout_is_full(producer->fanout))
         fill_batch(producer);
@@ -236,6 +235,7 @@ static void on_leaving(void *context, struct partition *partition)
             g_array_remove_index(producer->batch, i);
         }
     }
+    fanout_abandon(producer->fanout, partition);
     end_outage(partition); /* its pin stays, so the next owner routes the stretch again */
     consumer_wake(producer->stage.consumer);
 }
@@ -258,13 +258,11 @@ static bool run(struct role *role, const struct settings *settings, GError **err
     producer.alarm = alarm_new(loop, options.readable);
     producer.events =
         metric_counter("hookfleet_events_total", "Records read from the events topic.", NULL);
-    producer.matches = g_ptr_array_new();
     producer.batch = g_array_new(FALSE, FALSE, sizeof(struct record));
 
     consumer_run(producer.stage.consumer);
 
     g_array_unref(producer.batch);
-    g_ptr_array_unref(producer.matches);
     fanout_free(producer.fanout);
     router_free(producer.router);
     directory_free(producer.directory);

@@ -1,15 +1,16 @@
 #include "producer/routes.h"
 
 #include "common/rules/event.h"
+#include "producer/pattern_index.h"
 
-/* Most accounts have so few webhooks that an index would only cost memory. */
-#define INDEX_FROM 8
+/* Most accounts have so few patterns that an index would only cost memory. */
+#define INDEX_FROM 16
 
 struct routes {
     uint64_t revision;
-    GHashTable *by_type; /* NULL, or type -> the webhooks that name it and have no glob */
+    bool needs_index;
+    struct pattern_index *index; /* made for the first match, and so in the account's own turn */
     guint count;
-    guint unindexed; /* these come first */
     struct webhook *webhooks[];
 };
 
@@ -19,43 +20,19 @@ struct router {
     uint64_t swept_at;    /* the catalog's revision */
 };
 
-static bool names_only(const struct webhook *webhook)
-{
-    for (char **pattern = webhook->events; pattern && *pattern; pattern++) {
-        if (strchr(*pattern, '*'))
-            return false;
-    }
-    return webhook->events != NULL;
-}
-
-static void index_by_type(struct routes *routes, struct webhook *webhook)
-{
-    if (!routes->by_type)
-        routes->by_type =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (char **type = webhook->events; *type; type++) {
-        GPtrArray *list = g_hash_table_lookup(routes->by_type, *type);
-        if (!list)
-            g_hash_table_insert(routes->by_type, *type, list = g_ptr_array_sized_new(1));
-        if (list->len == 0 || list->pdata[list->len - 1] != webhook) /* it may name a type twice */
-            g_ptr_array_add(list, webhook);
-    }
-}
-
 static struct routes *routes_new(const struct account *account)
 {
     guint count = account->webhooks.length;
     struct routes *routes = g_rc_box_alloc0(sizeof *routes + count * sizeof routes->webhooks[0]);
     routes->revision = account->revision;
-    routes->count = count;
-    guint first_indexed = count;
+    guint patterns = 0;
     for (const GList *link = account->webhooks.head; link; link = link->next) {
         struct webhook *webhook = webhook_ref(link->data);
-        bool is_indexed = count >= INDEX_FROM && names_only(webhook);
-        routes->webhooks[is_indexed ? --first_indexed : routes->unindexed++] = webhook;
-        if (is_indexed)
-            index_by_type(routes, webhook);
+        routes->webhooks[routes->count++] = webhook;
+        if (patterns < INDEX_FROM && webhook->events)
+            patterns += g_strv_length(webhook->events);
     }
+    routes->needs_index = patterns >= INDEX_FROM;
     return routes;
 }
 
@@ -67,7 +44,7 @@ struct routes *routes_ref(struct routes *routes)
 static void routes_clear(void *box)
 {
     struct routes *routes = box;
-    g_clear_pointer(&routes->by_type, g_hash_table_unref);
+    g_clear_pointer(&routes->index, pattern_index_free);
     for (guint i = 0; i < routes->count; i++)
         webhook_unref(routes->webhooks[i]);
 }
@@ -87,18 +64,23 @@ static bool subscribes(const struct webhook *webhook, const char *type)
     return !webhook->events;
 }
 
-void routes_match(const struct routes *routes, const char *type, int64_t appended_at,
-                  GPtrArray *webhooks)
+static struct pattern_index *index_of(struct routes *routes)
 {
-    const GPtrArray *named = routes->by_type ? g_hash_table_lookup(routes->by_type, type) : NULL;
-    for (guint i = 0; named && i < named->len; i++) {
-        struct webhook *webhook = named->pdata[i];
-        if (appended_at >= webhook->active_from)
-            g_ptr_array_add(webhooks, webhook);
+    if (!routes->index) {
+        g_autofree char ***lists = g_new(char **, routes->count);
+        for (guint i = 0; i < routes->count; i++)
+            lists[i] = routes->webhooks[i]->events;
+        routes->index = pattern_index_new(lists, routes->count);
     }
-    for (guint i = 0; i < routes->unindexed; i++) {
-        struct webhook *webhook = routes->webhooks[i];
-        if (appended_at >= webhook->active_from && subscribes(webhook, type))
+    return routes->index;
+}
+
+void routes_match(struct routes *routes, const char *type, int64_t appended_at, GPtrArray *webhooks)
+{
+    const GArray *found = routes->needs_index ? pattern_index_match(index_of(routes), type) : NULL;
+    for (guint i = 0; i < (found ? found->len : routes->count); i++) {
+        struct webhook *webhook = routes->webhooks[found ? g_array_index(found, guint, i) : i];
+        if (appended_at >= webhook->active_from && (found || subscribes(webhook, type)))
             g_ptr_array_add(webhooks, webhook);
     }
 }

@@ -9,7 +9,7 @@ struct routes *routes_ref(struct routes *routes);
 void routes_unref(struct routes *routes); /* takes NULL too */
 
 /* Adds to `webhooks` each one that takes such an event, borrowed from `routes`. */
-void routes_match(const struct routes *routes, const char *type, int64_t appended_at,
+void routes_match(struct routes *routes, const char *type, int64_t appended_at,
                   GPtrArray *webhooks);
 
 /* Makes an account's routes when they are first needed, and again when it has changed. */

@@ -37,8 +37,8 @@ static void assert_routed(struct router *router, const struct outage *replay, co
     g_autoptr(GPtrArray) webhooks = g_ptr_array_new();
     routes_match(router_routes(router, "acme"), type, NOW, webhooks);
     if (replay)
-        outage_keep_missed(replay, "acme", type, NOW, webhooks);
-    char letters[16] = "";
+        outage_keep_missed(outage_routes(replay, "acme"), type, NOW, webhooks);
+    char letters[32] = "";
     for (guint i = 0; i < webhooks->len; i++)
         letters[i] = (char)((struct webhook *)webhooks->pdata[i])->id.bytes[0];
     qsort(letters, webhooks->len, 1, by_letter);
@@ -82,7 +82,7 @@ TEST(an_account_is_routed_alike_as_it_grows_large_enough_for_an_index)
     struct webhook *later = make('d', 4, "order.paid");
     later->active_from = NOW + 1;
     apply(catalog, false, later);
-    for (const char *letter = "efghijklmn"; *letter; letter++) {
+    for (const char *letter = "efghijklmnopqrstuv"; *letter; letter++) {
         apply(catalog, false, make(*letter, *letter, (char[]){*letter, '\0'}));
         assert_routed(router, NULL, "order.paid", "abc");
         assert_routed(router, NULL, "order.line.added", "ac");
