@@ -20,7 +20,7 @@ from .waiting import TIMEOUT, wait_until
 
 PAGES = sorted(
     str(path.relative_to(ROOT))
-    for pattern in ("*.md", "docs/*.md", "tests/*.md")
+    for pattern in ("*.md", "docs/*.md", "tests/*.md", "tests/*/README.md")
     for path in ROOT.glob(pattern)
 )
 FENCED = re.compile(r"^ *```(\w*) *(.*)\n((?s:.*?))^ *```$", re.M)

@@ -136,6 +136,15 @@ def inbox_page(reader):
     assert fleet.sql("SELECT state FROM contracts.contracts") == [{"state": "signed"}]
 
 
+def tutorial_page(reader):
+    output = yield
+    webhook = json.loads((reader.directory / "webhook.json").read_text())
+    rows = [(each["eventId"], each["status"]) for each in reader.demo.deliveries(webhook)]
+    assert rows == [("evt_2", "DELIVERED"), ("evt_2", "FAILED"), ("evt_1", "DELIVERED")]
+    assert output.count("signature verified  answered 200") == 2
+    reader.demo.call("DELETE", f"/v1/webhooks/{webhook['id']}")
+
+
 def any_other_page(_reader):
     yield
 
@@ -145,6 +154,7 @@ STORIES = {
     "docs/cli.md": cli_page,
     "docs/events.md": events_page,
     "docs/inbox.md": inbox_page,
+    "docs/tutorial.md": tutorial_page,
 }
 
 
