@@ -30,7 +30,6 @@ static void call_free(struct call *call)
     g_free(call->caller.account);
     json_object_put(call->body);
     json_object_put(call->answer);
-    call->service->reserved -= call->reserved;
     g_free(call);
 }
 
@@ -82,19 +81,11 @@ void call_fail(struct call *call, const GError *error)
     call_respond(call, status, HTTP_PROBLEM_TYPE, span_of_text(json_text(problem)));
 }
 
-/* Each takes half of what is left, so that there is always some for the next. */
 size_t call_reserve_page(struct call *call)
 {
-    size_t room = http_request_room(call->request);
-    size_t others = call->service->reserved;
-    size_t page = 0;
-    do {
-        size_t share = (room - MIN(room, others)) / 2 / PAGE_COPIES;
-        page = CLAMP(share, LEAST_PAGE_BYTES, MOST_PAGE_BYTES);
-    } while (!atomic_compare_exchange_weak(&call->service->reserved, &others,
-                                           others + page * PAGE_COPIES));
-    call->reserved += page * PAGE_COPIES;
-    return page;
+    return http_request_reserve(call->request, LEAST_PAGE_BYTES * PAGE_COPIES,
+                                MOST_PAGE_BYTES * PAGE_COPIES) /
+           PAGE_COPIES;
 }
 
 void call_add_number_header(struct call *call, const char *name, int64_t number)

@@ -16,7 +16,6 @@ struct service {
     struct writer_thread *writer;
     struct outbox *outbox;
     atomic_bool has_schema;
-    atomic_size_t reserved; /* for the pages that are being made */
 };
 
 enum caller_kind {
@@ -45,7 +44,6 @@ struct call {
     struct db *db;       /* inside a transaction, which commits if the route succeeds */
     json_object *answer; /* an empty object, for the route to fill */
     bool has_queued;     /* the route has written to the outbox */
-    size_t reserved;     /* its part of the service's */
 };
 
 enum access {
@@ -77,7 +75,8 @@ void call_fail(struct call *call, const GError *error);
 void call_respond(struct call *call, int status, const char *content_type, struct span body);
 
 /* How many bytes of stored data a page may hold, past its first item: 8 MiB, and less while memory
- * is short. The memory to make it is set aside until the call ends. */
+ * is short or the account holds much of it. The memory to make it is set aside until the call ends.
+ */
 size_t call_reserve_page(struct call *call);
 
 void call_add_number_header(struct call *call, const char *name, int64_t number);

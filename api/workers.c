@@ -3,14 +3,26 @@
 #include "api/auth.h"
 #include "api/idempotency.h"
 #include "api/query.h"
+#include "api/rules/fair_queue.h"
 #include "common/base/log.h"
 
 #define WORKERS 8
 #define LONGEST_QUEUE_US (2 * G_TIME_SPAN_SECOND)
 
 struct workers {
-    GThreadPool *threads;
+    GThread *threads[WORKERS];
     GAsyncQueue *databases; /* last in, first out, so that a quiet API opens few connections */
+    GMutex lock;            /* for the rest */
+    GCond has_work;
+    struct fair_queue *queue; /* of struct queued_call */
+    bool stopping;
+};
+
+struct queued_call {
+    struct call *call;
+    bool is_admitted;
+    int64_t patience_us; /* how much longer it may wait */
+    int64_t queued_us;
 };
 
 static bool read_body(struct call *call, GError **error)
@@ -37,25 +49,44 @@ static bool transact(struct call *call, GError **error)
     return false;
 }
 
-static bool perform(struct call *call, GError **error)
+static void enqueue(struct workers *workers, struct queued_call *queued, const char *kind,
+                    const char *name)
 {
-    if (g_get_monotonic_time() - call->arrived_us > LONGEST_QUEUE_US)
-        return error_set(error, ERROR_UNAVAILABLE, "every worker is waiting for PostgreSQL");
-    if (!call->service->has_schema)
-        return error_set(error, ERROR_UNAVAILABLE, "PostgreSQL is not ready");
-    return auth_admit(call, error) && query_check(call, error) && read_body(call, error) &&
-           transact(call, error);
+    g_autofree char *owner = g_strconcat(kind, name, NULL);
+    queued->queued_us = g_get_monotonic_time();
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&workers->lock);
+    fair_queue_push(workers->queue, owner, queued);
+    g_cond_signal(&workers->has_work);
 }
 
-static void work(void *job, void *context)
+static bool take_step(struct queued_call *queued, GError **error)
 {
-    struct workers *workers = context;
-    struct call *call = job;
-    log_set_role("api");
+    struct call *call = queued->call;
+    queued->patience_us -= g_get_monotonic_time() - queued->queued_us;
+    if (queued->patience_us < 0)
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "its account's share of the workers is busy, or waits for PostgreSQL");
+    if (!call->service->has_schema)
+        return error_set(error, ERROR_UNAVAILABLE, "PostgreSQL is not ready");
+    if (!queued->is_admitted)
+        return auth_admit(call, error);
+    http_request_set_owner(call->request, call->caller.account);
+    return query_check(call, error) && read_body(call, error) && transact(call, error);
+}
+
+static void serve(struct workers *workers, struct queued_call *queued)
+{
+    struct call *call = queued->call;
     g_autoptr(GError) error = NULL;
     call->db = g_async_queue_pop(workers->databases);
-    bool succeeded = perform(call, &error);
+    bool succeeded = take_step(queued, &error);
     g_async_queue_push_front(workers->databases, g_steal_pointer(&call->db));
+    if (succeeded && !queued->is_admitted) {
+        queued->is_admitted = true;
+        enqueue(workers, queued, "account ", call->caller.account);
+        return;
+    }
+    g_free(queued);
     if (call->has_queued)
         outbox_wake(call->service->outbox);
     if (succeeded)
@@ -64,25 +95,67 @@ static void work(void *job, void *context)
         call_fail(call, error);
 }
 
+static void *work(void *context)
+{
+    struct workers *workers = context;
+    log_set_role("api");
+    g_mutex_lock(&workers->lock);
+    for (;;) {
+        struct fair_owner *owner = NULL;
+        struct queued_call *queued = fair_queue_pop(workers->queue, &owner);
+        if (queued) {
+            /* A worker that came free may have made room for two. */
+            g_cond_signal(&workers->has_work);
+            g_mutex_unlock(&workers->lock);
+            serve(workers, queued);
+            g_mutex_lock(&workers->lock);
+            fair_queue_finish(workers->queue, owner);
+        } else if (workers->stopping) {
+            break; /* what still waits has an owner with a worker, which will go on to it */
+        } else {
+            g_cond_wait(&workers->has_work, &workers->lock);
+        }
+    }
+    g_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
 struct workers *workers_new(struct service *service)
 {
-    struct workers *workers = g_new(struct workers, 1);
+    struct workers *workers = g_new0(struct workers, 1);
+    g_mutex_init(&workers->lock);
+    g_cond_init(&workers->has_work);
+    workers->queue = fair_queue_new(WORKERS);
     workers->databases = g_async_queue_new_full((GDestroyNotify)db_free);
-    for (int i = 0; i < WORKERS; i++)
+    for (int i = 0; i < WORKERS; i++) {
         g_async_queue_push(workers->databases,
                            db_new(service->settings->database_url, STATEMENT_DEADLINE_MS));
-    workers->threads = g_thread_pool_new(work, workers, WORKERS, TRUE, NULL);
+        workers->threads[i] = g_thread_new("worker", work, workers);
+    }
     return workers;
 }
 
 void workers_add(struct workers *workers, struct call *call)
 {
-    g_thread_pool_push(workers->threads, call, NULL);
+    struct queued_call *queued = g_new(struct queued_call, 1);
+    *queued = (struct queued_call){.call = call, .patience_us = LONGEST_QUEUE_US};
+    if (auth_is_admin(call->service, call->request))
+        enqueue(workers, queued, "admin for ", http_request_header(call->request, ACCOUNT_HEADER));
+    else
+        enqueue(workers, queued, "token ", auth_token(call->request));
 }
 
 void workers_free(struct workers *workers)
 {
-    g_thread_pool_free(workers->threads, FALSE, TRUE);
+    g_mutex_lock(&workers->lock);
+    workers->stopping = true;
+    g_cond_broadcast(&workers->has_work);
+    g_mutex_unlock(&workers->lock);
+    for (int i = 0; i < WORKERS; i++)
+        g_thread_join(workers->threads[i]);
+    fair_queue_free(workers->queue);
     g_async_queue_unref(workers->databases);
+    g_cond_clear(&workers->has_work);
+    g_mutex_clear(&workers->lock);
     g_free(workers);
 }

@@ -1,5 +1,6 @@
-/* The threads that serve calls which need PostgreSQL. A worker identifies the caller, runs the
- * route in one transaction, and ends the call. */
+/* The threads that serve calls which need PostgreSQL, shared among accounts (rules/fair_queue.h). A
+ * call takes two turns. In its token's, a worker identifies the caller. In its account's, one runs
+ * the route in one transaction, and ends the call. A call that has waited 2 s in all gets 503. */
 #pragma once
 
 #include "api/call.h"

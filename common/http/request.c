@@ -50,9 +50,15 @@ struct span http_request_body(const struct http_request *request)
     return span_of(request->body->str, request->body->len);
 }
 
-size_t http_request_room(const struct http_request *request)
+void http_request_set_owner(struct http_request *request, const char *owner)
 {
-    return budget_room(request->budget);
+    if (owner)
+        budget_set_owner(request->budget, &request->holding, owner);
+}
+
+size_t http_request_reserve(struct http_request *request, size_t least, size_t most)
+{
+    return budget_reserve(request->budget, &request->holding, least, most);
 }
 
 void http_add_header(struct http_request *request, const char *name, const char *value)

@@ -21,8 +21,12 @@ struct http_field {
 GArray *http_request_headers(const struct http_request *request);
 GArray *http_request_query(const struct http_request *request);
 
-/* How much of its server's memory for bodies and answers is free. */
-size_t http_request_room(const struct http_request *request);
+/* Counts its memory together with that of the owner's other requests (budget.h). Call it once at
+ * most. `owner` may be NULL. */
+void http_request_set_owner(struct http_request *request, const char *owner);
+
+/* Sets memory aside to make the answer in, and returns how much, as budget_reserve() does. */
+size_t http_request_reserve(struct http_request *request, size_t least, size_t most);
 
 /* Adds a header to the coming response. */
 void http_add_header(struct http_request *request, const char *name, const char *value);

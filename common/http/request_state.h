@@ -16,7 +16,8 @@ enum request_stage {
 struct http_request {
     struct MHD_Connection *peer;
     struct mailbox *answered; /* where it goes once it has its response */
-    const struct budget *budget;
+    struct budget *budget;
+    struct holding holding;
     const char *method;
     char *path;
     GString *body;
@@ -27,7 +28,6 @@ struct http_request {
 
     /* For the server's thread alone. */
     struct connection *connection;
-    struct holding holding;
     enum request_stage stage;
     size_t max_body;
     bool keeps_body;

@@ -109,7 +109,7 @@ static void on_request_end(void *context, struct MHD_Connection *peer G_GNUC_UNU
     if (!request)
         return;
     server->open_requests--;
-    budget_hold(&server->budget, &request->holding, 0);
+    budget_release(&server->budget, &request->holding);
     connection_enter(request->connection, CONNECTION_IDLE);
     g_clear_pointer(&request->response, MHD_destroy_response);
     g_clear_pointer(&request->headers, g_ptr_array_unref);
