@@ -5,6 +5,7 @@
 #include "api/page.h"
 #include "api/query.h"
 #include "api/rules/members.h"
+#include "api/store/processes.h"
 #include "common/db/columns.h"
 #include "common/fields/account.h"
 #include "common/fields/values.h"
@@ -61,7 +62,9 @@ bool accounts_create(struct call *call, GError **error)
 {
     const char *id = NULL;
     g_autoptr(account_settings_t) account = account_settings_new();
+    g_autoptr(account_settings_t) blank = account_settings_new();
     if (!members_apply(&account_fields, account, call->body, "id", error) ||
+        !processes_can_honour(call, &account_fields, blank, account, error) ||
         !read_id(call, &id, error))
         return false;
     account->id = g_strdup(id);
@@ -109,6 +112,7 @@ bool accounts_change(struct call *call, GError **error)
     g_autoptr(account_settings_t) account = account_settings_new();
     fields_copy(&account_fields, old, account);
     if (!members_apply(&account_fields, account, call->body, NULL, error) ||
+        !processes_can_honour(call, &account_fields, old, account, error) ||
         !columns_update(call->db, ACCOUNTS, &account_fields, old, account, NULL, error))
         return false;
     fields_show(&account_fields, account, call->answer);

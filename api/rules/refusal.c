@@ -15,11 +15,11 @@ void refusal_report(GError **error, int status, const char *format, ...)
     va_end(args);
 }
 
-void refusal_report_field(GError **error, const char *field, const char *format, ...)
+void refusal_report_named(GError **error, int status, const char *field, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_propagate_prefixed_error(error, g_error_new_valist(FIELD_REFUSAL, 400, format, args),
+    g_propagate_prefixed_error(error, g_error_new_valist(FIELD_REFUSAL, status, format, args),
                                "%.100s" FIELD_END, field);
     va_end(args);
 }

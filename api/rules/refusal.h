@@ -5,16 +5,18 @@
 
 void refusal_report(GError **error, int status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* A 400 that names a member or parameter. */
-void refusal_report_field(GError **error, const char *field, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+/* One that names a member, a parameter or a header. */
+void refusal_report_named(GError **error, int status, const char *field, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+#define refusal_report_field(error, ...) refusal_report_named(error, 400, __VA_ARGS__)
 
 /* Turns a shared rule's error into a refusal of `field`, or of its first word if that is NULL. */
 void refusal_report_cause(GError **error, const char *field);
 
-/* The same three, yielding false: `return refuse(error, 404, "...")`. */
+/* The same, yielding false: `return refuse(error, 404, "...")`. */
 #define refuse(...) (refusal_report(__VA_ARGS__), error_failed())
 #define refuse_field(...) (refusal_report_field(__VA_ARGS__), error_failed())
+#define refuse_conflict(error, ...) (refusal_report_named(error, 409, __VA_ARGS__), error_failed())
 #define refusal_blame(...) (refusal_report_cause(__VA_ARGS__), error_failed())
 
 /* The status for any error. */

@@ -1,5 +1,6 @@
 #include "api/store/webhooks.h"
 
+#include "api/store/processes.h"
 #include "common/base/log.h"
 #include "common/db/columns.h"
 #include "common/db/secrets.h"
@@ -98,6 +99,9 @@ GPtrArray *webhook_load_page(struct call *call, const struct page *page, bool *h
 bool webhook_save(struct call *call, const struct webhook *old, struct webhook *webhook,
                   GError **error)
 {
+    g_autoptr(webhook_t) blank = old ? NULL : webhook_new_default();
+    if (!processes_can_honour(call, &webhook_fields, old ? old : blank, webhook, error))
+        return false;
     webhook_seal(webhook, call->service->settings->vault);
     if (!old)
         return columns_insert(call->db, WEBHOOKS, &webhook_fields, webhook, error);

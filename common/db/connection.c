@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-#define MAX_PARAMS 40
+#define MAX_PARAMS 64
 
 static void log_notice(void *unused G_GNUC_UNUSED, const char *message)
 {

@@ -59,6 +59,7 @@ enum field_reader {
 
 struct field_choice {
     const char *name;
+    const char *since; /* as a field's, for this value alone */
 };
 
 /* Where a member is. */
@@ -80,6 +81,10 @@ struct field {
     struct field_place place;
     unsigned traits;
     unsigned read_by; /* to the other roles it is zero, and costs no memory */
+
+    /* The first version that honours it, if an older one would do harm by ignoring it. Any value
+     * but the default is then 409 while an older API, or an older role in `read_by`, is running. */
+    const char *since;
 
     const char *fallback; /* the default, as stored text */
     double least;         /* the type says what these two bound */

@@ -8,15 +8,16 @@
 #define DETAIL(member) PLACE_IN(offsetof(struct webhook, details), struct webhook_details, member)
 
 static const struct field_choice schemes[] = {
-    [SIGNATURE_STANDARD] = {"standard"},
-    [SIGNATURE_ED25519] = {"ed25519"},
-    [SIGNATURE_HMAC] = {"hmac"},
+    [SIGNATURE_STANDARD] = {.name = "standard"},
+    [SIGNATURE_ED25519] = {.name = "ed25519"},
+    [SIGNATURE_HMAC] = {.name = "hmac"},
     {0},
 };
 
 static const struct field_choice policies[] = {
-    [RETRY_STANDARD] = {"standard"},
-    [RETRY_BRIEF] = {"brief"},
+    [RETRY_STANDARD] = {.name = "standard"},
+    [RETRY_BRIEF] = {.name = "brief"},
+    [RETRY_PERSISTENT] = {.name = "persistent", .since = "0.2.0"},
     {0},
 };
 
@@ -75,7 +76,7 @@ static const struct field fields[] = {
 
     {"retryPolicy", "retry_policy", &type_choice, AT(retry.policy), .read_by = BY_DISPATCHER,
      .fallback = "standard", .choices = policies,
-     .placeholder = "POLICY", .help = "standard or brief"},
+     .placeholder = "POLICY", .help = "standard, brief or persistent"},
     {"retryDelays", "retry_delays_ms", &type_waits, AT(retry), .read_by = BY_DISPATCHER,
      .most = RETRY_MAX_WAITS,
      .placeholder = "LIST", .help = "waits in place of the policy's, such as 30s,5m,1h"},

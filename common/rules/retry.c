@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #define BRIEF_WAITS 2
+#define PERSISTENT_WAIT_MS (6 * HOUR_MS)
+#define PERSISTENT_TOTAL_MS (3 * DAY_MS)
 
 static int hop_compare(const void *left, const void *right)
 {
@@ -72,7 +74,7 @@ int64_t retry_hop_end(const struct retry_schedule *schedule, int64_t appended_at
 
 static bool is_retried(enum retry_policy policy, int http_status)
 {
-    if (http_status == 0 || http_status >= 500)
+    if (policy == RETRY_PERSISTENT || http_status == 0 || http_status >= 500)
         return true;
     /* Firewalls answer bursts with 403, and ingresses answer 404 during a deploy. */
     return policy != RETRY_BRIEF &&
@@ -86,6 +88,16 @@ static int64_t round_up(const struct retry_schedule *schedule, int64_t wait)
     return MAX(1, (wait + step - 1) / step) * step;
 }
 
+/* The same as wait_after(), once the schedule's waits are spent. */
+static int64_t persistent_wait_after(const struct retry_schedule *schedule, unsigned number)
+{
+    int64_t wait = round_up(schedule, PERSISTENT_WAIT_MS);
+    int64_t total = (int64_t)(number - schedule->wait_count) * wait;
+    for (size_t i = 0; i < schedule->wait_count; i++)
+        total += schedule->waits[i];
+    return total <= PERSISTENT_TOTAL_MS ? wait : 0;
+}
+
 /* The wait after attempt `number`, or 0 if that was the last. */
 static int64_t wait_after(const struct retry_schedule *schedule, const struct retry_rules *rules,
                           unsigned number)
@@ -94,7 +106,9 @@ static int64_t wait_after(const struct retry_schedule *schedule, const struct re
         return number <= rules->wait_count ? round_up(schedule, rules->waits[number - 1]) : 0;
     if (rules->policy == RETRY_BRIEF && number > BRIEF_WAITS)
         return 0;
-    return number <= schedule->wait_count ? schedule->waits[number - 1] : 0;
+    if (number <= schedule->wait_count)
+        return schedule->waits[number - 1];
+    return rules->policy == RETRY_PERSISTENT ? persistent_wait_after(schedule, number) : 0;
 }
 
 struct retry_decision retry_decide(const struct retry_schedule *schedule,

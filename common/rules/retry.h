@@ -41,7 +41,8 @@ int64_t retry_hop_end(const struct retry_schedule *schedule, int64_t appended_at
 
 enum retry_policy {
     RETRY_STANDARD,
-    RETRY_BRIEF
+    RETRY_BRIEF,
+    RETRY_PERSISTENT
 };
 
 /* One webhook's choices. */

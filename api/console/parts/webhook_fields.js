@@ -43,6 +43,13 @@ function signing(form, isNew) {
   );
 }
 
+/** @type {Record<string, string>} */
+const POLICY_HINTS = {
+  standard: "Retries over hours, after 403, 404 and 429 too.",
+  brief: "A few quick retries, and none after a 4xx answer.",
+  persistent: "Retries for three days, after every answer but 2xx.",
+};
+
 /** @param {Form} form */
 function retries(form) {
   return group(
@@ -56,10 +63,9 @@ function retries(form) {
         [
           ["standard", "Standard"],
           ["brief", "Brief"],
+          ["persistent", "Persistent"],
         ],
-        form.value("retryPolicy") === "brief"
-          ? "A few quick retries, and none after a 4xx answer."
-          : "Retries over hours, after 403, 404 and 429 too.",
+        POLICY_HINTS[form.value("retryPolicy")] ?? POLICY_HINTS.standard,
       ),
       form.select("honorRetryAfter", "Retry-After header", [
         ["false", "Ignore it"],

@@ -74,9 +74,8 @@ def test_the_spec_has_each_field_with_its_type_default_and_limits(table, noun):
 def test_the_consoles_form_has_each_field_with_its_choices_and_default(table):
     fields = fields_of(table, "webhook", settable=True)
     form = (CONSOLE / "parts/webhook_fields.js").read_text()
-    controls = dict(
-        re.findall(r'form\.(?:input|select|lines)\(\s*"(\w+)",(.*?)[}\]],?\s*[)f]', form, re.S)
-    )
+    _, *parts = re.split(r'form\.(?:input|select|lines)\(\s*"(\w+)",', form)
+    controls = dict(zip(parts[::2], parts[1::2], strict=True))
     assert controls.keys() == fields.keys() - NOT_IN_THE_FORM.keys()
 
     draft = (CONSOLE / "rules/draft.js").read_text()

@@ -21,12 +21,12 @@ static int64_t wait_after(struct retry_rules rules, unsigned number, int64_t ret
     return decision.wait;
 }
 
-TEST(every_status_has_its_outcome_under_both_policies)
+TEST(every_status_has_its_outcome_under_each_policy)
 {
-    for (int policy = RETRY_STANDARD; policy <= RETRY_BRIEF; policy++) {
+    for (int policy = RETRY_STANDARD; policy <= RETRY_PERSISTENT; policy++) {
         for (int status = 200; status < 600; status++) {
             g_autofree char *digits = g_strdup_printf("%d", status);
-            bool retried = status / 100 == 5 ||
+            bool retried = status / 100 == 5 || policy == RETRY_PERSISTENT ||
                            (policy == RETRY_STANDARD && strstr("403 404 408 425 429", digits));
             struct retry_decision decision =
                 decide((struct retry_rules){.policy = policy},
@@ -44,7 +44,7 @@ TEST(every_status_has_its_outcome_under_both_policies)
 
 TEST(every_error_but_a_blocked_address_is_retried)
 {
-    for (int policy = RETRY_STANDARD; policy <= RETRY_BRIEF; policy++) {
+    for (int policy = RETRY_STANDARD; policy <= RETRY_PERSISTENT; policy++) {
         for (int error = ATTEMPT_ERROR(TIMEOUT); error <= ATTEMPT_ERROR(BLOCKED); error++) {
             struct retry_decision decision =
                 decide((struct retry_rules){.policy = policy},
@@ -65,6 +65,17 @@ TEST(attempts_are_waits_plus_one)
         assert_int_equal(wait_after((struct retry_rules){.policy = RETRY_BRIEF}, i + 1, 0),
                          i < 2 ? waits[i] : 0);
     }
+}
+
+TEST(persistent_goes_on_every_six_hours_for_three_days)
+{
+    const struct retry_rules rules = {.policy = RETRY_PERSISTENT};
+    for (unsigned number = 1; number <= 5; number++)
+        assert_int_equal(wait_after(rules, number, 0),
+                         wait_after((struct retry_rules){0}, number, 0));
+    for (unsigned number = 6; number <= 15; number++)
+        assert_int_equal(wait_after(rules, number, 0), 6 * HOUR_MS);
+    assert_int_equal(wait_after(rules, 16, 0), 0);
 }
 
 TEST(own_waits_replace_the_policys_and_round_up)
@@ -132,9 +143,10 @@ TEST(a_bad_schedule_is_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_status_has_its_outcome_under_both_policies),
+        cmocka_unit_test(every_status_has_its_outcome_under_each_policy),
         cmocka_unit_test(every_error_but_a_blocked_address_is_retried),
         cmocka_unit_test(attempts_are_waits_plus_one),
+        cmocka_unit_test(persistent_goes_on_every_six_hours_for_three_days),
         cmocka_unit_test(own_waits_replace_the_policys_and_round_up),
         cmocka_unit_test(retry_after_only_lengthens_and_only_if_honoured),
         cmocka_unit_test(hops_add_up_to_any_rounded_wait),
