@@ -2,6 +2,7 @@
 
 #include "api/rules/token.h"
 #include "common/crypto/vault.h"
+#include "common/json/document.h"
 
 /* What is stored is the request's digest and then the answer's text, sealed together: both can give
  * a secret away. */
@@ -48,7 +49,7 @@ static bool replay(struct call *call, const struct claim *claim, GBytes *sealed,
 
     g_autofree char *text = g_strndup(stored.data + head, stored.size - head);
     json_object_put(call->answer);
-    call->answer = json_tokener_parse(text);
+    call->answer = json_document_of(text);
     http_add_header(call->request, "Idempotent-Replayed", "true");
     return true;
 }

@@ -1,5 +1,7 @@
 #include "cli/field_text.h"
 
+#include "common/json/document.h"
+
 #include <math.h>
 
 char *field_text_flag(const char *name)
@@ -49,10 +51,7 @@ static json_object *flag_of(const char *text)
 
 static json_object *object_of(const char *text)
 {
-    json_tokener *tokener = json_tokener_new();
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    g_autoptr(json_object) value = json_tokener_parse_ex(tokener, text, -1);
-    json_tokener_free(tokener);
+    g_autoptr(json_object) value = json_document_of(text);
     return json_object_is_type(value, json_type_object) ? g_steal_pointer(&value) : NULL;
 }
 
@@ -74,7 +73,9 @@ json_object *field_text_parse(enum field_form form, const char *text, GError **e
     case FORM_LIST:
         return list_of(text);
     case FORM_OBJECT:
-        return expect(object_of(text), "a JSON object", error);
+        return expect(object_of(text), "a JSON object that gives no name twice", error);
+    case FORM_JSON:
+        return expect(json_document_of(text), "JSON that gives no name twice", error);
     default:
         return json_object_new_string(text);
     }

@@ -11,7 +11,7 @@
 static const char *const form_names[] = {
     [FORM_TEXT] = "text",     [FORM_FLAG] = "boolean", [FORM_INTEGER] = "integer",
     [FORM_NUMBER] = "number", [FORM_TIME] = "time",    [FORM_LIST] = "list",
-    [FORM_OBJECT] = "object",
+    [FORM_OBJECT] = "object", [FORM_JSON] = "json",
 };
 
 static void add_limit(json_object *row, const char *key, double limit)

@@ -1,40 +1,26 @@
 #include "api/rules/input.h"
 
 #include "common/fields/values.h"
-#include "common/json/scanner.h"
+#include "common/json/document.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static bool is_huge_integer(struct span number)
+static enum json_step pass_over(void *context G_GNUC_UNUSED,
+                                const struct json_token *token G_GNUC_UNUSED)
 {
-    g_autofree char *text = g_strndup(number.data, number.size);
-    return !strpbrk(text, ".eE") &&
-           !g_ascii_string_to_signed(text, 10, -INT64_MAX, INT64_MAX, NULL, NULL);
+    return JSON_SKIP;
 }
 
-static enum json_step check_token(void *problem, const struct json_token *token)
-{
-    if (token->kind == JSON_KEY && memchr(token->text.data, '\0', token->text.size))
-        *(const char **)problem = "the name of a member holds a NUL";
-    else if (token->kind == JSON_NUMBER && is_huge_integer(token->text))
-        *(const char **)problem = "the body is not valid JSON: integer overflow";
-    else
-        return JSON_GO_ON;
-    return JSON_STOP;
-}
-
-/* json-c takes NaN and single quotes, cuts a name at a NUL and clamps huge integers, silently. */
 static bool check_syntax(struct span text, GError **error)
 {
-    const char *problem = NULL;
     struct json_fault fault;
-    if (json_scan(text, INPUT_MAX_DEPTH, check_token, &problem, &fault))
+    if (json_scan(text, INPUT_MAX_DEPTH, pass_over, NULL, &fault))
         return true;
     if (fault.kind == JSON_TOO_DEEP)
         return refuse(error, 400, "the body is nested more than %d deep", INPUT_MAX_DEPTH);
     g_autoptr(GError) syntax = NULL;
     json_fault_report(&fault, &syntax);
-    return refuse(error, 400, "%s", problem ? problem : syntax->message);
+    return refuse(error, 400, "%s", syntax->message);
 }
 
 static bool check_body(struct span body, GError **error)
@@ -52,13 +38,9 @@ json_object *input_parse(struct span body, GError **error)
         body = span_of(body.data + mark, body.size - mark);
     if (body.size == 0)
         return json_object_new_object();
-    if (!check_body(body, error))
+    g_autoptr(json_object) value = NULL;
+    if (!check_body(body, error) || !json_document_parse(body, "the body", &value, error))
         return NULL;
-
-    /* json-c counts the innermost value as a level. */
-    json_tokener *tokener = json_tokener_new_ex(INPUT_MAX_DEPTH + 1);
-    g_autoptr(json_object) value = json_tokener_parse_ex(tokener, body.data, (int)body.size);
-    json_tokener_free(tokener);
     if (json_object_is_type(value, json_type_object))
         return g_steal_pointer(&value);
     refusal_report(error, 400, "the body must be a JSON object");

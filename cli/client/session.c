@@ -3,6 +3,7 @@
 #include "cli/servers/waiting.h"
 #include "common/base/log.h"
 #include "common/http/client.h"
+#include "common/json/document.h"
 
 #define PAGE_SIZE 100
 
@@ -144,7 +145,7 @@ static bool exchange_once(void *context, GError **error)
     if (!reply)
         return false;
     g_autoptr(json_object) answer =
-        json_tokener_parse(reply->status == 204 ? "{}" : reply->body->str);
+        json_document_of(reply->status == 204 ? "{}" : reply->body->str);
     if (http_reply_is_success(reply) && json_object_is_type(answer, json_type_object)) {
         exchange->answer = g_steal_pointer(&answer);
         return true;

@@ -3,6 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/fields/values.h"
+#include "common/json/document.h"
 #include "common/rules/retry.h"
 #include "common/rules/url.h"
 
@@ -176,20 +177,11 @@ const struct field_type type_waits = {
     .write_sql = WRITE_LINES "::bigint[]",
 };
 
-/* json-c's own limit of depth is lower than a request's. */
-static json_object *parse(const char *stored)
-{
-    json_tokener *tokener = json_tokener_new_ex(2 * JSON_TOKENER_DEFAULT_DEPTH);
-    json_object *value = json_tokener_parse_ex(tokener, stored, -1);
-    json_tokener_free(tokener);
-    return value;
-}
-
 static void load_json(const struct field *field G_GNUC_UNUSED, const char *stored, void *member)
 {
     json_object **value = member;
     json_object_put(*value);
-    *value = stored ? parse(stored) : NULL;
+    *value = json_document_of(stored);
 }
 
 static char *store_json(const struct field *field G_GNUC_UNUSED, const void *member)
@@ -210,7 +202,7 @@ static char *check_secret_map(const struct field *field, json_object *given, GEr
 
 static json_object *show_secret_map(const char *stored)
 {
-    g_autoptr(json_object) map = parse(stored);
+    g_autoptr(json_object) map = json_document_of(stored);
     json_object *shown = json_object_new_object();
     json_object_iter each;
     json_object_object_foreachC(map, each)

@@ -22,6 +22,7 @@ enum field_form {
     FORM_TIME,
     FORM_LIST,
     FORM_OBJECT,
+    FORM_JSON, /* any value */
 };
 
 /* The caller frees what each function returns. */

@@ -2,7 +2,6 @@
 
 #include "common/json/value.h"
 
-#define SAFE_INTEGER_BYTES 18
 #define SHOWN_KEY_CHARACTERS 24
 
 struct building {
@@ -15,8 +14,10 @@ struct building {
 static json_object *number_of(struct span source)
 {
     g_autofree char *text = g_strndup(source.data, source.size);
-    if (source.size <= SAFE_INTEGER_BYTES && !strpbrk(text, ".eE") && strcmp(text, "-0") != 0)
-        return json_object_new_int64(g_ascii_strtoll(text, NULL, 10));
+    gint64 integer = 0;
+    if (strcmp(text, "-0") != 0 &&
+        g_ascii_string_to_signed(text, 10, -INT64_MAX, INT64_MAX, &integer, NULL))
+        return json_object_new_int64(integer);
     return json_object_new_double_s(g_ascii_strtod(text, NULL), text);
 }
 
@@ -43,7 +44,7 @@ static enum json_step take_key(struct building *building, const struct json_toke
     g_free(building->key);
     building->key = g_utf8_make_valid(token->text.data, (gssize)token->text.size);
     if (memchr(token->text.data, '\0', token->text.size)) {
-        building->problem = g_strdup("a member's name holds \\u0000");
+        building->problem = g_strdup("the name of a member holds a NUL");
     } else if (json_object_object_get_ex(building->open[token->depth - 1], building->key, NULL)) {
         glong length = MIN(g_utf8_strlen(building->key, -1), SHOWN_KEY_CHARACTERS);
         g_autofree char *shown = g_utf8_substring(building->key, 0, length);
@@ -93,6 +94,13 @@ bool json_document_parse(struct span text, const char *name, json_object **value
     if (fault.kind == JSON_TOO_DEEP)
         return error_set(error, ERROR_INVALID, "%s is nested too deeply", name);
     return error_set(error, ERROR_INVALID, "%s is not valid JSON near byte %zu", name, fault.byte);
+}
+
+json_object *json_document_of(const char *text)
+{
+    json_object *value = NULL;
+    struct json_fault fault;
+    return text && json_document_read(span_of_text(text), &value, &fault) ? value : NULL;
 }
 
 char *json_place_of_member(const char *place, const char *key)

@@ -5,7 +5,7 @@
 #include "common/base/json.h"
 #include "common/json/scanner.h"
 
-#define JSON_DOCUMENT_MAX_DEPTH 32
+#define JSON_DOCUMENT_MAX_DEPTH 64
 
 /* Every number keeps its spelling in json_text(), and half of a surrogate pair becomes U+FFFD. A
  * name that is repeated or holds a NUL is JSON_STOPPED, with the reason in the fault's `detail`.
@@ -15,6 +15,9 @@ MUST_CHECK bool json_document_read(struct span text, json_object **value, struct
 /* The same, with the fault in words that start with `name`. */
 MUST_CHECK bool json_document_parse(struct span text, const char *name, json_object **value,
                                     GError **error);
+
+/* The same, where no fault needs words: NULL if there is no text, or it cannot be read. */
+json_object *json_document_of(const char *text);
 
 /* Extends a place for messages, such as filter.any[0]["/data/id"]. The caller frees the result. */
 char *json_place_of_member(const char *place, const char *key);

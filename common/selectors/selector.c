@@ -35,6 +35,16 @@ static bool check_kind(const struct selector *selector, unsigned allowed_kinds, 
                      known->str);
 }
 
+static bool check_header(const struct selector *selector, unsigned allowed_kinds, GError **error)
+{
+    const char *name = selector->header;
+    return !name || !(allowed_kinds & SELECT_NO_OTHER_HEADERS) ||
+           g_ascii_strncasecmp(name, "ce_", 3) == 0 || g_ascii_strncasecmp(name, "ce-", 3) == 0 ||
+           error_set(error, ERROR_INVALID,
+                     "has %s, but here the only headers are a CloudEvent's, such as ce_subject",
+                     selector->text);
+}
+
 static bool read_argument(struct selector *selector, const char *inside, GError **error)
 {
     if (selector->kind == SELECT_HEADER) {
@@ -77,7 +87,8 @@ struct selector *selector_parse(const char *text, unsigned allowed_kinds, GError
     struct selector *selector = g_new0(struct selector, 1);
     selector->kind = kind_of(inside);
     selector->text = g_strconcat("{", inside, "}", NULL);
-    if (check_kind(selector, allowed_kinds, error) && read_argument(selector, inside, error))
+    if (check_kind(selector, allowed_kinds, error) && read_argument(selector, inside, error) &&
+        check_header(selector, allowed_kinds, error))
         return selector;
     selector_free(selector);
     return NULL;

@@ -18,6 +18,7 @@ enum selector_kind {
     SELECT_ID = 1 << 4,
     SELECT_TYPE = 1 << 5,
     SELECT_ACCOUNT = 1 << 6,
+    SELECT_NO_OTHER_HEADERS = 1 << 7, /* no kind: limits SELECT_HEADER to CloudEvents attributes */
 };
 #define SELECT_RECORD (SELECT_POINTER | SELECT_HEADER | SELECT_KEY | SELECT_TOPIC)
 #define SELECT_NAMES (SELECT_ID | SELECT_TYPE | SELECT_ACCOUNT)

@@ -32,7 +32,7 @@ def test_a_bad_body_is_refused_with_its_cause(api_fleet):
         (b'{"data": NaN}', 400, "not valid JSON"),
         (b"{'data': 1}", 400, "not valid JSON"),
         (b'{"data": 1} {}', 400, "not valid JSON"),
-        (b'{"data": 123456789012345678901234567890}', 400, "integer overflow"),
+        (b'{"data": 1, "data": 2}', 400, '"data" is given twice'),
         (b'{"data\\u0000x": 1}', 400, "NUL"),
         ('{"data": "é"}'.encode("latin-1"), 400, "UTF-8"),
         (b"[]", 400, "object"),

@@ -20,7 +20,7 @@ TEST(a_body_is_one_strict_object)
     expect_unreadable(LITERAL("[]"), 400, "must be a JSON object");
     expect_unreadable(LITERAL("{\"a\":NaN}"), 400, "not valid JSON");
     expect_unreadable(LITERAL("{\"a\\u0000b\":1}"), 400, "holds a NUL");
-    expect_unreadable(LITERAL("{\"a\":9223372036854775808}"), 400, "integer overflow");
+    expect_unreadable(LITERAL("{\"a\":1,\"a\":2}"), 400, "\"a\" is given twice");
     g_autofree char *large = g_strnfill(INPUT_MAX_BYTES + 1, ' ');
     expect_unreadable(span_of_text(large), 413, "the limit is 65536");
 }
@@ -56,10 +56,19 @@ TEST(only_a_bearer_token_is_read)
     assert_false(token_equal("abc", "abcd"));
 }
 
+TEST(numbers_keep_their_spelling)
+{
+    const char *text = "{\"a\":9223372036854775807,\"b\":9223372036854775808,\"c\":12.50}";
+    g_autoptr(json_object) body = input_parse(span_of_text(text), NULL);
+    assert_string_equal(json_text(body), text);
+    assert_true(json_object_is_type(input_member(body, "a"), json_type_int));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_is_one_strict_object),
+        cmocka_unit_test(numbers_keep_their_spelling),
         cmocka_unit_test(a_problem_names_the_member),
         cmocka_unit_test(a_problem_keeps_an_internal_cause_to_itself),
         cmocka_unit_test(only_a_bearer_token_is_read),

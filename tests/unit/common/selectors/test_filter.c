@@ -99,7 +99,7 @@ TEST(a_mistake_is_named_with_its_place)
         {"{'all':{}}", "filter.all must be a list"},
         {"{'not':{}}", "filter.not has no test"},
         {"{'/a':{'gt':1},'/a':{'lt':5}}", "in filter, \"/a\" is given twice"},
-        {"{'/a\\u0000':1}", "name holds \\u0000"},
+        {"{'/a\\u0000':1}", "holds a NUL"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
         expect_refusal(table[i][0], table[i][1]);
