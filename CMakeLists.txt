@@ -24,7 +24,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
     rdkafka>=2.0.2 libcurl>=7.88 openssl>=3.0 libpq libprotobuf-c libuv libcares libmicrohttpd
-    json-c yajl glib-2.0>=2.72)
+    json-c yajl zlib glib-2.0>=2.72)
 
 include(cmake/Generate.cmake)
 compile_protos(proto/event.proto proto/records.proto)

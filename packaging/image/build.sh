@@ -10,7 +10,7 @@ trap 'rm -rf "$build"' EXIT
 
 # curl and jq are for `helm test` and health checks. librdkafka runs kinit for Kerberos.
 runtime=('librdkafka>=2.10.1' libcurl openssl libpq protobuf-c libuv c-ares libmicrohttpd json-c
-    yajl libglib libjemalloc ca-certificates curl jq krb5)
+    yajl libzlib libglib libjemalloc ca-certificates curl jq krb5)
 # Headers, and the .pc files that other .pc files name.
 development=(glib jemalloc zlib expat)
 micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-forge \
