@@ -3,13 +3,14 @@
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import psycopg
 import pytest
 
-from support import Client, Gate, Reply, process, wait_until
+from support import Client, Gate, Reply, wait_until
 from support.proxy import Proxy
 from support.waiting import TIMEOUT
 
@@ -101,9 +102,8 @@ def test_records_are_read_back_as_written(make_fleet):
         ("exit 0", "exited by itself"),
     ],
 )
-def test_an_unclean_exit_fails_the_fleet(make_fleet, monkeypatch, script, complaint):
-    monkeypatch.setattr(process, "BINARY", "/bin/sh")
-    fleet = make_fleet(migrate=False)
+def test_an_unclean_exit_fails_the_fleet(make_fleet, script, complaint):
+    fleet = make_fleet(migrate=False, binary=Path("/bin/sh"))
     child = fleet.start("-c", script, wait=False)
     wait_until(lambda: not child.running, "the script to end")
     with pytest.raises(AssertionError, match=complaint):
