@@ -34,7 +34,8 @@ embed_files(api_spec proto/openapi.yaml)
 embed_files(console_files api/console/*)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS
-    common/*.c producer/*.c dispatcher/*.c scheduler/*.c recorder/*.c api/*.c inbox/*.c cli/*.c)
+    common/*.c producer/*.c dispatcher/*.c scheduler/*.c recorder/*.c api/*.c bridge/*.c inbox/*.c
+    cli/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/cli/main\\.c$")
 
 add_library(hookfleet_core STATIC ${SOURCES} ${GENERATED_SOURCES})

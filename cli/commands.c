@@ -7,6 +7,8 @@ extern const struct command dispatcher_command;
 extern const struct command scheduler_command;
 extern const struct command recorder_command;
 extern const struct command api_command;
+extern const struct command bridge_command;
+extern const struct command bridge_check_command;
 extern const struct command migrate_command;
 extern const struct command topics_command;
 extern const struct command status_command;
@@ -49,6 +51,8 @@ const struct command *const commands[] = {
     &scheduler_command,
     &recorder_command,
     &api_command,
+    &bridge_command,
+    &bridge_check_command,
     &migrate_command,
     &topics_command,
     &status_command,

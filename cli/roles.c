@@ -1,6 +1,8 @@
 /* The commands that run the fleet's roles. */
 #include "api/api.h"
-#include "cli/command.h"
+#include "bridge/bridge.h"
+#include "bridge/config/config.h"
+#include "cli/options.h"
 #include "common/process/runner.h"
 #include "dispatcher/dispatcher.h"
 #include "producer/producer.h"
@@ -13,20 +15,44 @@
         return roles_run((const struct role_type *[]){__VA_ARGS__, NULL}, invocation->settings); \
     }
 
-RUNS(serve, &producer_role, &dispatcher_role, &scheduler_role, &recorder_role, &api_role)
 RUNS(run_producer, &producer_role)
 RUNS(run_dispatcher, &dispatcher_role)
 RUNS(run_scheduler, &scheduler_role)
 RUNS(run_recorder, &recorder_role)
 RUNS(run_api, &api_role)
 
+/* A mistake in the bridge's file is reported as one in any other setting is, before anything
+ * starts. */
+static int run_with_bridge(const struct role_type *const *types, const struct settings *settings)
+{
+    g_autoptr(GError) error = NULL;
+    if (settings->bridge_config)
+        bridge_config_free(bridge_config_load(settings, &error));
+    return error ? usage_fail(error) : roles_run(types, settings);
+}
+
+static int serve(const struct invocation *invocation)
+{
+    const struct role_type *bridge = invocation->settings->bridge_config ? &bridge_role : NULL;
+    const struct role_type *types[] = {
+        &producer_role, &dispatcher_role, &scheduler_role, &recorder_role, &api_role, bridge, NULL};
+    return run_with_bridge(types, invocation->settings);
+}
+
+static int run_bridge(const struct invocation *invocation)
+{
+    return run_with_bridge((const struct role_type *[]){&bridge_role, NULL}, invocation->settings);
+}
+
 const struct command serve_command = {
     .name = "serve",
-    .summary = "Runs the next five roles in one process.",
+    .summary = "Runs the next five roles in one process, and the bridge if it has a file.",
     .example = "hookfleet serve --kafka-brokers kafka:9092 --listen :8080",
-    /* NOLINTNEXTLINE(misc-redundant-expression): the roles share settings */
+    /* NOLINTBEGIN(misc-redundant-expression): the roles share settings */
     .settings = PRODUCER_SETTINGS | DISPATCHER_SETTINGS | SCHEDULER_SETTINGS | RECORDER_SETTINGS |
-                API_SETTINGS,
+                API_SETTINGS | BRIDGE_SETTINGS,
+    /* NOLINTEND(misc-redundant-expression) */
+    .optional = USES(BRIDGE_CONFIG),
     .run = serve,
 };
 
@@ -68,4 +94,12 @@ const struct command api_command = {
     .example = "hookfleet api --listen :8080",
     .settings = API_SETTINGS,
     .run = run_api,
+};
+
+const struct command bridge_command = {
+    .name = "bridge",
+    .summary = "Turns records on your own topics into events.",
+    .example = "hookfleet bridge --bridge-config bridge.json",
+    .settings = BRIDGE_SETTINGS,
+    .run = run_bridge,
 };

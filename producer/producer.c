@@ -22,6 +22,7 @@ struct producer {
     struct fanout *fanout;
     struct alarm *alarm;
     struct metric *events;
+    struct metric *skipped;
 
     GArray *batch;     /* of records */
     uint64_t question; /* that was asked when the batch had been fetched */
@@ -73,6 +74,8 @@ static void route_event(struct producer *producer, const struct record *record, 
     struct routes *routes = router_routes(producer->router, event->account);
     if (pass == PASS_FIRST && !directory_has_answered(producer->directory, producer->question)) {
         note_outage(producer, record, event->account, routes);
+    } else if (!routes && producer->settings->skips_unknown_accounts) {
+        metric_add(producer->skipped, 1);
     } else if (!routes) {
         g_autofree char *reason = g_strdup_printf("the account \"%s\" is unknown", event->account);
         stage_reject(&producer->stage, record, reason);
@@ -258,6 +261,8 @@ static bool run(struct role *role, const struct settings *settings, GError **err
     producer.alarm = alarm_new(loop, options.readable);
     producer.events =
         metric_counter("hookfleet_events_total", "Records read from the events topic.", NULL);
+    producer.skipped = metric_counter("hookfleet_unknown_account_events_total",
+                                      "Events of unknown accounts that were passed over.", NULL);
     producer.batch = g_array_new(FALSE, FALSE, sizeof(struct record));
 
     consumer_run(producer.stage.consumer);

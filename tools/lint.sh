@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib/common.sh"
 source tools/lib/console.sh
 source tools/lib/sources.sh
 
-ROLES=(producer dispatcher scheduler recorder api inbox)
+ROLES=(producer dispatcher scheduler recorder api bridge inbox)
 failed=()
 
 # check NAME COMMAND...: goes on after a failure, so that one run shows everything.

@@ -39,6 +39,9 @@ kafka:
   filesSecret: ""
   # For a login with a keytab. Pods read krb5.conf from filesSecret, and get a place for tickets.
   kerberos: false
+  # The path of a SASL/OAUTHBEARER token that something else keeps fresh. Mount it with
+  # defaults.extraVolumes and extraVolumeMounts; a sidecar goes in defaults.initContainers.
+  tokenFile: ""
 
 database:
   # A Secret whose keys appear in /etc/hookfleet/database/, for sslrootcert, sslcert and sslkey.
@@ -75,6 +78,8 @@ settings:
   maxSockets: 4096
   # The account of events that name none. Empty refuses them.
   defaultAccount: ""
+  # Events of unknown accounts go to the dead topic, or with `skip` are counted and passed over.
+  unknownAccounts: dead
   retention: 30d
   logLevel: info
 
@@ -88,10 +93,10 @@ defaults:
   replicas: 2
   autoscaling:
     # none; cpu, a HorizontalPodAutoscaler; or lag, a KEDA ScaledObject on unread records, for the
-    # producer, the dispatcher and the recorder.
+    # producer, the dispatcher, the recorder and the bridge.
     mode: none
     minReplicas: 2
-    # For a role that consumes, kafka.partitions caps this.
+    # For a role that reads the fleet's topics, kafka.partitions caps this.
     maxReplicas: 12
     targetCPUUtilization: 70
     # Unread records for each replica.
@@ -123,6 +128,8 @@ defaults:
   extraEnv: []
   extraVolumes: []
   extraVolumeMounts: []
+  # One with `restartPolicy: Always` is a sidecar.
+  initContainers: []
   # These two meet the restricted Pod Security profile. Where the platform assigns ids, as
   # OpenShift does, set runAsUser, runAsGroup and fsGroup to null.
   podSecurityContext:
@@ -158,6 +165,16 @@ api:
     hosts: []
     # The Secret with a certificate for the hosts. Empty leaves TLS to the controller.
     tlsSecret: ""
+
+# Makes events of the records on your own topics: see docs/bridge.md.
+bridge:
+  enabled: false
+  # The bridge's JSON file, written as YAML. A value may be ${NAME}, from envSecret or extraEnv.
+  config: {}
+  # In place of `config`: a Secret that holds the file under bridge.json.
+  existingConfigSecret: ""
+  # A Secret whose keys become environment variables.
+  envSecret: ""
 
 # The receiving end: see docs/inbox.md. It needs secrets.databaseUrl and nothing else.
 inbox:
@@ -213,8 +230,8 @@ networkPolicy:
   apiFrom: []
   inboxFrom: []
   metricsFrom: []
-  # Egress rules for Kafka and PostgreSQL. With none, egress is left open. With some, pods reach
-  # only those and DNS; the dispatcher and the inbox also reach public addresses,
+  # Egress rules for Kafka, PostgreSQL and Schema Registry. With none, egress is left open. With
+  # some, pods reach only those and DNS; the dispatcher and the inbox also reach public addresses,
   # settings.allowNetworks and whatever outboundEgress admits, such as a proxy or a handler.
   backendEgress: []
   outboundEgress: []

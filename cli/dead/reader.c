@@ -148,7 +148,6 @@ const char *dead_record_header(const struct dead_record *record, size_t index, s
 /* The original may have headers of the same names, but ours come last, and once each. */
 static void read_headers(struct dead_record *record)
 {
-    struct span timestamp = {0};
     struct span cut_from = {0};
     const struct {
         const char *name;
@@ -158,7 +157,9 @@ static void read_headers(struct dead_record *record)
         {DEAD_ORIGIN_TOPIC, &record->origin_topic},
         {DEAD_ORIGIN_PARTITION, &record->origin_partition},
         {DEAD_ORIGIN_OFFSET, &record->origin_offset},
-        {DEAD_ORIGIN_TIMESTAMP, &timestamp},
+        {DEAD_ORIGIN_TIMESTAMP, &record->origin_timestamp},
+        {DEAD_ORIGIN_CLUSTER, &record->origin_cluster},
+        {DEAD_BRIDGE_SOURCE, &record->bridge_source},
         {DEAD_CUT_FROM, &cut_from},
     };
     record->own_headers = record->headers ? rd_kafka_header_cnt(record->headers) : 0;

@@ -20,6 +20,9 @@ struct dead_record {
     struct span origin_topic;
     struct span origin_partition;
     struct span origin_offset;
+    struct span origin_timestamp;
+    struct span origin_cluster;
+    struct span bridge_source;
     bool cut;
     bool replayed; /* the visitor sets it to have that remembered */
 };

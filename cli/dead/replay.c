@@ -1,5 +1,6 @@
 /* `dead replay`: puts dead records back where they came from. A record is noted as replayed only
  * after Kafka has acknowledged it, so a replay that is cut short repeats records and loses none. */
+#include "cli/dead/bridged.h"
 #include "cli/dead/choice.h"
 #include "cli/options.h"
 #include "cli/output/progress.h"
@@ -15,22 +16,11 @@ struct replay {
     const struct settings *settings;
     struct dead_choice *choice;
     struct blocking_writer *writer;
+    struct bridged_replay *bridged;
     struct progress progress;
     int64_t replayed;
     int64_t left_behind;
 };
-
-/* Why the record cannot go to `origin`, or NULL if it can. */
-static const char *obstacle(const struct replay *replay, const struct dead_record *record,
-                            const char *origin)
-{
-    if (record->cut)
-        return "only its start was kept; emit the event again";
-    g_auto(GStrv) ours = topics_needed(replay->settings);
-    if (!origin || !g_strv_contains((const char *const *)ours, origin))
-        return "it does not come from one of this fleet's topics";
-    return NULL;
-}
 
 static rd_kafka_headers_t *original_headers(const struct dead_record *record)
 {
@@ -43,22 +33,38 @@ static rd_kafka_headers_t *original_headers(const struct dead_record *record)
     return headers;
 }
 
+/* Succeeds and sets `obstacle` for a record that cannot be replayed. */
+static bool send_record(struct replay *replay, const struct dead_record *record, GError **obstacle,
+                        GError **error)
+{
+    g_autofree char *origin = g_strndup(record->origin_topic.data, record->origin_topic.size);
+    g_auto(GStrv) ours = topics_needed(replay->settings);
+    if (record->cut)
+        error_report(obstacle, ERROR_INVALID, "only its start was kept; emit the event again");
+    else if (origin && g_strv_contains((const char *const *)ours, origin))
+        return blocking_writer_send(replay->writer, origin, record->key, record->value,
+                                    original_headers(record), error);
+    else if (origin && record->bridge_source.data)
+        return bridged_replay_send(replay->bridged, record, replay->writer, obstacle, error);
+    else
+        error_report(obstacle, ERROR_INVALID, "it does not come from one of this fleet's topics");
+    return true;
+}
+
 static bool replay_record(void *context, struct dead_record *record, GError **error)
 {
     struct replay *replay = context;
     if (!dead_choice_takes(replay->choice, record))
         return true;
-    g_autofree char *origin = g_strndup(record->origin_topic.data, record->origin_topic.size);
-    const char *problem = obstacle(replay, record, origin);
-    if (problem) {
+    g_autoptr(GError) obstacle = NULL;
+    if (!send_record(replay, record, &obstacle, error))
+        return false;
+    if (obstacle) {
         progress_clear(&replay->progress);
-        command_fail("%s cannot be replayed: %s", record->id, problem);
+        command_fail("%s cannot be replayed: %s", record->id, obstacle->message);
         replay->left_behind++;
         return true;
     }
-    if (!blocking_writer_send(replay->writer, origin, record->key, record->value,
-                              original_headers(record), error))
-        return false;
     record->replayed = true;
     progress_show(&replay->progress, ++replay->replayed);
     return true;
@@ -92,7 +98,9 @@ static int run_dead_replay(const struct invocation *invocation)
         return usage_fail(error);
 
     log_set_role("dead");
+    g_autoptr(bridged_replay_t) bridged = bridged_replay_new(invocation->settings);
     struct replay replay = {.settings = invocation->settings,
+                            .bridged = bridged,
                             .choice = &choice,
                             .progress = {.what = "records replayed"}};
     if (!replay_chosen(&replay, wait, &error))
@@ -115,9 +123,11 @@ const struct command dead_replay_command = {
     .max_operands = G_MAXINT,
     .summary = "Puts dead records back on the topic they came from, as they were.\n"
                "Without ids it takes those that `dead list` shows, so each is replayed once.\n"
-               "One that is still unusable comes back under a new id.",
+               "One that is still unusable comes back under a new id.\n"
+               "Those of the bridge are mapped by its file as it is now, and become events.",
     .example = "hookfleet dead replay --reason 'is unknown'",
-    .settings = USES_KAFKA,
+    .settings = USES_KAFKA | USES(BRIDGE_CONFIG) | USES(CA_FILE),
+    .optional = USES(BRIDGE_CONFIG),
     .options = (const struct command_option[]){REASON_OPTION, WAIT_OPTION, JSON_OPTION, {0}},
     .run = run_dead_replay,
 };

@@ -160,6 +160,8 @@ void status_print_screen(json_object *status)
     print_line("At %s", json_get_text(status, "at"));
     if (json_get_text(status, "kafkaError"))
         print_line("Kafka cannot be read: %s", json_get_text(status, "kafkaError"));
+    if (json_get_text(status, "bridgeError"))
+        print_line("The bridge's lag cannot be read: %s", json_get_text(status, "bridgeError"));
     if (json_get_text(status, "databaseError"))
         print_line("PostgreSQL cannot be read: %s", json_get_text(status, "databaseError"));
     else if (json_get_text(status, "historyAsOf"))

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/output/print.h"
 #include "cli/status/screen.h"
+#include "cli/status/sources.h"
 #include "cli/status/webhooks.h"
 #include "common/base/clock.h"
 #include "common/kafka/lag/lag.h"
@@ -14,21 +15,30 @@
 #define DEFAULT_INTERVAL_MS (5 * SECOND_MS)
 #define CLEAR_SCREEN "\033[H\033[2J"
 
+static json_object *show_group(const struct group_lag *lag)
+{
+    json_object *group = json_object_new_object();
+    json_set_text(group, "group", lag->name);
+    json_object_object_add(group, "consumers",
+                           lag->members < 0 ? NULL : json_object_new_int(lag->members));
+    json_set_int(group, "unreadRecords", lag->unread.records);
+    json_set_int(group, "unreadSeconds", lag->unread.age / SECOND_MS);
+    json_set_int(group, "unfinishedSeconds", lag->unfinished_age / SECOND_MS);
+    json_set_int(group, "transactionBlockedRecords", lag->blocked.records);
+    json_set_int(group, "transactionBlockedSeconds", lag->blocked.age / SECOND_MS);
+    return group;
+}
+
+static void add_group(void *list, const struct group_lag *lag)
+{
+    json_object_array_add(list, show_group(lag));
+}
+
 static json_object *show_groups(const struct lag_report *report)
 {
     json_object *list = json_object_new_array();
-    for (const struct group_lag *lag = report->groups; lag < report->groups + LAG_GROUPS; lag++) {
-        json_object *group = json_object_new_object();
-        json_set_text(group, "group", lag->name);
-        json_object_object_add(group, "consumers",
-                               lag->members < 0 ? NULL : json_object_new_int(lag->members));
-        json_set_int(group, "unreadRecords", lag->unread.records);
-        json_set_int(group, "unreadSeconds", lag->unread.age / SECOND_MS);
-        json_set_int(group, "unfinishedSeconds", lag->unfinished_age / SECOND_MS);
-        json_set_int(group, "transactionBlockedRecords", lag->blocked.records);
-        json_set_int(group, "transactionBlockedSeconds", lag->blocked.age / SECOND_MS);
-        json_object_array_add(list, group);
-    }
+    for (int group = 0; group < LAG_GROUPS; group++)
+        add_group(list, &report->groups[group]);
     return list;
 }
 
@@ -65,6 +75,11 @@ static bool show_status(const struct invocation *invocation, struct lag_meter *m
     g_autoptr(GError) kafka = NULL;
     g_autoptr(GError) database = NULL;
     json_set_text(status, "kafkaError", add_lag(meter, status, &kafka) ? NULL : kafka->message);
+    g_autoptr(GError) bridge = NULL;
+    if (!kafka && invocation->settings->bridge_config)
+        status_measure_sources(invocation->settings, add_group,
+                               json_object_object_get(status, "groups"), &bridge);
+    json_set_text(status, "bridgeError", bridge ? bridge->message : NULL);
     json_set_text(status, "databaseError",
                   status_add_webhooks(db, status, &database) ? NULL : database->message);
     json_set_time(status, "at", clock_now());
@@ -78,7 +93,7 @@ static bool show_status(const struct invocation *invocation, struct lag_meter *m
     } else {
         status_print_screen(status);
     }
-    return !kafka && !database;
+    return !kafka && !bridge && !database;
 }
 
 static int run_status(const struct invocation *invocation)
@@ -108,7 +123,8 @@ const struct command status_command = {
                "No role needs to be running. Without Kafka or PostgreSQL, it shows the rest and "
                "exits with 1.",
     .example = "hookfleet status --watch",
-    .settings = USES_KAFKA | USES(DATABASE_URL),
+    .settings = USES_KAFKA | USES(DATABASE_URL) | USES(BRIDGE_CONFIG),
+    .optional = USES(BRIDGE_CONFIG),
     .options =
         (const struct command_option[]){
             {"watch", NULL, "show it again and again, until interrupted"},

@@ -1,6 +1,7 @@
 #include "common/kafka/client.h"
 
 #include "common/base/log.h"
+#include "common/kafka/token_file.h"
 
 #include <sys/prctl.h>
 
@@ -103,8 +104,15 @@ rd_kafka_conf_t *kafka_configure(const struct settings *settings, rd_kafka_type_
     kafka_set(conf, "client.id", log_role());
     set_all(conf, shared_defaults);
     set_all(conf, tuning);
+    if (settings->kafka_token_file)
+        kafka_set(conf, "security.protocol", "sasl_ssl");
     for (guint i = 0; settings->kafka_config && i < settings->kafka_config->len; i += 2)
         kafka_set(conf, settings->kafka_config->pdata[i], settings->kafka_config->pdata[i + 1]);
+    if (settings->kafka_token_file) {
+        kafka_set(conf, "sasl.mechanisms", "OAUTHBEARER");
+        kafka_set(conf, "sasl.oauthbearer.config", settings->kafka_token_file);
+        token_file_configure(conf);
+    }
     kafka_set(conf, "bootstrap.servers", settings->kafka_brokers);
     kafka_set(conf, "allow.auto.create.topics", "false");
     set_all(conf, type == RD_KAFKA_PRODUCER ? producer_guarantees : consumer_guarantees);
@@ -129,7 +137,9 @@ rd_kafka_t *kafka_open(rd_kafka_type_t type, rd_kafka_conf_t *conf, GError **err
     if (!client) {
         rd_kafka_conf_destroy(conf);
         error_report(error, ERROR_INVALID, "HOOKFLEET_KAFKA_CONFIG (--kafka-config): %s", problem);
+        return NULL;
     }
+    token_file_start(client);
     return client;
 }
 

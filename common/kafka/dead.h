@@ -10,3 +10,7 @@
 /* Present only if the original could not fit and was cut; holds its size in bytes, or "unknown" if
  * it was too large to read at all. */
 #define DEAD_CUT_FROM "cut-from"
+
+/* Present only on a record that the bridge could not map. */
+#define DEAD_BRIDGE_SOURCE "bridge-source"
+#define DEAD_ORIGIN_CLUSTER "origin-cluster"

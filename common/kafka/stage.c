@@ -49,9 +49,9 @@ bool stage_open(struct stage *stage, struct role *role, const struct settings *s
                                      .relieved = {wake_consumers, stage}};
     if (stage->topics)
         stage->writer = writer_new(stage->loop, &writing, error);
-    if (stage->writer)
+    if (stage->writer && options)
         stage->consumer = stage_add_consumer(stage, options, error);
-    if (!stage->consumer) {
+    if (!stage->writer || (options && !stage->consumer)) {
         stage_close(stage);
         return false;
     }
@@ -105,13 +105,8 @@ static void add_number(rd_kafka_headers_t *headers, const char *name, int64_t nu
     rd_kafka_header_add(headers, name, -1, text, -1);
 }
 
-void stage_reject(struct stage *stage, const struct record *record, const char *reason)
-{
-    stage_bury(stage, record, reason, (struct callback){ticket_release, record->ticket});
-}
-
-void stage_bury(struct stage *stage, const struct record *record, const char *reason,
-                struct callback written)
+static void bury(struct stage *stage, const struct record *record, const char *reason,
+                 const char *const *more, struct callback written)
 {
     struct outgoing dead = {
         .topic = stage->dead_topic, .headers = rd_kafka_headers_new(8), .written = written};
@@ -130,9 +125,28 @@ void stage_bury(struct stage *stage, const struct record *record, const char *re
     add_number(dead.headers, DEAD_ORIGIN_PARTITION, record->partition->number);
     add_number(dead.headers, DEAD_ORIGIN_OFFSET, record->offset);
     add_number(dead.headers, DEAD_ORIGIN_TIMESTAMP, record->appended_at);
+    for (; more && *more; more += 2)
+        rd_kafka_header_add(dead.headers, more[0], -1, more[1], -1);
     writer_send(stage->writer, &dead);
 
     metric_add(stage->dead_records, 1);
     log_warn_sparingly("%s [%d] at %" PRId64 " goes to the dead topic: %s",
                        record->partition->topic, record->partition->number, record->offset, reason);
+}
+
+void stage_reject(struct stage *stage, const struct record *record, const char *reason)
+{
+    stage_reject_with(stage, record, reason, NULL);
+}
+
+void stage_reject_with(struct stage *stage, const struct record *record, const char *reason,
+                       const char *const *headers)
+{
+    bury(stage, record, reason, headers, (struct callback){ticket_release, record->ticket});
+}
+
+void stage_bury(struct stage *stage, const struct record *record, const char *reason,
+                struct callback written)
+{
+    bury(stage, record, reason, NULL, written);
 }

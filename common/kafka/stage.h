@@ -18,8 +18,8 @@ struct stage {
     GPtrArray *consumers;
 };
 
-/* Each consumer's `readable` is also called when a full writer has room again. After success, call
- * stage_close(). */
+/* Each consumer's `readable` is also called when a full writer has room again. `options` are the
+ * first one's, or NULL. After success, call stage_close(). */
 MUST_CHECK bool stage_open(struct stage *stage, struct role *role, const struct settings *settings,
                            const struct consumer_options *options, GError **error);
 
@@ -33,6 +33,10 @@ void stage_close(struct stage *stage);
 /* Copies an unusable record to the dead topic (dead.h), then releases its ticket. */
 void stage_reject(struct stage *stage, const struct record *record, const char *reason);
 
-/* The same, but it leaves the ticket alone and calls `written`. */
+/* The same, with further headers: short names and values, alternating, then NULL. */
+void stage_reject_with(struct stage *stage, const struct record *record, const char *reason,
+                       const char *const *headers);
+
+/* As stage_reject(), but it leaves the ticket alone and calls `written`. */
 void stage_bury(struct stage *stage, const struct record *record, const char *reason,
                 struct callback written);

@@ -40,6 +40,13 @@ static bool parse_switch(const char *text, void *field, GError **error)
            error_set(error, ERROR_INVALID, "\"%s\" is not true or false", text);
 }
 
+static bool parse_dead_or_skip(const char *text, void *field, GError **error)
+{
+    *(bool *)field = g_ascii_strcasecmp(text, "skip") == 0;
+    return *(bool *)field || g_ascii_strcasecmp(text, "dead") == 0 ||
+           error_set(error, ERROR_INVALID, "\"%s\" is not dead or skip", text);
+}
+
 static bool parse_duration(const char *text, void *field, GError **error)
 {
     return duration_parse(text, field, error);
@@ -202,6 +209,7 @@ const struct setting_type setting_text = {"TEXT", parse_text, g_free};
 const struct setting_type setting_name = {"NAME", parse_name, g_free};
 const struct setting_type setting_count = {"N", parse_count, NULL};
 const struct setting_type setting_switch = {"true|false", parse_switch, NULL};
+const struct setting_type setting_dead_or_skip = {"dead|skip", parse_dead_or_skip, NULL};
 const struct setting_type setting_duration = {"DURATION", parse_duration, NULL};
 const struct setting_type setting_file = {"FILE", parse_file, g_free};
 const struct setting_type setting_address = {"HOST:PORT", parse_address, g_free};

@@ -10,6 +10,7 @@
 enum setting {
     SETTING_KAFKA_BROKERS,
     SETTING_KAFKA_CONFIG,
+    SETTING_KAFKA_TOKEN_FILE,
     SETTING_TOPIC_PREFIX,
     SETTING_PARTITIONS,
     SETTING_REPLICATION_FACTOR,
@@ -27,7 +28,9 @@ enum setting {
     SETTING_DNS_SERVERS,
     SETTING_MAX_SOCKETS,
     SETTING_DEFAULT_ACCOUNT,
+    SETTING_UNKNOWN_ACCOUNTS,
     SETTING_RETENTION,
+    SETTING_BRIDGE_CONFIG,
     SETTING_INBOX_CONFIG,
     SETTING_API_URL,
     SETTING_API_KEY,
@@ -40,13 +43,15 @@ enum setting {
 typedef uint64_t setting_set;
 #define USES(name) (UINT64_C(1) << SETTING_##name)
 #define USES_KAFKA \
-    (USES(KAFKA_BROKERS) | USES(KAFKA_CONFIG) | USES(TOPIC_PREFIX) | USES(RETRY_DELAYS))
+    (USES(KAFKA_BROKERS) | USES(KAFKA_CONFIG) | USES(KAFKA_TOKEN_FILE) | USES(TOPIC_PREFIX) | \
+     USES(RETRY_DELAYS))
 
 /* Read-only once loaded, so threads share it freely. What is not set, or not used by the running
  * command, is NULL or 0. */
 struct settings {
     char *kafka_brokers;
     GPtrArray *kafka_config; /* names and values, alternating */
+    char *kafka_token_file;
     char *topic_prefix;
     int partitions;
     int replication_factor;
@@ -64,7 +69,9 @@ struct settings {
     char *dns_servers;
     int max_sockets;
     char *default_account;
+    bool skips_unknown_accounts;
     int64_t retention;
+    char *bridge_config;
     char *inbox_config;
     char *api_url;
     char *api_key;

@@ -2,6 +2,7 @@
 
 #include "common/json/scanner.h"
 #include "common/rules/attributes.h"
+#include "common/rules/framing.h"
 
 /* The members that matter. Within each group the first that is there wins. */
 enum member {
@@ -88,6 +89,12 @@ static enum json_step visit(void *context, const struct json_token *token)
 
 static bool scan_object(struct scan *scan, struct span body, GError **error)
 {
+    uint32_t schema = 0;
+    if (framing_is_likely(body, &schema))
+        return error_set(error, ERROR_INVALID,
+                         "the record has Schema Registry's framing, with schema %u: leave it on a "
+                         "topic of your own, and read that with the bridge (docs/bridge.md)",
+                         schema);
     struct span text = json_skip_lead(body);
     if (text.size == 0)
         return error_set(error, ERROR_INVALID, "the body is empty");

@@ -86,3 +86,11 @@ void filter_free(struct filter *filter)
     g_free(filter->operands);
     g_free(filter);
 }
+
+unsigned filter_kinds(const struct filter *filter)
+{
+    unsigned kinds = filter && filter->selector ? filter->selector->kind : 0;
+    for (size_t i = 0; filter && filter->parts && i < filter->count; i++)
+        kinds |= filter_kinds(filter->parts[i]);
+    return kinds;
+}

@@ -26,5 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_t, filter_free)
 /* Adds its pointers to the set with which events will be read. `filter` may be NULL. */
 void filter_want(const struct filter *filter, struct pointer_set *set);
 
+/* The kinds of its selectors, together; 0 for NULL. */
+unsigned filter_kinds(const struct filter *filter);
+
 /* NULL matches every event. */
 bool filter_matches(const struct filter *filter, struct event_parts *event);

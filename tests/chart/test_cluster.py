@@ -78,7 +78,7 @@ def test_installs_upgrades_and_uninstalls(release, scenario):
 def test_the_inbox_grows_into_everything_and_rolls_back(release):
     release.apply("install", "inbox-only")
     release.apply("upgrade", "production")
-    assert len(release.roles()) == 6
+    assert len(release.roles()) == 7
     release.helm("rollback", "1")
     wait_until(lambda: release.roles() == {"inbox"}, "the fleet to go")
 

@@ -13,9 +13,10 @@ from confluent_kafka.admin import (
 )
 
 from support import Gate, Kafka, Reply, wait_until
+from support.bridge import bridge_file
 from tools.services import ROOT
 
-ROLES = ("producer", "dispatcher", "scheduler", "recorder", "api")
+ROLES = ("producer", "dispatcher", "scheduler", "recorder", "api", "bridge")
 USERS = " ".join(f'user_{name}="{name}"' for name in (*ROLES, "migrate", "operator", "admin"))
 ANY_ACL = AclBindingFilter(
     ResourceType.ANY,
@@ -64,6 +65,9 @@ def documented_acls(prefix):
         if user.split("`")[1] in ROLES:
             assert "each role `DescribeConfigs`" in section
             grants.append((ResourceType.TOPIC, AclOperation.DESCRIBE_CONFIGS, "P.*"))
+        if "bridge" in user:
+            assert "`Read` on its sources' topics" in section
+            grants.append((ResourceType.TOPIC, AclOperation.READ, "P.orders"))
         for kind, operation, name in grants:
             pattern = ResourcePatternType["PREFIXED" if name.endswith("*") else "LITERAL"]
             resource, principal = prefix + name[1:].rstrip("*"), f"User:{user.split('`')[1]}"
@@ -93,6 +97,8 @@ def test_every_path_works_with_the_documented_acls(kafka, make_fleet, endpoint, 
     # The controller answers before the broker has applied them.
     wait_until(lambda: acls <= set(fleet.kafka.admin.describe_acls(ANY_ACL).result()), "the ACLs")
     fleet.run("migrate", kafka_config=config("migrate"))
+    fleet.kafka.create("orders", 1)
+    fleet.settings["BRIDGE_CONFIG"] = bridge_file(fleet, orders={"account": "{/to}", "type": "a"})
     processes = {role: fleet.start(role, wait=False, kafka_config=config(role)) for role in ROLES}
     for process in processes.values():
         process.wait_ready()
@@ -104,13 +110,18 @@ def test_every_path_works_with_the_documented_acls(kafka, make_fleet, endpoint, 
     account.call("POST", f"/v1/webhooks/{webhook['id']}/deliveries/{failed['id']}/resend")
     account.wait_delivery(webhook, "DELIVERED")
 
-    fleet.event("late")
+    fleet.kafka.produce("orders", [{"to": "late"}])
     fleet.kafka.wait("dead")
     late = fleet.account("late")
     webhook = late.webhook(route.url)
     fleet.run("dead", "replay", kafka_config=config("operator"))
     late.wait_delivery(webhook)
     fleet.run("status", kafka_config=config("operator"))
+
+    fleet.kafka.produce("orders", [{"to": None}])
+    fleet.kafka.wait("dead", 2)
+    bridge = processes["bridge"].ops
+    wait_until(lambda: "bridge_lag_seconds{" in bridge.get("/metrics").text, "the bridge's gauge")
 
     gauge = f'hookfleet_unread_records{{group="{fleet.prefix}.dispatcher"'
     for role in ("scheduler", "recorder"):

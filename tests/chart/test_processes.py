@@ -46,9 +46,12 @@ def test_the_deployments_deliver_an_event(fleet, tls_endpoint, authority):
     }
     endpoint = tls_endpoint("valid")
     route, outside = endpoint.route(503, 200), endpoint.route(200)
+    fleet.kafka.create("orders", 1)
+    orders = {"topics": [fleet.kafka.name("orders")], "account": "{key}", "type": "order"}
     release = install(
         fleet,
         "inline-secrets",
+        bridge={"enabled": True, "config": {"sources": {"orders": orders}}},
         secrets=secrets,
         settings={"allowNetworks": ["127.0.0.1/32"]},
         test={"url": outside.url},
@@ -60,6 +63,8 @@ def test_the_deployments_deliver_an_event(fleet, tls_endpoint, authority):
     assert account.wait_delivery(webhook)["attemptCount"] == 2  # through all five roles
     request = route.requests[1]
     assert Webhook(webhook["secret"]).verify(request.body, dict(request.headers))["id"] == event_id
+    fleet.kafka.produce("orders", [{"bridged": True}], key=account.id)
+    assert route.wait(3)[2].json() == {"bridged": True}
 
     assert release.run("test").returncode == 0
     assert json.loads(outside.requests[0].body)["type"] == "helm.test"

@@ -50,6 +50,7 @@ def test_no_secret_has_a_default():
         ({"kafka": {"kerberos": True}}, "needs kafka.filesSecret"),
         ({"fleet": {"enabled": False}}, "nothing to install"),
         ({"inbox": {"enabled": True}}, "exactly one of inbox.config"),
+        ({"bridge": {"enabled": True}}, "exactly one of bridge.config"),
         ({"api": {"ingress": {"enabled": True}}}, "api.ingress.hosts"),
         ({"scheduler": {"autoscaling": {"mode": "lag"}}}, "cannot be lag"),
         ({"dispatcher": {"autoscaling": {"mode": "lag"}}}, "keda.prometheusUrl"),
@@ -87,6 +88,12 @@ def test_a_pod_that_logs_in_with_a_keytab_can_write_its_tickets():
             assert read_only[os.path.dirname(env["KRB5_CONFIG"])]
 
 
+def test_a_sidecar_reaches_every_pod():
+    sidecars = [{"name": "token", "image": "signer", "restartPolicy": "Always"}]
+    for pod in pods(render("minimal", defaults={"initContainers": sidecars})).values():
+        assert pod["spec"]["initContainers"] == sidecars
+
+
 def test_the_shortest_grace_period_outlasts_a_drain():
     header = (ROOT / "common/process/process.h").read_text()
     drain = int(re.search(r"PROCESS_DRAIN_MS\D+(\d+)", header)[1]) / 1000
@@ -101,6 +108,7 @@ def test_consumers_scale_no_further_than_the_partitions(production):
     assert {role: each["spec"]["maxReplicaCount"] for role, each in by_lag.items()} == {
         "producer": 6,
         "dispatcher": 24,
+        "bridge": 30,  # its partitions are not the fleet's
     }
     query = by_lag["dispatcher"]["spec"]["triggers"][0]["metadata"]["query"]
     assert query == 'max(hookfleet_unread_records{group="webhooks.dispatcher"})'
@@ -183,11 +191,11 @@ def test_the_alerts_and_the_dashboard_ship_unchanged(production):
     def shipped(objects):
         return of_kind(objects, "PrometheusRule")[""]["spec"]["groups"]
 
-    fleet, inbox = (
+    fleet, bridge, inbox = (
         yaml.safe_load((CHART / f"files/alerts/{part}.yaml").read_text())["groups"]
-        for part in ("fleet", "inbox")
+        for part in ("fleet", "bridge", "inbox")
     )
-    assert shipped(production) == fleet + inbox
+    assert shipped(production) == fleet + bridge + inbox
     assert shipped(render("inbox-only")) == inbox
     dashboard = of_kind(production, "ConfigMap")["dashboard"]["data"]["hookfleet.json"]
     assert json.loads(dashboard) == json.loads((CHART / "files/dashboard.json").read_text())

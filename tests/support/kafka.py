@@ -17,7 +17,14 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewTopic,
+    OffsetSpec,
+)
 
 from .waiting import TIMEOUT, wait_until
 
@@ -68,6 +75,22 @@ class Topics:
         wanted = NewTopic(self.name(topic), partitions, config=dict(config or {}))
         self.admin.create_topics([wanted])[wanted.topic].result(TIMEOUT)
         wait_until(lambda: topic in self.names(), f"the topic {topic}")
+
+    def configure(self, topic: str, config: Mapping[str, object]) -> None:
+        """Changes a topic's settings, and waits until the broker has them."""
+        wanted = {name: str(value) for name, value in config.items()}
+        entries = [
+            ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET)
+            for name, value in wanted.items()
+        ]
+        change = ConfigResource("topic", self.name(topic), incremental_configs=entries)
+        self.admin.incremental_alter_configs([change])[change].result(TIMEOUT)
+
+        def has_them() -> bool:
+            found = self.admin.describe_configs([change])[change].result(TIMEOUT)
+            return all(found[name].value == value for name, value in wanted.items())
+
+        wait_until(has_them, f"the new settings of {topic}")
 
     def produce(self, topic: str, values: Iterable[Value], **options: Any) -> list[Record]:
         """Writes the values, dicts as JSON, and waits for Kafka. Takes key, headers, partition."""

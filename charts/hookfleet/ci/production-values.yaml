@@ -1,5 +1,5 @@
 # Every optional part: TLS and SASL, topics managed elsewhere, autoscaling, a closed network,
-# monitoring and the inbox.
+# monitoring, the bridge and the inbox.
 image:
   repository: registry.example.com/hookfleet
   pullSecrets: [registry]
@@ -10,6 +10,7 @@ kafka:
   partitions: 24
   replicationFactor: 3
   filesSecret: kafka-tls
+  tokenFile: /var/run/kafka/token
 database:
   filesSecret: postgres-tls
 secrets:
@@ -28,6 +29,10 @@ settings:
   retention: 90d
 defaults:
   nodeSelector: {kubernetes.io/os: linux}
+  extraVolumes:
+    - name: kafka-token
+      projected: {sources: [{serviceAccountToken: {audience: kafka, path: token}}]}
+  extraVolumeMounts: [{name: kafka-token, mountPath: /var/run/kafka, readOnly: true}]
 producer:
   autoscaling: {mode: lag, maxReplicas: 6}
 dispatcher:
@@ -44,6 +49,12 @@ api:
     className: public
     hosts: [webhooks.example.com]
     tlsSecret: webhooks-tls
+bridge:
+  enabled: true
+  autoscaling: {mode: lag, maxReplicas: 30}
+  config:
+    sources:
+      orders: {topics: [orders.v1], account: "{/tenant_id}", type: "order.{header:action}"}
 inbox:
   enabled: true
   existingConfigSecret: inbox-config

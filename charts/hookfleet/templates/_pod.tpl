@@ -34,7 +34,7 @@ imagePullSecrets:
 {{- end }}
 securityContext:
   {{- toYaml $values.podSecurityContext | nindent 2 }}
-{{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" "initContainers" }}
 {{- with get $values $key }}
 {{ dict $key . | toYaml }}
 {{- end }}
@@ -64,7 +64,7 @@ volumes:
 {{/* What is particular to a role's container. */}}
 {{- define "hookfleet.roleContainer" -}}
 args: [{{ .role }}]
-{{- with and (eq .role "inbox") .root.Values.inbox.envSecret }}
+{{- with and (include "hookfleet.hasFile" .) (get .root.Values .role).envSecret }}
 envFrom:
   - secretRef: {name: {{ quote . }}}
 {{- end }}

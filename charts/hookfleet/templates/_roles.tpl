@@ -1,13 +1,14 @@
 {{/* What each kind of pod is given. `./dev chart` holds this against `hookfleet ROLE --help`. */}}
 {{- define "hookfleet.uses" -}}
-{{- $kafka := list "kafkaBrokers" "kafkaConfig" "topicPrefix" "retryDelays" }}
+{{- $kafka := list "kafkaBrokers" "kafkaConfig" "kafkaTokenFile" "topicPrefix" "retryDelays" }}
 {{- $outbound := list "allowNetworks" "caFile" "proxy" "proxyResolves" "dnsServers" }}
 {{- $uses := dict
-      "producer"   (concat $kafka (list "databaseUrl" "defaultAccount"))
+      "producer"   (concat $kafka (list "databaseUrl" "defaultAccount" "unknownAccounts"))
       "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention"))
       "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount"))
+      "bridge"     (concat $kafka (list "bridgeConfig" "caFile"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")
       "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor" "flushOneReplica"))
       "test"       (list "adminToken") }}
@@ -17,7 +18,7 @@
 {{/* The roles that have a Deployment. */}}
 {{- define "hookfleet.roles" -}}
 {{- $fleet := ternary (list "producer" "dispatcher" "scheduler" "recorder" "api") list .Values.fleet.enabled }}
-{{- concat $fleet (ternary (list "inbox") list .Values.inbox.enabled) | toJson }}
+{{- concat $fleet (ternary (list "bridge") list .Values.bridge.enabled) (ternary (list "inbox") list .Values.inbox.enabled) | toJson }}
 {{- end }}
 
 {{/* A role's values, over the defaults. */}}
@@ -25,7 +26,11 @@
 {{ mergeOverwrite (deepCopy .root.Values.defaults) (deepCopy (get .root.Values .role)) | toJson }}
 {{- end }}
 
-{{/* These three are empty for false. */}}
+{{/* These four are empty for false. */}}
+{{- define "hookfleet.hasFile" -}}
+{{ if has .role (list "bridge" "inbox") }}true{{ end }}
+{{- end }}
+
 {{- define "hookfleet.takesRequests" -}}
 {{ if has .role (list "api" "inbox") }}true{{ end }}
 {{- end }}

@@ -9,6 +9,8 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $settings := merge (deepCopy $values.settings) (pick $values.kafka "topicPrefix" "partitions" "replicationFactor") }}
 {{- $_ := set $settings "kafkaBrokers" $values.kafka.brokers }}
 {{- $_ := set $settings "flushOneReplica" (toString $values.kafka.flushOneReplica) }}
+{{- $_ := set $settings "kafkaTokenFile" $values.kafka.tokenFile }}
+{{- $_ := set $settings "bridgeConfig" "/etc/hookfleet/secrets/bridge.json" }}
 {{- $_ := set $settings "inboxConfig" "/etc/hookfleet/secrets/inbox.json" }}
 {{- /* The kubelet would expand $(NAME) and shorten $$. */}}
 {{- $_ := set $settings "defaultAccount" (replace "$" "$$" $settings.defaultAccount) }}
@@ -57,8 +59,8 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $_ := set $files (kebabcase $name) . }}
 {{- end }}
 {{- end }}
-{{- if and (eq .role "inbox") .root.Values.inbox.config }}
-{{- $_ := set $files "inbox.json" (toPrettyJson .root.Values.inbox.config) }}
+{{- with and (include "hookfleet.hasFile" .) (get .root.Values .role).config }}
+{{- $_ := set $files (print $.role ".json") (toPrettyJson .) }}
 {{- end }}
 {{- toJson $files }}
 {{- end }}
@@ -78,9 +80,9 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- range $file, $_ := include "hookfleet.inlineSecrets" . | fromJson }}
 {{- $sources = append $sources (dict "secret" (dict "name" $own "items" (list (dict "key" $file "path" $file)))) }}
 {{- end }}
-{{- if and (eq .role "inbox") $values.inbox.existingConfigSecret }}
-{{- $item := dict "key" "inbox.json" "path" "inbox.json" }}
-{{- $sources = append $sources (dict "secret" (dict "name" $values.inbox.existingConfigSecret "items" (list $item))) }}
+{{- with and (include "hookfleet.hasFile" .) (get $values .role).existingConfigSecret }}
+{{- $item := dict "key" (print $.role ".json") "path" (print $.role ".json") }}
+{{- $sources = append $sources (dict "secret" (dict "name" . "items" (list $item))) }}
 {{- end }}
 {{- /* libpq refuses a key that others can read. */}}
 {{- $mode := 0440 }}

@@ -2,8 +2,8 @@
 {{- $this := dict "root" $ "role" $role }}
 {{- $scaling := (include "hookfleet.values" $this | fromJson).autoscaling }}
 {{- $most := int $scaling.maxReplicas }}
-{{- if not (include "hookfleet.takesRequests" $this) }}
-{{- /* A consumer without a partition has nothing to do. */}}
+{{- if not (or (include "hookfleet.takesRequests" $this) (eq $role "bridge")) }}
+{{- /* A consumer without a partition has nothing to do. The bridge's are not the fleet's. */}}
 {{- $most = min $most $.Values.kafka.partitions }}
 {{- end }}
 {{- $least := min $scaling.minReplicas $most }}
@@ -28,6 +28,11 @@ spec:
         target: {type: Utilization, averageUtilization: {{ $scaling.targetCPUUtilization }}}
 {{- else if eq $scaling.mode "lag" }}
 {{- $matchers := list (printf "group=\"%s.%s\"" $.Values.kafka.topicPrefix $role) }}
+{{- $query := "max(hookfleet_unread_records{%s})" }}
+{{- if eq $role "bridge" }}
+{{- $matchers = list (printf "namespace=%q" $.Release.Namespace) }}
+{{- $query = "sum(max by (source) (hookfleet_bridge_unread_records{%s}))" }}
+{{- end }}
 {{- range $name, $value := $.Values.keda.matchLabels }}
 {{- $matchers = append $matchers (printf "%s=%q" $name $value) }}
 {{- end }}
@@ -50,7 +55,7 @@ spec:
     - type: prometheus
       metadata:
         serverAddress: {{ quote $.Values.keda.prometheusUrl }}
-        query: {{ printf "max(hookfleet_unread_records{%s})" (join "," $matchers) | quote }}
+        query: {{ printf $query (join "," $matchers) | quote }}
         threshold: {{ int $scaling.targetUnreadRecords | quote }}
         # A missing series must hold the size, and not pass for an empty topic.
         ignoreNullValues: "false"

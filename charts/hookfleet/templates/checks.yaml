@@ -21,13 +21,16 @@
 {{- if and $values.kafka.kerberos (not $values.kafka.filesSecret) }}
 {{- $problems = append $problems "kafka.kerberos needs kafka.filesSecret, with the keytab and krb5.conf" }}
 {{- end }}
-{{- if and $values.inbox.enabled (eq (empty $values.inbox.config) (empty $values.inbox.existingConfigSecret)) }}
-{{- $problems = append $problems "the inbox needs exactly one of inbox.config and inbox.existingConfigSecret" }}
+{{- if and $values.bridge.enabled (not $values.fleet.enabled) }}
+{{- $problems = append $problems "bridge.enabled needs fleet.enabled" }}
 {{- end }}
 {{- range $role := include "hookfleet.roles" . | fromJsonArray }}
 {{- $own := include "hookfleet.values" (dict "root" $ "role" $role) | fromJson }}
+{{- if and (include "hookfleet.hasFile" (dict "role" $role)) (eq (empty $own.config) (empty $own.existingConfigSecret)) }}
+{{- $problems = append $problems (printf "the %s needs exactly one of %[1]s.config and %[1]s.existingConfigSecret" $role) }}
+{{- end }}
 {{- if eq $own.autoscaling.mode "lag" }}
-{{- if not (has $role (list "producer" "dispatcher" "recorder")) }}
+{{- if not (has $role (list "producer" "dispatcher" "recorder" "bridge")) }}
 {{- $problems = append $problems (printf "%s.autoscaling.mode cannot be lag: use cpu or none" $role) }}
 {{- else if not $values.keda.prometheusUrl }}
 {{- $problems = append $problems (printf "keda.prometheusUrl is required to scale the %s on lag" $role) }}

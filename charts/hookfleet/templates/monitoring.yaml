@@ -27,7 +27,7 @@ spec:
 {{- end }}
 {{- with and .Values.monitoring.prometheusRule.enabled .Values.monitoring.prometheusRule }}
 {{- $groups := list }}
-{{- range $part := list "fleet" "inbox" }}
+{{- range $part := list "fleet" "bridge" "inbox" }}
 {{- if (get $.Values $part).enabled }}
 {{- $path := printf "files/alerts/%s.yaml" $part }}
 {{- $groups = concat $groups (($.Files.Get $path | fromYaml).groups | required (print $path " has no groups")) }}

@@ -293,6 +293,44 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
     return measured;
 }
 
+static void arrears_add(struct arrears *sum, struct arrears part)
+{
+    sum->records += part.records;
+    sum->age = MAX(sum->age, part.age);
+}
+
+static bool measure_other_topic(struct lag_meter *meter, const char *name, int count,
+                                struct group_lag *sum, GError **error)
+{
+    g_autoptr(rd_kafka_topic_partition_list_t) partitions = rd_kafka_topic_partition_list_new(0);
+    rd_kafka_topic_partition_list_add_range(partitions, name, 0, count - 1);
+    meter->partitions[0] = partitions;
+    struct stretch *stretches = g_new0(struct stretch, 3 * count);
+    struct standing standing = {0, stretches, stretches + count, stretches + 2 * count};
+    struct topic topic = {meter->client, name, 0, count};
+    struct group_lag lag = {0};
+    bool measured = read_standing(meter, 0, &standing, error) &&
+                    measure_work_topic(meter, partitions, &topic, &standing, &lag, error);
+    g_free(stretches);
+    arrears_add(&sum->unread, lag.unread);
+    arrears_add(&sum->blocked, lag.blocked);
+    sum->unfinished_age = MAX(sum->unfinished_age, lag.unfinished_age);
+    return measured;
+}
+
+bool lag_measure_other(rd_kafka_t *onlooker, rd_kafka_t *as_consumer, const list_t *partitions,
+                       struct group_lag *lag, GError **error)
+{
+    struct lag_meter meter = {
+        .onlookers = {onlooker}, .client = onlooker, .as_consumer = as_consumer};
+    for (int end = partitions->cnt; end > 0; end -= partitions->elems[end - 1].partition + 1) {
+        const rd_kafka_topic_partition_t *last = &partitions->elems[end - 1];
+        if (!measure_other_topic(&meter, last->topic, last->partition + 1, lag, error))
+            return false;
+    }
+    return true;
+}
+
 static int retry_compare(const void *left, const void *right)
 {
     const struct retry_lag *a = left;

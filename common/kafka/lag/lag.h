@@ -55,3 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lag_meter, lag_meter_free)
 struct lag_report *lag_measure(struct lag_meter *meter, GError **error);
 
 void lag_count_members(struct lag_meter *meter, struct lag_report *report);
+
+/* Adds to `lag` for a group that is not one of the above, on any cluster. `onlooker` names the
+ * group and reads uncommitted. `partitions` are whole topics, each in order. */
+MUST_CHECK bool lag_measure_other(rd_kafka_t *onlooker, rd_kafka_t *as_consumer,
+                                  const rd_kafka_topic_partition_list_t *partitions,
+                                  struct group_lag *lag, GError **error);

@@ -89,6 +89,8 @@ static void on_error(void *context, rd_kafka_event_t *event)
         probe_await_topic(consumer->probe, true);
     if (kafka_is_refusal(failure))
         commits_on_refusal(consumer->commits, failure, topic_of(member, event));
+    else if (is_missing && member->options.cluster && consumer_partitions(consumer)->len == 0)
+        role_does_without(member->role, member_need(member, "its topic"), "it does not exist yet");
     else if (is_missing && consumer_partitions(consumer)->len == 0)
         role_lacks(member->role, member_need(member, "its topic"),
                    "it does not exist: run `hookfleet migrate`");

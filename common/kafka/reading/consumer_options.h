@@ -12,11 +12,14 @@
 struct stage;
 
 struct consumer_options {
-    const char *subscription;       /* a topic, or a pattern that starts with ^ */
-    const char *const *tuning;      /* as for kafka_configure() */
-    const char *group;              /* without the prefix; NULL for the role's name */
-    const struct settings *cluster; /* only its brokers and Kafka config; NULL for the fleet's */
-    int64_t start_at;               /* on a partition where the group has no position at all */
+    const char *subscription;  /* a topic, or a pattern that starts with ^ */
+    const char *const *tuning; /* as for kafka_configure() */
+    const char *group;         /* without the prefix; NULL for the role's name */
+    int64_t start_at;          /* on a partition where the group has no position at all */
+
+    /* NULL, or how to reach topics that are not the fleet's, on any cluster. Those need not exist
+     * yet, so the role itself calls role_started(). */
+    const struct settings *cluster;
 
     /* There may be records. Called again only after consumer_next() has returned false, or after
      * consumer_wake(). */

@@ -125,7 +125,7 @@ static void take_offered(struct group *group)
         }
         own_found(group);
     }
-    group->is_starting |= !group->has_started;
+    group->is_starting |= !group->has_started && !group->member->options.cluster;
     check_answer(rd_kafka_incremental_assign(group->member->client, group->offered));
     forget_offer(group);
 }

@@ -206,20 +206,6 @@ static void tell_role(struct writer *writer)
     role_has(writer->options.role, NEED);
 }
 
-static void resend_failed(void *context)
-{
-    struct writer *writer = context;
-    if (kafka_needs_replacing(writer->client)) {
-        close_client(writer);
-        g_autoptr(GError) error = NULL;
-        if (!open_client(writer, &error))
-            process_abort("%s", error->message);
-    }
-    for (guint left = writer->failed.length; left > 0; left--)
-        produce(writer, g_queue_pop_head_link(&writer->failed)->data);
-    tell_role(writer);
-}
-
 static void hand_back_returned(struct writer *writer)
 {
     for (guint left = writer->returned.length; left > 0; left--) {
@@ -229,6 +215,29 @@ static void hand_back_returned(struct writer *writer)
         record->failed(record->written.context, why);
         pending_record_free(record);
     }
+}
+
+static void relieve(const struct writer *writer, bool was_full)
+{
+    if (was_full && !writer_is_full(writer) && writer->options.relieved.run)
+        callback_run(writer->options.relieved);
+}
+
+static void resend_failed(void *context)
+{
+    struct writer *writer = context;
+    if (kafka_needs_replacing(writer->client)) {
+        close_client(writer);
+        g_autoptr(GError) error = NULL;
+        if (!open_client(writer, &error))
+            process_abort("%s", error->message);
+        bool was_full = writer_is_full(writer);
+        hand_back_returned(writer); /* before a later record can go ahead of them */
+        relieve(writer, was_full);
+    }
+    for (guint left = writer->failed.length; left > 0; left--)
+        produce(writer, g_queue_pop_head_link(&writer->failed)->data);
+    tell_role(writer);
 }
 
 static void on_written(struct writer *writer, struct pending_record *record)
@@ -277,8 +286,7 @@ static void serve_events(void *context)
     if (writer->has_news)
         tell_role(writer);
     hand_back_returned(writer);
-    if (was_full && !writer_is_full(writer) && writer->options.relieved.run)
-        callback_run(writer->options.relieved);
+    relieve(writer, was_full);
 }
 
 static void topic_free(void *topic)

@@ -1,4 +1,8 @@
-"""Kafka behind TLS and SASL, reached through KAFKA_CONFIG."""
+"""Kafka behind TLS and SASL, reached through KAFKA_CONFIG and KAFKA_TOKEN_FILE."""
+
+import base64
+import json
+import time
 
 import pytest
 
@@ -26,10 +30,12 @@ def config_file(path, properties):
 @pytest.fixture(scope="module")
 def kafka(authority, tmp_path_factory):
     login = "org.apache.kafka.common.security.plain.PlainLoginModule"
+    bearer = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule"
     properties = {
+        "listener.name.client.oauthbearer.sasl.jaas.config": f"{bearer} required;",
         "listener.name.client.ssl.keystore.type": "PEM",
         "listener.name.client.ssl.keystore.location": authority.issue(),
-        "listener.name.client.sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.client.sasl.enabled.mechanisms": "PLAIN,OAUTHBEARER",
         "listener.name.client.plain.sasl.jaas.config": (
             f'{login} required user_hookfleet="{PASSWORD}";'
         ),
@@ -78,6 +84,37 @@ def test_a_refusal_is_explained_even_after_a_slow_handshake(fleet, client, tmp_p
         for cause, process in processes.items():
             wait_unready(process, cause)
             assert "not the password" not in process.stderr
+
+
+def token(lifetime):
+    """An unsigned JSON Web Token, which is what a broker takes until it is given a validator."""
+    parts = {"alg": "none"}, {"sub": "hookfleet", "exp": time.time() + lifetime}
+    return "".join(
+        base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") + "."
+        for part in parts
+    )
+
+
+def test_the_bridge_reads_another_cluster_with_a_token_that_is_renewed(
+    fleet, make_fleet, authority, tmp_path
+):
+    token_file = tmp_path / "token"
+    token_file.write_text(expired := token(-60))
+    trust = config_file(tmp_path / "trust", {"ssl.ca.location": authority.ca_file})
+    fleet.kafka.create("orders", 1)
+    fleet.kafka.produce("orders", [{"n": 1}])
+    source = {"topics": [fleet.kafka.name("orders")], "account": "a", "type": "t"}
+    source |= {"startAt": "earliest", "brokers": fleet.brokers}
+    source |= {"kafkaConfig": str(trust), "kafkaTokenFile": str(token_file)}
+    (tmp_path / "bridge.json").write_text(json.dumps({"sources": {"far": source}}))
+    near = make_fleet()
+    bridge = near.start("bridge", wait=False, bridge_config=tmp_path / "bridge.json")
+    bridge.wait_log("invalid_token")
+
+    token_file.write_text(f"{token(3600)}\n")
+    assert [event.value for event in near.kafka.wait("events")] == [b'{"n": 1}']
+    assert expired.split(".")[1] not in bridge.stderr
+    fleet.run("topics", "--check", kafka_config=trust, kafka_token_file=token_file)
 
 
 def wait_unready(process, cause):

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from support import Endpoint, Gate, Relay, Reply, wait_until
+from support.bridge import bridge_file
 from support.inbox import RECORDING_HANDLER, Inbox, source
 from support.prometheus import Prometheus
 from tools.services import ROOT
@@ -42,6 +43,9 @@ def world(make_module_fleet, tmp_path_factory):
         calm.account()  # the API's series appear with its first request
         calm.sql(RECORDING_HANDLER)
         inbox = Inbox(calm, {"shop": source()})
+        calm.kafka.create("orders", 1)
+        orders = {"account": "a", "type": "t", "format": "registry", "registryUrl": endpoint.url()}
+        bridge = calm.start("bridge", bridge_config=bridge_file(calm, orders=orders))
 
         # Only an API that has failed has a series for 5xx.
         no_database.cut()
@@ -53,9 +57,9 @@ def world(make_module_fleet, tmp_path_factory):
 
         for process in others + dispatchers:
             process.wait_ready()
-        namespaces = {"calm": [serve, inbox.process], "broken": broken.processes}
+        namespaces = {"calm": [serve, inbox.process, bridge], "broken": broken.processes}
         with Prometheus(tmp_path_factory.mktemp("prometheus"), namespaces) as prometheus:
-            scraped = "count(count_over_time(hookfleet_role_up[1m]) > 1) == 12"
+            scraped = "count(count_over_time(hookfleet_role_up[1m]) > 1) == 13"
             wait_until(lambda: prometheus.query(scraped), "two scrapes of every role")
             yield SimpleNamespace(
                 prometheus=prometheus,

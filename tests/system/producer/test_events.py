@@ -215,6 +215,7 @@ def test_unusable_records_go_to_the_dead_topic_and_block_nothing(shared_fleet, e
         (b"plain text", {"trace": b"kept"}, "not a JSON object"),
         (b'{"type": "a.b", ', {}, "ends before its object is closed"),
         (b'{"type": "\xff"}', {}, "not UTF-8"),
+        (b"\0\0\0\0\7{}", {}, "Schema Registry's framing, with schema 7"),
         (b'{"a":' + b"[" * 100_000, {}, "nested more than 256"),
         (json.dumps(good | {"type": None}).encode(), {}, "has no type"),
         (json.dumps(good | {"id": "a\nb"}).encode(), {}, "id holds a control character"),
