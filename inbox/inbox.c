@@ -33,17 +33,19 @@ static bool measure(struct db *db, struct live_source *live, GError **error)
 {
     g_autoptr(PGresult) row = db_query(
         db, error,
-        "SELECT (SELECT extract(epoch FROM now() - min(received_at)) FROM inbox.webhook_events"
-        "  WHERE source = $1 AND processed_at IS NULL AND dead_at IS NULL),"
+        "SELECT (SELECT extract(epoch FROM now() - min(coalesce(revived_at, received_at)))"
+        "  FROM inbox.webhook_events WHERE source = $1 AND processed_at IS NULL AND dead_at IS NULL),"
         " (SELECT count(*) FROM inbox.webhook_events WHERE source = $1 AND dead_at IS NOT NULL),"
-        " (SELECT extract(epoch FROM now() - min(queued_at)) FROM inbox.follow_ups"
-        "  WHERE source = $1 AND processed_at IS NULL AND dead_at IS NULL),"
+        " (SELECT extract(epoch FROM now() - min(coalesce(revived_at, queued_at)))"
+        "  FROM inbox.follow_ups WHERE source = $1 AND processed_at IS NULL AND dead_at IS NULL),"
         " (SELECT count(*) FROM inbox.follow_ups WHERE source = $1 AND dead_at IS NOT NULL)",
         db_text(live->source->name));
     struct metric *gauges[] = {live->events.oldest, live->events.dead, live->follow_ups.oldest,
                                live->follow_ups.dead};
     for (int i = 0; row && i < (int)G_N_ELEMENTS(gauges); i++)
         metric_set(gauges[i], MAX(db_get_double(row, 0, i), 0));
+    if (row)
+        live_source_note_queues(live, db_get_text(row, 0, 0), db_get_text(row, 0, 2));
     return row != NULL;
 }
 

@@ -9,6 +9,9 @@
 #define LEAST_BURST 16
 #define BURST_PAUSE_MS 25
 
+/* A round of deleting reads all of a source's events, so there are few in a period of retention. */
+#define RETENTION_ROUNDS 20
+
 typedef struct metric *(*metric_kind)(const char *name, const char *help, const char *labels);
 
 static struct metric *series(const struct live_source *live, metric_kind kind, const char *name,
@@ -27,12 +30,6 @@ static struct metric *answers(const struct live_source *live, const char *status
                   "Answers to authentic webhooks.", "status", status);
 }
 
-static struct metric *signature_failures(const struct live_source *live, const char *reason)
-{
-    return series(live, metric_counter, "hookfleet_inbox_signature_failures_total",
-                  "Requests answered 401.", "reason", reason);
-}
-
 static struct queue_metrics queue_metrics(const struct live_source *live, const char *queue)
 {
     return (struct queue_metrics){
@@ -44,6 +41,9 @@ static struct queue_metrics queue_metrics(const struct live_source *live, const 
                queue),
         series(live, metric_gauge, "hookfleet_inbox_oldest_unprocessed_seconds",
                "Age of the oldest that is neither processed nor dead.", "queue", queue),
+        series(live, metric_gauge, "hookfleet_inbox_handler_unavailable_seconds",
+               "How long the handler has been unreachable, or answered 502, 503 or 504.", "queue",
+               queue),
     };
 }
 
@@ -64,9 +64,6 @@ static void init_metrics(struct live_source *live)
                                "From an authentic webhook's last byte to its answer.", NULL, NULL);
     live->accepted = answers(live, "200");
     live->unavailable = answers(live, "503");
-    live->signature_failures[VERDICT_UNSIGNED] = signature_failures(live, "unsigned");
-    live->signature_failures[VERDICT_WRONG_KEY] = signature_failures(live, "wrong_key");
-    live->signature_failures[VERDICT_STALE] = signature_failures(live, "clock_skew");
     live->events = queue_metrics(live, "events");
     live->follow_ups = queue_metrics(live, "follow_ups");
     live->subject_lookup = reconcile_metrics(live, "lookup");
@@ -84,9 +81,13 @@ void live_source_init(struct live_source *live, const struct source *source,
 {
     *live = (struct live_source){.source = source};
     init_metrics(live);
+    outage_init(&live->outage, source->name, "the handler");
+    live->follow_up_outages = g_new(struct outage, source->follow_up_count);
     int64_t follow_up_time = 0;
-    for (size_t i = 0; i < source->follow_up_count; i++)
+    for (size_t i = 0; i < source->follow_up_count; i++) {
+        outage_init(&live->follow_up_outages[i], source->name, "a follow-up's handler");
         follow_up_time = MAX(follow_up_time, statement_time(source->follow_ups[i].handler));
+    }
 
     const char *name = source->name;
     const struct worker_pool_plan plans[TASK_COUNT] = {
@@ -102,6 +103,9 @@ void live_source_init(struct live_source *live, const struct source *source,
                                 source->hookfleet_lookup != NULL,
                                 source->hookfleet_lookup ? source->hookfleet_lookup->every : 0, 0,
                                 ask_hookfleet_step, live},
+        [TASK_RETENTION] = {name, "deleting old events", source->retention != 0,
+                            CLAMP(source->retention / RETENTION_ROUNDS, SECOND_MS, DAY_MS), 0,
+                            retention_step, live},
     };
     for (int task = 0; task < TASK_COUNT; task++)
         live->pools[task] = worker_pool_new(&plans[task], settings);
@@ -126,6 +130,21 @@ void live_source_give_way(const struct live_source *live)
         process_sleep(BURST_PAUSE_MS);
 }
 
+void live_source_note_queues(struct live_source *live, bool has_events, bool has_follow_ups)
+{
+    if (!has_events)
+        outage_end(&live->outage);
+    metric_set(live->events.outage, (double)outage_length(&live->outage) / SECOND_MS);
+    int64_t longest = 0;
+    for (size_t i = 0; i < live->source->follow_up_count; i++) {
+        if (!has_follow_ups)
+            outage_end(&live->follow_up_outages[i]);
+        int64_t length = outage_length(&live->follow_up_outages[i]);
+        longest = MAX(longest, length);
+    }
+    metric_set(live->follow_ups.outage, (double)longest / SECOND_MS);
+}
+
 void live_source_close(struct live_source *live)
 {
     /* Pools wake each other, so none is freed while any runs. */
@@ -133,4 +152,8 @@ void live_source_close(struct live_source *live)
         worker_pool_stop(live->pools[task]);
     for (int task = 0; task < TASK_COUNT; task++)
         worker_pool_free(live->pools[task]);
+    outage_clear(&live->outage);
+    for (size_t i = 0; i < live->source->follow_up_count; i++)
+        outage_clear(&live->follow_up_outages[i]);
+    g_free(live->follow_up_outages);
 }

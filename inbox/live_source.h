@@ -1,9 +1,9 @@
 /* A source at run time: its configuration, its pools and its metrics. Safe from any thread. */
 #pragma once
 
-#include "common/crypto/verifier.h"
 #include "common/process/metrics.h"
 #include "inbox/config/config.h"
+#include "inbox/work/outage.h"
 #include "inbox/work/worker_pool.h"
 
 enum source_task {
@@ -11,6 +11,7 @@ enum source_task {
     TASK_FOLLOW_UPS,
     TASK_ASK_PROVIDER,
     TASK_ASK_HOOKFLEET,
+    TASK_RETENTION,
     TASK_COUNT
 };
 
@@ -19,6 +20,7 @@ struct queue_metrics {
     struct metric *failed;
     struct metric *dead;
     struct metric *oldest;
+    struct metric *outage;
 };
 
 struct reconcile_metrics {
@@ -30,11 +32,12 @@ struct live_source {
     const struct source *source;
     struct worker_pool *pools[TASK_COUNT]; /* one with nothing to do has no threads */
     _Atomic int64_t last_burst;            /* on the steady clock */
+    struct outage outage;                  /* of the events' handler */
+    struct outage *follow_up_outages;      /* one for each follow-up */
 
     struct metric *answer_time;
     struct metric *accepted;
     struct metric *unavailable;
-    struct metric *signature_failures[VERDICT_STALE + 1];
     struct queue_metrics events;
     struct queue_metrics follow_ups;
     struct reconcile_metrics subject_lookup;
@@ -55,11 +58,16 @@ void live_source_note_stored(struct live_source *live, unsigned count);
  * events to leave the processors and PostgreSQL to the store. */
 void live_source_give_way(const struct live_source *live);
 
+/* Sets the gauges of its handlers' outages. One whose queue is empty is over, since another replica
+ * has seen its end, or there is nothing left to find out with. */
+void live_source_note_queues(struct live_source *live, bool has_events, bool has_follow_ups);
+
 /* Call once the process is stopping, and nothing else uses the live source. */
 void live_source_close(struct live_source *live);
 
 /* The step of each task's pool, each in its own file. The context is the live source. */
 bool events_step(void *context, struct worker *worker, GError **error);
 bool follow_ups_step(void *context, struct worker *worker, GError **error);
+bool retention_step(void *context, struct worker *worker, GError **error);
 bool ask_provider_step(void *context, struct worker *worker, GError **error);
 bool ask_hookfleet_step(void *context, struct worker *worker, GError **error);

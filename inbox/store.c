@@ -9,11 +9,13 @@ const struct schema inbox_schema = {"inbox", inbox_migrations};
 enum column {
     SOURCE,
     ID,
-    SECOND_ID,
     TYPE,
+    SIGNED_TYPE,
     SUBJECT,
+    CE_SOURCE,
     ORIGIN,
     PROBLEM,
+    HEADERS,
     RAW,
     COLUMN_COUNT
 };
@@ -33,20 +35,23 @@ bool store_arrivals(struct db *db, const struct arrival *const *arrivals, size_t
         const struct arrival *arrival = arrivals[i];
         db_array_add(&columns[SOURCE], span_of_text(arrival->source->name));
         db_array_add(&columns[ID], span_of_text(arrival->id));
-        g_autofree char *second_id = arrival_second_id(arrival);
-        db_array_add(&columns[SECOND_ID], span_of_text(second_id));
         db_array_add(&columns[TYPE], text_or_null(arrival->type));
+        db_array_add(&columns[SIGNED_TYPE],
+                     text_or_null(arrival->type_is_in_body ? arrival->type : ""));
         db_array_add(&columns[SUBJECT], text_or_null(arrival->subject));
+        db_array_add(&columns[CE_SOURCE], text_or_null(arrival->ce_source));
         db_array_add(&columns[ORIGIN], span_of_text(arrival->origin));
         db_array_add(&columns[PROBLEM], text_or_null(arrival->problem));
+        db_array_add(&columns[HEADERS], span_of_text(arrival->headers));
         db_array_add(&columns[RAW], arrival->raw);
     }
 
     struct db_param params[COLUMN_COUNT];
     for (int column = 0; column < COLUMN_COUNT; column++)
         params[column] = db_array_param(&columns[column]);
-    bool stored = db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7, $8)",
-                                    params, COLUMN_COUNT, error);
+    bool stored =
+        db_execute_params(db, "SELECT inbox.store_events($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                          params, COLUMN_COUNT, error);
     for (int column = 0; column < COLUMN_COUNT; column++)
         db_array_clear(&columns[column]);
 

@@ -10,7 +10,8 @@ static PGresult *replay(struct inbox_choice *choice, GError **error)
     const struct inbox_queue *queue = choice->queue;
     g_autofree char *sql = g_strdup_printf(
         "WITH chosen AS (SELECT %s FROM (%s) AS r WHERE " CHOSEN "), replayed AS ("
-        " UPDATE %s SET processed_at = NULL, dead_at = NULL, failures = 0, due_at = now()"
+        " UPDATE %s SET processed_at = NULL, dead_at = NULL, failures = 0, due_at = now(),"
+        " revived_at = now()"
         " WHERE (%s) IN (TABLE chosen) AND coalesce(processed_at, dead_at) IS NOT NULL RETURNING 1)"
         "SELECT (SELECT count(*) FROM replayed), (SELECT count(*) FROM chosen)",
         queue->key, queue->rows, queue->table, queue->key);

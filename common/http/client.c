@@ -128,6 +128,10 @@ static CURLcode perform(struct http_client *client, const struct http_call *call
     long status = 0;
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
     transfer->reply->status = (int)status;
+    long sent = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_REQUEST_SIZE, &sent);
+    if (call->kept_waiting)
+        *call->kept_waiting = code == CURLE_OPERATION_TIMEDOUT && sent > 0;
     curl_easy_reset(client->curl); /* keeps the connections */
     curl_slist_free_all(headers);
     return code;

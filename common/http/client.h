@@ -29,6 +29,7 @@ struct http_call {
     int64_t timeout;    /* for the whole exchange; 0 means 30 s */
     size_t max_body;    /* of the reply; 0 means 16 MiB */
     bool cut_long_body; /* the status is what counts: a long or broken body is cut short */
+    bool *kept_waiting; /* NULL, or set to whether time ran out after the request was sent */
 };
 
 typedef struct http_reply {

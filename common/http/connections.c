@@ -21,6 +21,7 @@ struct connection {
     enum connection_phase phase;
     int64_t since;
     int socket;
+    const char *path; /* while it is reading */
     bool refused;
     bool ended;
 };
@@ -41,10 +42,20 @@ void connection_enter(struct connection *connection, enum connection_phase phase
     g_queue_push_tail_link(&phases[connection->phase], &connection->link);
 }
 
+void connection_begin_request(struct connection *connection, const char *path)
+{
+    connection->path = path;
+    connection_enter(connection, CONNECTION_READING);
+}
+
 void connection_refuse(struct connection *connection, int status, const char *detail)
 {
     if (connection->refused)
         return;
+    const struct connections *all = connection->all;
+    if (all->on_refusal)
+        all->on_refusal(all->context,
+                        connection->phase == CONNECTION_READING ? connection->path : "", status);
     g_autoptr(json_object) problem = http_problem(status, detail);
     const char *body = json_text(problem);
     g_autofree char *answer =

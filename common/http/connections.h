@@ -18,6 +18,9 @@ struct connections {
     GQueue phases[CONNECTION_HELD + 1]; /* each longest-waiting first */
     unsigned count;
     unsigned limit;
+    /* If set, it is told of each refusal. The path is "" if no request had begun. */
+    void (*on_refusal)(void *context, const char *path, int status);
+    void *context;
 };
 
 struct connection;
@@ -32,6 +35,9 @@ struct connection *connection_opened(struct connections *all, int socket);
 void connection_closed(struct connection *connection);
 
 void connection_enter(struct connection *connection, enum connection_phase phase);
+
+/* Enters CONNECTION_READING, and borrows the path until it leaves that phase. */
+void connection_begin_request(struct connection *connection, const char *path);
 
 /* Answers in the middle of a request, which libmicrohttpd cannot do, and ends our half of the
  * connection. The client's half stays open, so that one still sending is not reset before it has

@@ -13,6 +13,11 @@ const char *http_request_path(const struct http_request *request)
     return request->path;
 }
 
+const char *http_request_query_text(const struct http_request *request)
+{
+    return request->query;
+}
+
 const char *http_request_header(const struct http_request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->peer, MHD_HEADER_KIND, name);

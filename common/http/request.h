@@ -7,7 +7,8 @@ struct http_request;
 
 /* What these return belongs to the request. An absent header is NULL. */
 const char *http_request_method(const struct http_request *request);
-const char *http_request_path(const struct http_request *request); /* not percent-decoded */
+const char *http_request_path(const struct http_request *request);       /* not percent-decoded */
+const char *http_request_query_text(const struct http_request *request); /* as sent, or NULL */
 const char *http_request_header(const struct http_request *request, const char *name);
 struct span http_request_body(const struct http_request *request);
 

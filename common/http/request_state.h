@@ -20,6 +20,7 @@ struct http_request {
     struct holding holding;
     const char *method;
     char *path;
+    char *query;
     GString *body;
     GPtrArray *headers; /* of the response: names and values, alternating; NULL if there are none */
     struct MHD_Response *response;

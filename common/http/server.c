@@ -85,6 +85,7 @@ static void on_connection(void *context, struct MHD_Connection *peer, void **con
 static void *on_request_line(void *context, const char *target, struct MHD_Connection *peer)
 {
     struct http_server *server = context;
+    const char *mark = target ? strchr(target, '?') : NULL;
     struct http_request *request = g_new(struct http_request, 1);
     *request = (struct http_request){
         .peer = peer,
@@ -94,10 +95,11 @@ static void *on_request_line(void *context, const char *target, struct MHD_Conne
         .connection =
             MHD_get_connection_info(peer, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
         .path = target ? g_strndup(target, strcspn(target, "?")) : g_strdup(""),
+        .query = mark ? g_strdup(mark + 1) : NULL,
         .body = g_string_new(NULL),
     };
     server->open_requests++;
-    connection_enter(request->connection, CONNECTION_READING);
+    connection_begin_request(request->connection, request->path);
     return request;
 }
 
@@ -115,6 +117,7 @@ static void on_request_end(void *context, struct MHD_Connection *peer G_GNUC_UNU
     g_clear_pointer(&request->headers, g_ptr_array_unref);
     g_string_free(request->body, TRUE);
     g_free(request->path);
+    g_free(request->query);
     g_free(request);
 }
 
@@ -163,10 +166,14 @@ static void dispatch(struct http_server *server, struct http_request *request)
     budget_hold(&server->budget, &request->holding, request->body->len);
     server->suspended++;
     MHD_suspend_connection(request->peer);
-    if (server->stopping)
-        http_respond_problem(request, 503, "the server is stopping");
-    else
-        server->options.handler(server->options.context, request);
+    const struct http_server_options *options = &server->options;
+    if (!server->stopping) {
+        options->handler(options->context, request);
+        return;
+    }
+    if (options->on_refusal)
+        options->on_refusal(options->context, request->path, 503);
+    http_respond_problem(request, 503, "the server is stopping");
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *peer,
@@ -272,6 +279,8 @@ struct http_server *http_server_start(const struct http_server_options *options,
                                    .listener = listener,
                                    .budget.limit = options->max_held};
     connections_init(&server->connections);
+    server->connections.on_refusal = options->on_refusal;
+    server->connections.context = options->context;
     mailbox_init(&server->answered);
     server->daemon = server->answered.fd < 0 ? NULL : start_daemon(server);
     if (!server->daemon) {

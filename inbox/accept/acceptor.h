@@ -1,6 +1,5 @@
-/* POST /in/{source}. The server's thread verifies a request and queues it. One writer stores all
- * that queued up during its last commit in one statement, and then answers each. So concurrent
- * requests share a durable commit, and a lone one waits for nobody. */
+/* /in/{source}. The server's thread verifies a request and hands it to the writer. A large or
+ * compressed body is read on a thread apart, so that it holds up no other. */
 #pragma once
 
 #include "inbox/live_source.h"

@@ -2,51 +2,16 @@
 
 #include "common/base/clock.h"
 #include "common/config/file.h"
-#include "inbox/config/parts.h"
-
-#define MIB (INT64_C(1024) * 1024)
+#include "inbox/config/sender.h"
 
 /* Room for the id that hookfleet may add to a body of its own limit. */
-#define DEFAULT_MAX_BODY (2 * MIB)
+#define DEFAULT_MAX_BODY (INT64_C(2) * 1024 * 1024)
 
 static int64_t event_waits[] = {2 * SECOND_MS, 4 * SECOND_MS, 8 * SECOND_MS, 16 * SECOND_MS};
 static int64_t follow_up_waits[] = {2 * SECOND_MS,  10 * SECOND_MS, MINUTE_MS,
                                     10 * MINUTE_MS, HOUR_MS,        6 * HOUR_MS};
 static const struct retries event_retries = {G_N_ELEMENTS(event_waits), event_waits};
 static const struct retries follow_up_retries = {G_N_ELEMENTS(follow_up_waits), follow_up_waits};
-
-static void read_verifier(struct node node, struct source *source)
-{
-    struct signature_options options = read_signature(node);
-    struct node secrets = node_required(node_member(node, "secrets"));
-    const char **texts = node_texts(secrets);
-    g_autoptr(GError) error = NULL;
-    source->verifier =
-        node_keep_with(node, verifier_new(&options, texts, &error), (GDestroyNotify)verifier_free);
-    node_fail_with(secrets, &error);
-}
-
-static void read_places(struct node node, struct source *source)
-{
-    struct node id = node_member(node, "idPointer");
-    struct node type = node_member(node, "typePointer");
-    source->id_header = read_header_name(node_member(node, "idHeader"));
-    source->type_header = read_header_name(node_member(node, "typeHeader"));
-    if (source->id_header && id.value)
-        node_fail(id, "cannot go with idHeader; keep one");
-    if (source->type_header && type.value)
-        node_fail(type, "cannot go with typeHeader; keep one");
-
-    if (!source->id_header && !id.value && source->verifier && verifier_id_header(source->verifier))
-        source->id_header = SIGNATURE_ID_HEADER;
-    source->id_pointer = node_pointer(id, source->id_header ? NULL : "/id");
-    source->type_pointer = node_pointer(type, source->type_header ? NULL : "/type");
-    source->subject_pointer = node_pointer(node_member(node, "subjectPointer"), NULL);
-    source->pointers = node_keep_with(node, pointer_set_new(), (GDestroyNotify)pointer_set_free);
-    pointer_set_add(source->pointers, source->id_pointer);
-    pointer_set_add(source->pointers, source->type_pointer);
-    pointer_set_add(source->pointers, source->subject_pointer);
-}
 
 static void read_follow_ups(struct node all, struct source *source)
 {
@@ -138,15 +103,15 @@ static struct subject_lookup *read_subject_lookup(struct node node, const struct
     return lookup;
 }
 
-static void read_source(struct node node, struct source *source)
+static void read_source(struct node node, size_t max_body, struct source *source)
 {
     node_check_name(node, source->name);
-    node_allow(node_required(node), SIGNATURE_KEYS, "secrets", "idPointer", "idHeader",
-               "typePointer", "typeHeader", "subjectPointer", "handler", "retryDelays",
-               "maxConcurrency", "states", "followUps", "provider", "reconcile");
-    read_verifier(node, source);
-    read_places(node, source);
+    node_allow(node_required(node), SENDER_KEYS, "handler", "forwardHeaders", "retryDelays",
+               "maxConcurrency", "retention", "states", "followUps", "provider", "reconcile");
+    read_sender(node, max_body, source);
     source->handler = read_handler(node_required(node_member(node, "handler")));
+    read_forward_headers(node_member(node, "forwardHeaders"), source);
+    source->retention = node_duration(node_member(node, "retention"), 0);
     source->retries = read_retries(node_member(node, "retryDelays"), &event_retries);
     source->concurrency = node_integer(node_member(node, "maxConcurrency"), 1, 100, 4);
     source->provider = read_provider(node_member(node, "provider"), source);
@@ -164,7 +129,7 @@ static void read_config(struct node root, void *result)
     struct inbox_config *config = result;
     node_allow(root, "sources", "maxBodyBytes");
     config->max_body =
-        node_integer(node_member(root, "maxBodyBytes"), 1, 32 * MIB, DEFAULT_MAX_BODY);
+        node_integer(node_member(root, "maxBodyBytes"), 1, MAX_BODY_LIMIT, DEFAULT_MAX_BODY);
     struct node sources = node_required(node_member(root, "sources"));
     const char **names = node_keys(sources);
     config->source_count = g_strv_length((char **)names);
@@ -173,7 +138,7 @@ static void read_config(struct node root, void *result)
         node_fail(sources, "must hold at least one source");
     for (size_t i = 0; names[i] && !root.reader->mistake; i++) {
         config->sources[i].name = names[i];
-        read_source(node_member(sources, names[i]), &config->sources[i]);
+        read_source(node_member(sources, names[i]), config->max_body, &config->sources[i]);
     }
 }
 

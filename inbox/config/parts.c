@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-struct signature_options read_signature(struct node object)
+struct signature_options read_signature(struct node object, const char *schemes)
 {
     struct signature_options options = {
         .signed_content = node_text(node_member(object, "signedContent"), NULL),
@@ -15,7 +15,7 @@ struct signature_options read_signature(struct node object)
     };
     struct node scheme = node_member(object, "signature");
     if (!signature_scheme_parse(node_text(scheme, "standard"), &options.scheme))
-        node_fail(scheme, "must be standard, ed25519 or hmac");
+        node_fail(scheme, "must be %s", schemes);
     g_autoptr(GError) error = NULL;
     if (!signature_options_check(&options, &error))
         node_fail_with(object, &error);
@@ -108,7 +108,7 @@ struct handler *read_handler(struct node node)
     node_allow(node, "url", "function", "secret", SIGNATURE_KEYS, "headers", "timeoutSeconds");
     handler->url = read_url(node_member(node, "url"));
     handler->headers = read_headers(node_member(node, "headers"));
-    handler->signature = read_signature(node);
+    handler->signature = read_signature(node, "standard, ed25519 or hmac");
 
     struct node secret = node_member(node, "secret");
     handler->secret =
@@ -161,6 +161,8 @@ struct hookfleet_lookup *read_hookfleet_lookup(struct node node, const struct so
     lookup->every = node_duration(node_member(node, "every"), 10 * MINUTE_MS);
     if (source->type_header)
         node_fail(node, "cannot go with typeHeader, since hookfleet keeps no headers");
+    if (source->items_pointer)
+        node_fail(node, "cannot go with itemsPointer, since hookfleet knows no item's id");
     return lookup;
 }
 

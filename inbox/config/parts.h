@@ -8,8 +8,8 @@
 #define SIGNATURE_KEYS \
     "signature", "signedContent", "signatureFormat", "signatureHeader", "timestampHeader"
 
-/* From an object that may have SIGNATURE_KEYS. */
-struct signature_options read_signature(struct node object);
+/* From an object that may have SIGNATURE_KEYS. `schemes` lists them, for a message. */
+struct signature_options read_signature(struct node object, const char *schemes);
 
 const char *read_header_name(struct node node);
 struct retries read_retries(struct node node, const struct retries *fallback);

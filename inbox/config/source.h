@@ -6,7 +6,19 @@
 #include "common/crypto/verifier.h"
 #include "common/json/pointer_set.h"
 
+#define SOURCE_ROUTE "/in/"
 #define SUBJECT_PLACEHOLDER "{id}"
+
+/* Of the headers in which a URL handler is told about an event. */
+#define FACT_HEADER_PREFIX "inbox-"
+
+/* Senders with ways that no key describes. */
+enum dialect {
+    DIALECT_PLAIN,
+    DIALECT_SLACK,  /* POSTs a challenge */
+    DIALECT_META,   /* GETs a challenge */
+    DIALECT_TWILIO, /* signs the URL and the form's fields, and wants XML back */
+};
 
 /* Has either `url` or `function`. */
 struct handler {
@@ -66,13 +78,32 @@ struct hookfleet_lookup {
 
 struct source {
     const char *name;
-    struct verifier *verifier;
-    const struct pointer *id_pointer; /* NULL if there is `id_header` */
+    enum dialect dialect;
+    size_t max_body;
+
+    struct verifier **verifiers; /* any of them may match */
+    size_t verifier_count;       /* 0 if there is `token_header` */
+    const char *token_header;
+    const char **tokens;
+    const char **signed_urls; /* for DIALECT_TWILIO: each way to spell the public URL */
+    const char *verify_token; /* for DIALECT_META */
+
+    struct pointer_set *pointers;        /* all of the source's */
+    const struct pointer *items_pointer; /* may be NULL; else the rest point into an item */
+    const struct pointer *id_pointer;    /* NULL if there is `id_header` */
     const char *id_header;
+    bool id_is_prefixed;                /* the header is that of whichever verifier matched */
     const struct pointer *type_pointer; /* NULL if there is `type_header` */
     const char *type_header;
-    const struct pointer *subject_pointer; /* may be NULL */
-    struct pointer_set *pointers;          /* all of the source's */
+    const struct pointer *second_type_pointer; /* these two may be NULL */
+    const struct pointer *subject_pointer;
+    const struct pointer *ce_version_pointer; /* of a structured CloudEvent */
+    const struct pointer *ce_source_pointer;
+    const struct pointer *challenge_type_pointer; /* for DIALECT_SLACK */
+    const struct pointer *challenge_pointer;
+    const char **forward_headers;
+
+    int64_t retention; /* 0 keeps events for ever */
     struct handler *handler;
     struct retries retries;
     unsigned concurrency;

@@ -1,5 +1,6 @@
 /* A round of reconciliation from hookfleet: lists the webhook's unresolved deliveries, and fetches
  * and stores those whose event is not here. It changes nothing at hookfleet. */
+#include "common/base/clock.h"
 #include "common/base/json.h"
 #include "common/base/log.h"
 #include "common/db/array.h"
@@ -49,8 +50,17 @@ static const char missing_sql[] =
     "SELECT delivery"
     " FROM unnest($2::text[], $3::text[], $4::text[]) WITH ORDINALITY AS d (delivery, id, type, n)"
     " WHERE delivery IS NOT NULL AND NOT EXISTS (SELECT FROM inbox.webhook_events"
-    "  WHERE source = $1 AND event_id IN (d.id, d.id || '" SECOND_ID_JOINT "' || d.type)"
+    "  WHERE source = $1 AND event_id IN (d.id, d.id || '" TYPE_JOINT "' || d.type)"
     "  AND (event_type <> d.type) IS NOT TRUE) ORDER BY n";
+
+/* Its event may have been handled and deleted since, and would then be handled twice. */
+static bool is_past_retention(const struct source *source, json_object *delivery)
+{
+    const char *text = text_at(delivery, "createdAt");
+    int64_t created = 0;
+    return source->retention && text && time_parse(text, &created, NULL) &&
+           created < clock_now() - source->retention;
+}
 
 static bool note_missing(struct round *round, json_object *page, GError **error)
 {
@@ -66,6 +76,8 @@ static bool note_missing(struct round *round, json_object *page, GError **error)
     bool by_type = reads_type_as_hookfleet_does(round->live->source);
     for (size_t i = 0; i < json_object_array_length(items); i++) {
         json_object *item = json_object_array_get_idx(items, i);
+        if (is_past_retention(round->live->source, item))
+            continue;
         db_array_add(&deliveries, span_of_text(text_at(item, "id")));
         db_array_add(&events, span_of_text(text_at(item, "eventId")));
         db_array_add(&types, span_of_text(by_type ? text_at(item, "event") : NULL));

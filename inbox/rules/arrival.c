@@ -53,19 +53,41 @@ static void name_by_digest(struct arrival *arrival, const char *prefix, const ch
     g_snprintf(arrival->id, sizeof arrival->id, "%s:%s", prefix, g_checksum_get_string(digest));
 }
 
+/* A source may be any URI, so one that is no fit name goes by its hash. */
+static void take_ce_source(struct arrival *arrival, struct json_body *body, const char *label)
+{
+    const struct source *source = arrival->source;
+    struct span text = span_of_text(label);
+    if (!label && json_body_get(body, source->ce_version_pointer).kind == JSON_STRING)
+        text = json_body_get(body, source->ce_source_pointer).text;
+    if (text.size == 0 || event_name_copy("", text, arrival->ce_source, NULL))
+        return;
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text.data, text.size);
+    g_snprintf(arrival->ce_source, sizeof arrival->ce_source, "sha256:%s", digest);
+}
+
 void arrival_read(struct arrival *arrival, const struct source *source, const char *origin,
                   struct span body, struct arrival_labels labels)
 {
-    *arrival = (struct arrival){.source = source, .origin = origin, .raw = body};
+    *arrival = (struct arrival){
+        .source = source, .origin = origin, .raw = body, .headers = labels.headers};
+    if (labels.problem)
+        complain(arrival, "%s", labels.problem);
     g_auto(json_body_t) json = scan(arrival);
     take_name(arrival, "the id", &json, source->id_pointer, labels.id, arrival->id);
     take_name(arrival, "the type", &json, source->type_pointer, labels.type, arrival->type);
+    if (!*arrival->type && source->second_type_pointer)
+        take_name(arrival, "the type", &json, source->second_type_pointer, NULL, arrival->type);
+    arrival->type_is_in_body = source->type_pointer && *arrival->type;
+    if (!*arrival->type)
+        take_name(arrival, "the type", &json, NULL, labels.ce_type, arrival->type);
     take_name(arrival, "the subject", &json, source->subject_pointer, NULL, arrival->subject);
-    if (*arrival->id)
-        return;
-    complain(arrival, "there is no id in %s",
-             source->id_pointer ? source->id_pointer->text : source->id_header);
-    name_by_digest(arrival, "body", "");
+    take_ce_source(arrival, &json, labels.ce_source);
+    if (!*arrival->id)
+        take_name(arrival, "the id", &json, NULL, labels.ce_id, arrival->id);
+    if (!*arrival->id)
+        name_by_digest(arrival, "body", "");
 }
 
 void arrival_read_lookup(struct arrival *arrival, const struct source *source, const char *subject,
@@ -81,12 +103,4 @@ void arrival_read_lookup(struct arrival *arrival, const struct source *source, c
     const struct state *state = state_for(source, true, arrival->type);
     g_autofree char *context = g_strjoin("\n", "", subject, state ? state->name : "", NULL);
     name_by_digest(arrival, ORIGIN_LOOKUP, context);
-}
-
-char *arrival_second_id(const struct arrival *arrival)
-{
-    if (!arrival->source->type_pointer || !*arrival->type ||
-        strcmp(arrival->origin, ORIGIN_LOOKUP) == 0)
-        return NULL;
-    return g_strconcat(arrival->id, SECOND_ID_JOINT, arrival->type, NULL);
 }

@@ -1,13 +1,17 @@
 /* Works on one event, in one transaction: claim it, step the state machine, call the handler, and
  * write down what followed. If the handler fails, only the failure is written. If the process or
  * the connection does, nothing is, and the event is free for the next worker.
- * inbox/migrations/002_queue.sql has the other half. */
+ * 002_queue.sql and 004_lines.sql, in inbox/migrations, have the other half. */
 #include "common/base/log.h"
 #include "common/db/array.h"
+#include "common/process/process.h"
 #include "inbox/rules/arrival.h"
 #include "inbox/rules/state.h"
 #include "inbox/work/handler.h"
 #include "inbox/work/outcome.h"
+
+/* A claim that steps over this many events, which wait behind others, has them parked. */
+#define MOST_IN_THE_WAY 32
 
 enum column {
     ID,
@@ -17,7 +21,9 @@ enum column {
     FAILURES,
     RECEIVED_AT,
     RAW,
-    STATE
+    STATE,
+    HEADERS,
+    AGE
 };
 
 static bool has_state(const struct source *source, const struct handler_input *input)
@@ -30,8 +36,9 @@ static bool is_lookup(const struct handler_input *input)
     return strcmp(input->origin, ORIGIN_LOOKUP) == 0;
 }
 
-static bool attempt(const struct source *source, struct worker *worker, const char *current,
-                    struct handler_input *input, struct transition *transition, GError **error)
+/* Tells the input where the event leaves its subject. */
+static bool step_state(const struct source *source, const char *current,
+                       struct handler_input *input, struct transition *transition, GError **error)
 {
     if (has_state(source, input) &&
         !state_step(source, current, is_lookup(input), input->type, transition, error))
@@ -41,7 +48,7 @@ static bool attempt(const struct source *source, struct worker *worker, const ch
                            input->id, source->subject_pointer->text);
     input->state = transition->state ? transition->state->name : NULL;
     input->advanced = transition->advanced;
-    return handler_call(source->handler, worker, input, error);
+    return true;
 }
 
 /* A subject is noted even if it enters no state, so that reconciliation asks about it. */
@@ -58,6 +65,15 @@ static bool move_subject(struct db *db, const struct handler_input *input,
                             db_bool(entered && entered->final), db_array_param(&jobs));
     db_array_clear(&jobs);
     return moved;
+}
+
+static bool finish(struct db *db, const struct handler_input *input, const struct outcome *outcome,
+                   GError **error)
+{
+    const char *sql = outcome->is_put_off ? "SELECT inbox.put_off_event($1, $2, $3, $4)"
+                                          : "SELECT inbox.finish_event($1, $2, $3, $4)";
+    return db_execute(db, error, sql, db_text(input->source), db_text(input->id),
+                      db_text(outcome->failure), outcome_wait_param(outcome));
 }
 
 /* A first state that no event leads to is one that no webhook could have brought. */
@@ -85,20 +101,23 @@ static bool process(struct live_source *live, struct worker *worker, const PGres
         .attempt = db_get_int(row, 0, FAILURES) + 1,
         .received_at = db_get_int(row, 0, RECEIVED_AT),
         .content_type = "application/json",
+        .headers = db_get_text(row, 0, HEADERS),
         .body = span_of_bytes(raw),
     };
     struct transition transition = {0};
     g_autoptr(GError) failure = NULL;
-    bool handled = attempt(source, worker, current, &input, &transition, &failure);
+    bool handled = false;
+    int64_t excuse = 0;
+    if (step_state(source, current, &input, &transition, &failure)) {
+        handled = handler_call(source->handler, worker, &input, &failure);
+        excuse = outage_note_call(&live->outage, input.id, db_get_int(row, 0, AGE), failure);
+    }
     const struct state *entered = handled && transition.advanced ? transition.state : NULL;
-    g_auto(outcome_t) outcome = outcome_of(failure, &source->retries, input.attempt);
+    g_auto(outcome_t) outcome = outcome_of(failure, &source->retries, input.attempt, excuse);
 
     bool writes_subject = has_state(source, &input) && (entered || !current);
     if ((writes_subject && !move_subject(worker->db, &input, entered, error)) ||
-        !db_execute(worker->db, error, "SELECT inbox.finish_event($1, $2, $3, $4)",
-                    db_text(source->name), db_text(input.id), db_text(outcome.failure),
-                    outcome_wait_param(&outcome)) ||
-        !db_commit(worker->db, error))
+        !finish(worker->db, &input, &outcome, error) || !db_commit(worker->db, error))
         return false;
 
     outcome_report(&outcome, live, TASK_EVENTS, input.id);
@@ -109,17 +128,41 @@ static bool process(struct live_source *live, struct worker *worker, const PGres
     return true;
 }
 
+/* Begins a transaction. A row with no id says that too many events were in the way. */
+static PGresult *claim(struct db *db, const struct source *source, struct db_param most_in_the_way,
+                       GError **error)
+{
+    if (!db_begin(db, error))
+        return NULL;
+    return db_query(db, error, "SELECT * FROM inbox.take_event($1, $2, $3, $4)",
+                    db_text(source->name), db_int(handler_statement_limit(source->handler)),
+                    db_int(handler_idle_limit(source->handler, 0)), most_in_the_way);
+}
+
+/* Parking commits by itself, since rows that were written before a handler ran would hold up the
+ * store. If nothing can be parked, as when another worker is at it, the claim steps over them. */
+static PGresult *claim_past_lines(struct db *db, const struct source *source, GError **error)
+{
+    while (!process_stopping()) {
+        g_autoptr(PGresult) row = claim(db, source, db_int(MOST_IN_THE_WAY), error);
+        if (!row || PQntuples(row) == 0 || db_get_text(row, 0, ID))
+            return g_steal_pointer(&row);
+        db_rollback(db);
+        g_autoptr(PGresult) parked = db_query(db, error, "SELECT inbox.park_lines($1, $2)",
+                                              db_text(source->name), db_int(MOST_IN_THE_WAY));
+        if (!parked || db_get_int(parked, 0, 0) == 0)
+            return parked ? claim(db, source, db_null(), error) : NULL;
+    }
+    return NULL;
+}
+
 bool events_step(void *context, struct worker *worker, GError **error)
 {
     struct live_source *live = context;
-    const struct handler *handler = live->source->handler;
-    live_source_give_way(live);
-    if (!db_begin(worker->db, error))
+    if (!outage_admits(&live->outage, worker->pool))
         return false;
-    g_autoptr(PGresult) row =
-        db_query(worker->db, error, "SELECT * FROM inbox.begin_event($1, $2, $3)",
-                 db_text(live->source->name), db_int(handler_statement_limit(handler)),
-                 db_int(handler_idle_limit(handler, 0)));
+    live_source_give_way(live);
+    g_autoptr(PGresult) row = claim_past_lines(worker->db, live->source, error);
     bool found = row && PQntuples(row) > 0;
     if (found)
         worker_pool_wake(worker->pool, 0); /* there may be more */

@@ -1,5 +1,6 @@
 /* Works on one follow-up, in one transaction that holds its row: fetch, call the handler, and keep
- * what was fetched. Waiting for the provider's rate limit spends no attempt. */
+ * what was fetched. Waiting for the provider's rate limit, or an unavailable handler, spends no
+ * attempt. */
 #include "common/base/clock.h"
 #include "common/db/array.h"
 #include "common/process/process.h"
@@ -21,20 +22,25 @@ enum column {
     NAME,
     FAILURES,
     QUEUED_AT,
-    STATE
+    STATE,
+    AGE
 };
 
 /* A job that this replica's configuration lacks is left to one that has it. */
-static PGresult *claim(struct db *db, const struct source *source, GError **error)
+static PGresult *claim(struct worker *worker, struct live_source *live, GError **error)
 {
+    const struct source *source = live->source;
     struct db_array names;
     db_array_init(&names, DB_TEXT);
-    for (size_t i = 0; i < source->follow_up_count; i++)
-        db_array_add(&names, span_of_text(source->follow_ups[i].name));
+    for (size_t i = 0; i < source->follow_up_count; i++) {
+        if (outage_admits(&live->follow_up_outages[i], worker->pool))
+            db_array_add(&names, span_of_text(source->follow_ups[i].name));
+    }
     PGresult *row = db_query(
-        db, error,
+        worker->db, error,
         "SELECT subject_id, name, failures, floor(extract(epoch FROM queued_at) * 1000),"
-        " (SELECT state FROM inbox.subjects s WHERE s.source = $1 AND s.subject_id = f.subject_id)"
+        " (SELECT state FROM inbox.subjects s WHERE s.source = $1 AND s.subject_id = f.subject_id),"
+        " floor(extract(epoch FROM now() - coalesce(revived_at, queued_at)) * 1000)"
         " FROM inbox.follow_ups f WHERE source = $1 AND name = ANY($2::text[])"
         " AND processed_at IS NULL AND dead_at IS NULL AND due_at <= now()"
         " ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED",
@@ -78,11 +84,11 @@ static bool finish(struct db *db, const struct handler_input *input, bool keeps_
 {
     if (outcome->failure)
         return db_execute(db, error,
-                          "UPDATE inbox.follow_ups SET failures = failures + 1, last_error = $4,"
+                          "UPDATE inbox.follow_ups SET failures = failures + $6, last_error = $4,"
                           " due_at = clock_timestamp() + coalesce($5::bigint, 0) * interval '1 ms',"
                           " dead_at = CASE WHEN $5 IS NULL THEN clock_timestamp() END" THIS_JOB,
                           THIS_JOB_PARAMS(input), db_text(outcome->failure),
-                          outcome_wait_param(outcome));
+                          outcome_wait_param(outcome), db_int(!outcome->is_put_off));
     return db_execute(db, error,
                       "UPDATE inbox.follow_ups SET processed_at = clock_timestamp(),"
                       " last_error = NULL, content_type = $4, content = $5" THIS_JOB,
@@ -136,9 +142,15 @@ static bool run(struct live_source *live, struct worker *worker, const PGresult 
     /* A fetch and a handler together could outlast the time that there is to stop in. */
     if (later || (reply && job->handler && process_stopping()))
         return put_off(worker, &input, later, error);
-    bool done = !failure && (!job->handler || handler_call(job->handler, worker, &input, &failure));
+    bool done = !failure;
+    int64_t excuse = 0;
+    if (done && job->handler) {
+        done = handler_call(job->handler, worker, &input, &failure);
+        excuse = outage_note_call(&live->follow_up_outages[job - source->follow_ups], id,
+                                  db_get_int(row, 0, AGE), failure);
+    }
 
-    g_auto(outcome_t) outcome = outcome_of(failure, &job->retries, input.attempt);
+    g_auto(outcome_t) outcome = outcome_of(failure, &job->retries, input.attempt, excuse);
     if (!finish(worker->db, &input, done && reply, &outcome, error) ||
         !db_commit(worker->db, error))
         return false;
@@ -151,7 +163,7 @@ bool follow_ups_step(void *context, struct worker *worker, GError **error)
     struct live_source *live = context;
     if (!db_begin(worker->db, error))
         return false;
-    g_autoptr(PGresult) row = claim(worker->db, live->source, error);
+    g_autoptr(PGresult) row = claim(worker, live, error);
     bool found = row && PQntuples(row) > 0;
     if (found)
         worker_pool_wake(worker->pool, 0); /* there may be more */

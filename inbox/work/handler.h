@@ -1,26 +1,11 @@
 /* Calls the application: a URL, or an SQL function in the worker's open transaction. */
 #pragma once
 
-#include "inbox/config/config.h"
+#include "inbox/rules/handler_input.h"
 #include "inbox/work/worker_pool.h"
 
-/* What a handler is told. Text that does not apply is NULL. */
-struct handler_input {
-    const char *source;
-    const char *id;
-    const char *type;
-    const char *subject;
-    const char *origin;
-    const char *state;
-    bool advanced;
-    const char *follow_up;
-    int64_t attempt;
-    int64_t received_at;
-    const char *content_type;
-    struct span body;
-};
-
-/* Fails if the handler did. If it was the database that failed, so will the next statement. */
+/* Fails if the handler did: with ERROR_UNAVAILABLE if it could not be reached, or answered 502, 503
+ * or 504. If it was the database that failed, so will the next statement. */
 MUST_CHECK bool handler_call(const struct handler *handler, struct worker *worker,
                              const struct handler_input *input, GError **error);
 

@@ -2,12 +2,13 @@
 
 #include "common/base/log.h"
 
-struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt)
+struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt,
+                          int64_t excuse)
 {
     if (!failure)
         return (struct outcome){0};
     return (struct outcome){g_utf8_make_valid(failure->message, -1),
-                            retries_wait(retries, attempt)};
+                            excuse ? excuse : retries_wait(retries, attempt), excuse != 0};
 }
 
 void outcome_clear(struct outcome *outcome)

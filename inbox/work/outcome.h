@@ -4,12 +4,15 @@
 #include "inbox/live_source.h"
 
 typedef struct outcome {
-    char *failure; /* NULL after success; valid UTF-8 */
-    int64_t wait;  /* after a failure, until the next attempt; 0 if it is now dead */
+    char *failure;   /* NULL after success; valid UTF-8 */
+    int64_t wait;    /* after a failure, until the next attempt; 0 if it is now dead */
+    bool is_put_off; /* the handler was unavailable, so the failure spends no try */
 } outcome_t;
 
-/* `failure` is NULL after success. Attempts count from 1. */
-struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt);
+/* `failure` is NULL after success. Attempts count from 1. `excuse` is outage_note_call()'s result.
+ */
+struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt,
+                          int64_t excuse);
 void outcome_clear(struct outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome_t, outcome_clear)
 

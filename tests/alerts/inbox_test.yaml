@@ -149,3 +149,46 @@ tests:
             exp_annotations:
               summary: Webhooks from skewed are rightly signed, but over 5 minutes off.
               runbook_url: docs/inbox.md#hookfleetinboxclockskew
+
+  - name: a handler that stays away fires, and a deploy does not
+    interval: 1m
+    input_series:
+      - series: hookfleet_inbox_handler_unavailable_seconds{source="down",queue="events"}
+        values: 0+60x10
+      - series: hookfleet_inbox_handler_unavailable_seconds{source="deploy",queue="events"}
+        values: 0 0 0 30 90 0+0x5
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: HookfleetInboxHandlerUnavailable
+        exp_alerts:
+          - exp_labels: {severity: warning, source: down, queue: events}
+            exp_annotations:
+              summary: A handler of down is unavailable, so its events wait.
+              runbook_url: docs/inbox.md#hookfleetinboxhandlerunavailable
+
+  - name: one large body fires, other refusals only when they go on
+    interval: 1m
+    input_series:
+      - series: hookfleet_inbox_refusals_total{source="large",reason="too_large"}
+        values: 0 0 1+0x18
+      - series: hookfleet_inbox_refusals_total{source="renamed",reason="unsigned"}
+        values: 0+1x20
+      - series: hookfleet_inbox_refusals_total{source="stray",reason="unsigned"}
+        values: 0 0 2+0x18
+      - series: hookfleet_inbox_refusals_total{source="rotated",reason="wrong_key"}
+        values: 0+1x20
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: HookfleetInboxTooLarge
+        exp_alerts:
+          - exp_labels: {severity: warning, source: large}
+            exp_annotations:
+              summary: A body from large was over its limit.
+              runbook_url: docs/inbox.md#hookfleetinboxtoolarge
+      - eval_time: 10m
+        alertname: HookfleetInboxRefusing
+        exp_alerts:
+          - exp_labels: {severity: warning, source: renamed, reason: unsigned}
+            exp_annotations:
+              summary: The inbox keeps refusing requests to /in/renamed (unsigned).
+              runbook_url: docs/inbox.md#hookfleetinboxrefusing

@@ -1,4 +1,4 @@
-"""The inbox's rate beside pgbench's, and its answer time while its handler hangs.
+"""The inbox's rate beside pgbench's and the last release's, and what a long line costs others.
 
     ./dev bench inbox
     .dev/venv/bin/python tests/bench/inbox.py    the same, once ./dev build has run
@@ -7,7 +7,9 @@ It starts a PostgreSQL of its own, with durable commits, and exits with 1 if a t
 """
 
 import argparse
+import copy
 import json
+import math
 import os
 import random
 import re
@@ -28,14 +30,24 @@ sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
 
 import psycopg  # noqa: E402
 
-from support import Endpoint, Gate, Postgres, Reply, free_port, wait_until  # noqa: E402
+from support import RELEASED_BINARY, Endpoint, Gate, Postgres, Reply, free_port, wait_until  # noqa: E402
 from support.inbox import signed, source  # noqa: E402
 from tools.services.postgres import program  # noqa: E402
 
 CONNECTIONS = 64
 BODY_BYTES = 1024
 SUBJECTS = 10_000
-LEAST_RATIO, LONGEST_P99 = 1.0, 0.050
+LINE, OTHERS = 30_000, 300
+
+# The least and the most for each median.
+TARGETS = {
+    "ratio, handler hanging": (1.0, math.inf),
+    "ratio, handler working": (1.0, math.inf),
+    "to the release, hanging": (0.9, math.inf),
+    "to the release, working": (0.9, math.inf),
+    "p99 at half the rate, ms": (0, 50),
+    "beside a line, to alone": (0, 2),
+}
 
 # Requests are signed beforehand, so a run at full speed is bounded by their number as well.
 MOST_PER_SECOND = 40_000
@@ -156,18 +168,43 @@ class Bench:
         span = "SELECT max(processed_at) - min(processed_at) FROM inbox.webhook_events"
         return count / self.sql(span).total_seconds()
 
-    def round(self, hanging: dict[str, str], working: dict[str, str]) -> dict[str, float]:
+    def beside_line(self, handler: dict[str, str], length: int) -> float:
+        """Seconds for OTHERS events of as many subjects, while `length` wait for one subject."""
+        line = list(sign_requests(self.bodies[:1], length))
+        others = list(sign_requests(self.bodies[1:], OTHERS))
+        with self.inbox(handler) as port:
+            drive(port, line, 60, math.inf)
+            began = self.sql("SELECT now()")
+            drive(port, others, 60, math.inf)
+            subjects = ",".join(f"order_{n + 1}" for n in range(OTHERS))
+            left = f"""SELECT count(*) FROM inbox.webhook_events WHERE source = 'bench'
+                       AND subject_id = ANY ('{{{subjects}}}') AND processed_at IS NULL
+                       AND dead_at IS NULL"""
+            wait_until(lambda: self.sql(left) == 0, "the workers", timeout=120)
+        last = "SELECT max(processed_at) FROM inbox.webhook_events WHERE subject_id <> 'order_0'"
+        return (self.sql(last) - began).total_seconds()
+
+    def round(
+        self, hanging: dict[str, str], working: dict[str, str], slow: dict[str, str]
+    ) -> dict[str, float]:
+        release = copy.copy(self)
+        release.binary = RELEASED_BINARY
         baseline = self.pgbench()
-        alone, _ = self.accept(hanging)
-        beside_work, _ = self.accept(working)
+        alone, released_alone = (each.accept(hanging)[0] for each in (self, release))
+        released_beside_work, beside_work = (each.accept(working)[0] for each in (release, self))
+        others_alone = self.beside_line(slow, 0)
         return {
             "pgbench, inserts/s": baseline,
             "accepted/s, handler hanging": alone,
             "ratio, handler hanging": alone / baseline,
             "accepted/s, handler working": beside_work,
             "ratio, handler working": beside_work / baseline,
+            "to the release, hanging": alone / released_alone,
+            "to the release, working": beside_work / released_beside_work,
             "p99 at half the rate, ms": self.accept(hanging, alone / 2)[1] * 1000,
             "processed/s": self.drain(working),
+            f"{OTHERS} events alone, s": others_alone,
+            "beside a line, to alone": self.beside_line(slow, LINE) / others_alone,
         }
 
 
@@ -184,16 +221,15 @@ def main(arguments: Sequence[str] = ()) -> int:
         hanging = {"url": cleanup.enter_context(Endpoint()).route(Reply(gate=Gate())).url}
         bench = Bench(directory, postgres.url(), given.binary, given.seconds)
         bench.sql("CREATE FUNCTION nothing(jsonb, bytea) RETURNS void LANGUAGE sql AS ''")
-        rounds = [bench.round(hanging, {"function": "nothing"}) for _ in range(given.rounds)]
+        slow = {"url": cleanup.enter_context(Endpoint()).route(Reply(delay=0.01)).url}
+        rounds = [bench.round(hanging, {"function": "nothing"}, slow) for _ in range(given.rounds)]
 
     medians = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     for name, median in medians.items():
         print(f"{name:30}{median:10.2f}   ({', '.join(f'{each[name]:.2f}' for each in rounds)})")
-    ratio = min(medians["ratio, handler hanging"], medians["ratio, handler working"])
-    met = ratio >= LEAST_RATIO and medians["p99 at half the rate, ms"] < LONGEST_P99 * 1000
-    print(f"Ratios of {LEAST_RATIO:g} and a p99 under {LONGEST_P99 * 1000:g} ms:", end=" ")
-    print("met" if met else "missed")
-    return 0 if met else 1
+    missed = [name for name, (least, most) in TARGETS.items() if not least <= medians[name] <= most]
+    print(f"Missed: {'; '.join(missed)}" if missed else "Every target is met")
+    return 1 if missed else 0
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
  * the body, PostgreSQL can store the row; and json-c, a second parser, finds the same values. */
 #include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/json/scanner.h"
 #include "common/rules/webhook_id.h"
 #include "inbox/rules/arrival.h"
 #include "inbox/rules/rate_limit.h"
@@ -29,20 +30,28 @@ static void try_body(struct span bytes, const char *text)
     g_autoptr(pointer_set_t) pointers = pointer_set_new();
     pointer_set_add(pointers, id);
     pointer_set_add(pointers, type);
-    struct source source = {.id_pointer = id, .type_pointer = type, .pointers = pointers};
+    struct source source = {.id_pointer = id,
+                            .type_pointer = type,
+                            .ce_version_pointer = id,
+                            .ce_source_pointer = type,
+                            .pointers = pointers};
     struct arrival arrival;
     arrival_read(&arrival, &source, ORIGIN_WEBHOOK, bytes, (struct arrival_labels){0});
     g_assert_true(*arrival.id);
     check_storable(arrival.id);
     check_storable(arrival.type);
+    check_storable(arrival.ce_source);
     check_storable(arrival.problem);
     if (*arrival.problem || strstr(text, "\\u0000")) /* json-c cuts a key there */
+        return;
+    if (*json_skip_lead(bytes).data != '{')
         return;
     json_tokener *tokener = json_tokener_new_ex((int)bytes.size + 1);
     g_autoptr(json_object) document = json_tokener_parse_ex(tokener, strchr(text, '{'), -1);
     json_tokener_free(tokener);
     g_assert_nonnull(document);
-    compare_with_json_c(document, id->text, arrival.id);
+    if (!g_str_has_prefix(arrival.id, "body:"))
+        compare_with_json_c(document, id->text, arrival.id);
     compare_with_json_c(document, type->text, arrival.type);
 }
 

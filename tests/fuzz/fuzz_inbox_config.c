@@ -11,7 +11,7 @@ FUZZ
     explained(config != NULL, &error);
     for (size_t i = 0; config && i < config->source_count; i++) {
         const struct source *source = &config->sources[i];
-        g_assert_nonnull(source->verifier);
+        g_assert_true(!source->verifier_count != !source->token_header);
         g_assert_true(!source->handler->url != !source->handler->function);
         g_assert_true(!source->id_pointer != !source->id_header);
         g_assert_true(!source->subject_lookup || (source->provider && source->subject_pointer));

@@ -54,7 +54,7 @@ class Inbox:
         **settings: object,
     ) -> None:
         self.fleet = fleet
-        path = fleet.directory / f"inbox-{secrets.token_hex(4)}.json"
+        self.config = path = fleet.directory / f"inbox-{secrets.token_hex(4)}.json"
         path.write_text(json.dumps({"sources": sources}))
         unset = {name.lower(): None for name in fleet.settings if name != "DATABASE_URL"}
         self.process: Process = fleet.start(

@@ -1,6 +1,7 @@
 """POST /in/{source}: who gets in, what is stored, and what is answered without PostgreSQL."""
 
 import base64
+import hashlib
 import hmac
 import json
 import re
@@ -156,6 +157,7 @@ def test_no_authentic_body_makes_the_store_fail(inbox):
         b'\xef\xbb\xbf{"id":"marked"}\r\n': "marked",
         b'{"id":123456789012345678901234567890}': "123456789012345678901234567890",
         b'{"id":"cut","text":"\\ud83d","nul":"\\u0000","big":1e400}': "cut",
+        b"[1]": "body:" + hashlib.sha256(b"[1]").hexdigest(),
         b'{"id":"deep","a":' + b"[" * 100_000 + b"]" * 100_000 + b"}": "deep",
         b"""{"id":"'); DROP TABLE t; --\\\\","subject":null}""": "'); DROP TABLE t; --\\",
     }
@@ -164,7 +166,6 @@ def test_no_authentic_body_makes_the_store_fail(inbox):
         b"\x00\xff\xfe": "not UTF-8",
         b"a=1&b=2": "not valid JSON",
         b'{"id":"unfinished"': "not valid JSON",
-        b"[1]": "no id",
         b'{"id":"a\\u0000b"}': "the id at /id",
         b'{"id":"\\ud800"}': "the id at /id",
         b'{"id":"' + b"x" * 10_000 + b'"}': "the id at /id",
@@ -243,4 +244,7 @@ def test_the_alerts_use_real_metrics(inbox):
     (group,) = yaml.safe_load(alerts)["groups"]
     for rule in group["rules"]:
         ((name, label),) = re.findall(r"(hookfleet_\w+)(?:\{(.*?)\})?", rule["expr"])
-        assert re.search(rf"^{name}\{{.*{re.escape(label)}", series, re.MULTILINE)
+        key, _, values = re.match(r'(?:(\w+)(=~|=)"(.*)")?', label).groups("")
+        for value in values.split("|"):
+            wanted = re.escape(f'{key}="{value}"' if key else "")
+            assert re.search(rf"^{name}\{{.*{wanted}", series, re.MULTILINE)

@@ -158,7 +158,7 @@ def test_a_failing_sql_handler_leaves_no_effect_and_no_state(inbox):
 
 
 def test_states_only_advance_and_a_follow_up_runs_once_on_its_own_queue(inbox, app):
-    receipt = app.route(503, path="/receipt")
+    receipt = app.route(500, path="/receipt")
     types = ["note", "paid.card", "opened", "paid.again", "note", "shipped", "paid.late"]
     for n, event_type in enumerate(types):
         inbox.send("states", f"e{n}", type=event_type, subject="o1")
@@ -177,11 +177,11 @@ def test_states_only_advance_and_a_follow_up_runs_once_on_its_own_queue(inbox, a
     assert inbox.states("states") == {"o1": "shipped"}
     assert ids(receipt.requests) == ["receipt:o1"] * 2
 
-    assert "answered 503" in inbox.fleet.run("inbox", "list", "--follow-ups", "--dead").stdout
+    assert "answered 500" in inbox.fleet.run("inbox", "list", "--follow-ups", "--dead").stdout
     receipt.script(200)
     inbox.fleet.run("inbox", "replay", "--follow-ups", "o1")
     inbox.settle("states")
-    assert [request.status for request in receipt.requests] == [503, 503, 200]
+    assert [request.status for request in receipt.requests] == [500, 500, 200]
 
 
 def test_replay_takes_a_time_range_and_refuses_what_is_unclear(inbox):

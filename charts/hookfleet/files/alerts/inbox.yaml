@@ -28,6 +28,14 @@ groups:
           summary: "An event from {{ $labels.source }} has been unprocessed for over 5 minutes."
           runbook_url: docs/inbox.md#hookfleetinboxbacklog
 
+      - alert: HookfleetInboxHandlerUnavailable
+        expr: max by (namespace, source, queue) (hookfleet_inbox_handler_unavailable_seconds) > 120
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A handler of {{ $labels.source }} is unavailable, so its {{ $labels.queue }} wait."
+          runbook_url: docs/inbox.md#hookfleetinboxhandlerunavailable
+
       - alert: HookfleetInboxDead
         expr: max by (namespace, source, queue) (hookfleet_inbox_dead) > 0
         for: 2m
@@ -53,7 +61,26 @@ groups:
           summary: "Reconciliation of {{ $labels.source }} ({{ $labels.origin }}) keeps failing."
           runbook_url: docs/inbox.md#hookfleetinboxreconcilefailing
 
-      # Unsigned requests raise no alert: any scanner sends them.
+      # One is enough, since the sender cannot get that event through.
+      - alert: HookfleetInboxTooLarge
+        expr: sum by (namespace, source) (increase(hookfleet_inbox_refusals_total{reason="too_large"}[15m])) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A body from {{ $labels.source }} was over its limit."
+          runbook_url: docs/inbox.md#hookfleetinboxtoolarge
+
+      # The causes that have no alert of their own.
+      - alert: HookfleetInboxRefusing
+        expr: |
+          sum by (namespace, source, reason) (increase(
+            hookfleet_inbox_refusals_total{reason=~"unsigned|verify_token|no_source|method|too_slow|headers_too_large|busy"}[15m])) >= 5
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The inbox keeps refusing requests to /in/{{ $labels.source }} ({{ $labels.reason }})."
+          runbook_url: docs/inbox.md#hookfleetinboxrefusing
+
       - alert: HookfleetInboxWrongKey
         expr: sum by (namespace, source) (increase(hookfleet_inbox_signature_failures_total{reason="wrong_key"}[15m])) >= 5
         for: 2m
