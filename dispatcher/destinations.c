@@ -66,9 +66,10 @@ static void refresh(struct destinations *destinations, struct destination *desti
         destination->question = 0;
     }
     bool unsure = destination->question || !webhook;
-    if (webhook == destination->webhook && unsure == destination->unsure)
+    bool ended = !destination->question && (!webhook || !webhook->enabled);
+    const struct lane_limits *told = lane_limits(destination->lane);
+    if (webhook == destination->webhook && unsure == told->unsure && ended == told->ended)
         return;
-    destination->unsure = unsure;
 
     if (webhook != destination->webhook) {
         drop_endpoint(destinations, destination);
@@ -78,22 +79,25 @@ static void refresh(struct destinations *destinations, struct destination *desti
     struct lane_limits limits = {.max_concurrency = webhook ? webhook->max_concurrency : 1,
                                  .rate = webhook ? webhook->rate_per_second : 0,
                                  .paused = !unsure && webhook->paused,
-                                 .unsure = unsure};
+                                 .unsure = unsure,
+                                 .ended = ended};
+    if (webhook)
+        lanes_set_account(destinations->lanes, destination->lane, webhook->account, now);
     lanes_set_limits(destinations->lanes, destination->lane, limits, now);
 }
 
-struct destination *destinations_for(struct destinations *destinations, const delivery_t *delivery,
-                                     int64_t now)
+struct destination *destinations_for(struct destinations *destinations, const struct uuid *id,
+                                     int64_t version, int64_t now)
 {
-    struct uuid id = delivery_webhook(delivery);
-    struct destination *destination = g_hash_table_lookup(destinations->by_id, &id);
+    struct destination *destination = g_hash_table_lookup(destinations->by_id, id);
     if (!destination) {
         destination = g_new(struct destination, 1);
-        *destination = (struct destination){.id = id, .asked_version = -1};
+        *destination = (struct destination){.id = *id, .asked_version = -1};
         destination->lane = lane_new(destination);
+        lanes_set_account(destinations->lanes, destination->lane, "", now);
         g_hash_table_insert(destinations->by_id, &destination->id, destination);
     }
-    refresh(destinations, destination, MAX(delivery->webhook_version, 0), now);
+    refresh(destinations, destination, MAX(version, 0), now);
     return destination;
 }
 
@@ -119,13 +123,12 @@ struct endpoint *destinations_endpoint(struct destinations *destinations,
     return destination->endpoint;
 }
 
-void destinations_rest(struct destinations *destinations, struct destination *destination,
-                       int64_t now)
+void destinations_rest(struct destinations *destinations, struct destination *destination)
 {
     if (destinations->endpoints <= MAX_ENDPOINTS || lane_is_busy(destination->lane))
         return;
     drop_endpoint(destinations, destination);
-    if (lane_is_plain(destination->lane, now) && lanes_welcome_newcomers(destinations->lanes))
+    if (lane_is_plain(destination->lane) && lanes_welcome_newcomers(destinations->lanes))
         g_hash_table_remove(destinations->by_id, &destination->id);
 }
 

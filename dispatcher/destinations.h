@@ -14,7 +14,6 @@ struct destination {
     struct webhook *webhook;   /* NULL if the directory does not have it */
     struct endpoint *endpoint; /* NULL until needed */
     int64_t asked_version;     /* the highest that a fresh read has been asked for */
-    bool unsure;               /* as its lane was last told */
     uint64_t question;         /* 0 once that read has come */
 };
 
@@ -26,9 +25,10 @@ struct destinations *destinations_new(struct directory *directory, struct lanes 
                                       const struct vault *vault);
 void destinations_free(struct destinations *destinations);
 
-/* The delivery's destination, up to date. It lasts while its lane is busy. */
-struct destination *destinations_for(struct destinations *destinations, const delivery_t *delivery,
-                                     int64_t now);
+/* The webhook's destination, up to date; `version` is the one that a delivery carries, or 0. It
+ * lasts while its lane is busy or has a backlog. */
+struct destination *destinations_for(struct destinations *destinations, const struct uuid *id,
+                                     int64_t version, int64_t now);
 
 /* Brings the busy lanes up to date. True if one of them has deliveries to skip. */
 bool destinations_refresh(struct destinations *destinations, int64_t now);
@@ -39,8 +39,7 @@ struct endpoint *destinations_endpoint(struct destinations *destinations,
 
 /* If too many are held, lets go of what an idle destination does not need, which may be all of it.
  */
-void destinations_rest(struct destinations *destinations, struct destination *destination,
-                       int64_t now);
+void destinations_rest(struct destinations *destinations, struct destination *destination);
 
 /* Forgets the destinations that have long been idle. */
 void destinations_sweep(struct destinations *destinations, int64_t now);

@@ -89,9 +89,9 @@ void dispatch_metrics_note_status(struct dispatch_metrics *metrics, Hookfleet__V
         metric_add(metrics->ended[status], 1);
 }
 
-void dispatch_metrics_note_load(struct dispatch_metrics *metrics, const struct lanes_load *load)
+void dispatch_metrics_note_load(struct dispatch_metrics *metrics, const struct usage *load)
 {
     metric_set(metrics->in_flight, load->active);
     metric_set(metrics->suspect_in_flight, load->suspect_active);
-    metric_set(metrics->waiting_bytes, (double)load->waiting_bytes);
+    metric_set(metrics->waiting_bytes, (double)(load->waiting_bytes + load->recalled_bytes));
 }

@@ -1,23 +1,28 @@
-/* A task (task.h) comes from the deliveries topic and waits in its webhook's lane (lanes/). From
- * there it is attempted (http/), deferred or skipped, and what follows from that is written to
- * Kafka (outcome_writer.h). When a partition is given up, its attempts in flight finish, and its
- * waiting tasks go back to their source. */
+/* A task (task.h) comes from the deliveries topic or from the backlog (backlog/), and waits in its
+ * webhook's lane (lanes/). From there it is attempted (http/), parked or skipped, and what follows
+ * from that is written to Kafka (outcome_writer.h). When a partition is given up, its attempts in
+ * flight finish, and its waiting tasks go back to their source. */
 #include "dispatcher/dispatcher.h"
 
 #include "common/base/log.h"
 #include "common/kafka/topics.h"
 #include "common/rules/names.h"
-#include "dispatcher/backlog/backlog_metrics.h"
+#include "dispatcher/backlog/backlog_source.h"
 #include "dispatcher/dispatch_metrics.h"
 #include "dispatcher/http/transport.h"
 #include "dispatcher/outcome_writer.h"
 #include "dispatcher/topic_source.h"
 
 #define MAX_WAITING_BYTES ((size_t)32 * 1024 * 1024)
+#define MAX_RECALLED_BYTES ((size_t)12 * 1024 * 1024)
 #define MAX_ACTIVE_BYTES ((size_t)48 * 1024 * 1024)
 
 /* Small turns keep answers from waiting behind new work. */
 #define PER_TURN 64
+
+/* Others' records wait behind one account's flood, so reading through it comes before sending it.
+ */
+#define FLOOD_PER_TURN 2048
 
 /* A saturated loop spends at least this part of its time in libcurl, even on a shared core. */
 #define SATURATION 0.15
@@ -25,6 +30,7 @@
 struct dispatcher {
     struct stage stage;
     struct topic_source *topic;
+    struct backlog_source *backlog;
     struct directory *directory;
     struct lanes *lanes;
     struct destinations *destinations;
@@ -55,18 +61,31 @@ static void start_task(void *context, struct job *job)
     transport_post(dispatcher->transport, endpoint, task->delivery, task);
 }
 
-static void defer_task(void *context, struct job *job, struct deferral deferral)
+static void hand_task_over(void *context G_GNUC_UNUSED, struct job *job)
+{
+    struct task *task = task_of(job);
+    task->source->hand_over(task->source, task);
+}
+
+static void park_task(void *context, struct job *job, enum wait_cause cause)
 {
     struct dispatcher *dispatcher = context;
     struct task *task = task_of(job);
-    enum wait_cause cause =
-        task->met_fault ? WAIT_FAULT : lane_wait_cause(task->destination->lane, clock_steady());
-    int64_t now = clock_now();
-    int64_t wait = outcome_write_deferral(dispatcher->outcomes, task, deferral, now);
-    if (wait > 0)
-        backlog_metrics_note_deferral(dispatcher->backlog_metrics, cause, wait, now);
-    else
-        dispatch_metrics_note_status(dispatcher->metrics, STATUS(FAILED));
+    if (job->is_recalled) {
+        hand_task_over(dispatcher, job); /* the backlog still has it */
+        return;
+    }
+    const char *detail = cause == WAIT_FAULT ? lane_fault(task->destination->lane) : NULL;
+    outcome_write_parking(dispatcher->outcomes, task, wait_cause_name(cause), detail, clock_now());
+    backlog_metrics_note_parking(dispatcher->backlog_metrics, cause);
+    task_end(task);
+}
+
+static void end_untried(struct dispatcher *dispatcher, struct task *task,
+                        Hookfleet__V1__Status status, Hookfleet__V1__Reason reason)
+{
+    outcome_write_ending(dispatcher->outcomes, task, status, reason);
+    dispatch_metrics_note_status(dispatcher->metrics, status);
     task_end(task);
 }
 
@@ -75,13 +94,10 @@ static bool is_to_skip(struct job *job)
     return destination_skip_reason(task_of(job)->destination) != REASON(NONE);
 }
 
-static void skip_task(void *context, struct job *job)
+static void skip_task(void *dispatcher, struct job *job)
 {
-    struct dispatcher *dispatcher = context;
     struct task *task = task_of(job);
-    outcome_write_skip(dispatcher->outcomes, task, destination_skip_reason(task->destination));
-    dispatch_metrics_note_status(dispatcher->metrics, STATUS(SKIPPED));
-    task_end(task);
+    end_untried(dispatcher, task, STATUS(SKIPPED), destination_skip_reason(task->destination));
 }
 
 static void end_attempt(struct dispatcher *dispatcher, struct task *task,
@@ -111,33 +127,57 @@ static void on_response(void *context, void *tag, const struct response *respons
         log_warn_sparingly(
             "deliveries to webhook %s of account %s are put off, with no attempt spent: %s",
             uuid_format(&destination->id).text, task_account(task), response->detail);
-        task->met_fault = true;
+        lane_note_fault(destination->lane, response->detail, now);
         lanes_finish(dispatcher->lanes, &task->job, LANE_NOT_TRIED, now);
         return;
     }
     lanes_finish(dispatcher->lanes, &task->job, outcome_of(response), now);
     end_attempt(dispatcher, task, response);
-    destinations_rest(dispatcher->destinations, destination, now);
+    destinations_rest(dispatcher->destinations, destination);
+}
+
+/* Only the backlog's tables can say whether a retry has been made early. */
+static bool may_be_claimed(const struct task *task)
+{
+    const struct webhook *webhook = task->destination->webhook;
+    return !task->job.is_recalled && task->delivery->attempts > 0 && webhook &&
+           task->delivery->webhook_version < webhook->retried_version;
 }
 
 static void take_task(struct dispatcher *dispatcher, struct task *task, int64_t now)
 {
-    task->destination = destinations_for(dispatcher->destinations, task->delivery, now);
-    if (is_to_skip(&task->job))
+    struct uuid webhook = delivery_webhook(task->delivery);
+    task->destination =
+        destinations_for(dispatcher->destinations, &webhook, task->delivery->webhook_version, now);
+    if (may_be_claimed(task)) {
+        outcome_write_parking(dispatcher->outcomes, task, NULL, NULL, clock_now());
+        task_end(task);
+    } else if (is_to_skip(&task->job)) {
         skip_task(dispatcher, &task->job);
-    else
+    } else {
         lanes_offer(dispatcher->lanes, task->destination->lane, &task->job, now);
+    }
+}
+
+static void take_recalled(void *dispatcher, struct task *task, bool has_expired)
+{
+    if (has_expired)
+        end_untried(dispatcher, task, STATUS(FAILED), REASON(EXPIRED));
+    else
+        take_task(dispatcher, task, clock_steady());
 }
 
 /* True if there may be more to read at once. */
 static bool read_topic(struct dispatcher *dispatcher, int64_t now)
 {
-    if (!lanes_want_work(dispatcher->lanes))
+    if (!lanes_want_work(dispatcher->lanes, now))
         return false;
-    for (int reads = 0; reads < PER_TURN; reads++) {
+    int64_t wall = clock_now();
+    for (int reads = 0; reads < (lanes_are_flooded(dispatcher->lanes) ? FLOOD_PER_TURN : PER_TURN);
+         reads++) {
         struct task *task = NULL;
         if (writer_is_full(dispatcher->stage.writer) ||
-            !topic_source_read(dispatcher->topic, &task))
+            !topic_source_read(dispatcher->topic, &task, wall))
             return false;
         if (task)
             take_task(dispatcher, task, now);
@@ -155,7 +195,12 @@ static void review(struct dispatcher *dispatcher, int64_t now)
     dispatcher->work_share = MAX(share, 0.9 * dispatcher->work_share); /* rides out a lull */
     dispatcher->reviewed_at = now;
     dispatcher->reviewed_work_us = work_us;
-    lanes_review(dispatcher->lanes, dispatcher->work_share >= SATURATION, now);
+    struct lanes_news news = {
+        .accounts = catalog_account_count(directory_catalog(dispatcher->directory)),
+        .saturated = dispatcher->work_share >= SATURATION,
+        .backlog_is_away = backlog_source_is_away(dispatcher->backlog),
+    };
+    lanes_review(dispatcher->lanes, news, now);
 }
 
 static void advance(void *context)
@@ -184,6 +229,7 @@ static void on_directory_read(void *context)
     struct dispatcher *dispatcher = context;
     if (directory_is_reachable(dispatcher->directory))
         consumer_join(dispatcher->stage.consumer);
+    backlog_source_refresh(dispatcher->backlog);
     /* A good read may have come in together with the one that failed. */
     if (destinations_refresh(dispatcher->destinations, clock_steady()))
         lanes_withdraw(dispatcher->lanes, is_to_skip, skip_task, clock_steady());
@@ -194,12 +240,6 @@ static bool is_leaving(struct job *job)
 {
     struct task *task = task_of(job);
     return task->source->is_leaving(task->receipt);
-}
-
-static void hand_task_over(void *context G_GNUC_UNUSED, struct job *job)
-{
-    struct task *task = task_of(job);
-    task->source->hand_over(task->source, task);
 }
 
 static void on_leaving(void *context, struct partition *partition G_GNUC_UNUSED)
@@ -220,25 +260,34 @@ static void open_parts(struct dispatcher *dispatcher, struct role *role,
     uv_loop_t *loop = dispatcher->stage.loop;
     dispatcher->directory =
         directory_new(loop, role, settings, (struct callback){on_directory_read, dispatcher});
-    dispatcher->lanes = lanes_new(&(struct lanes_options){.schedule = settings->retry_delays,
-                                                          .max_sockets = settings->max_sockets,
+    dispatcher->lanes = lanes_new(&(struct lanes_options){.max_sockets = settings->max_sockets,
                                                           .max_waiting_bytes = MAX_WAITING_BYTES,
+                                                          .max_recalled_bytes = MAX_RECALLED_BYTES,
                                                           .max_active_bytes = MAX_ACTIVE_BYTES,
                                                           .start = start_task,
-                                                          .defer = defer_task,
+                                                          .park = park_task,
                                                           .context = dispatcher});
     dispatcher->destinations =
         destinations_new(dispatcher->directory, dispatcher->lanes, settings->vault);
     dispatcher->topic = topic_source_new(&dispatcher->stage, settings);
     dispatcher->outcomes = outcome_writer_new(&dispatcher->stage, settings);
     dispatcher->metrics = dispatch_metrics_new(settings->max_sockets);
-    dispatcher->backlog_metrics = backlog_metrics_new(loop, settings->retry_delays);
+    dispatcher->backlog_metrics = backlog_metrics_new();
+    dispatcher->backlog = backlog_source_new(&(struct backlog_source_options){
+        .stage = &dispatcher->stage,
+        .lanes = dispatcher->lanes,
+        .destinations = dispatcher->destinations,
+        .metrics = dispatcher->backlog_metrics,
+        .take = take_recalled,
+        .context = dispatcher,
+    });
     dispatcher->alarm = alarm_new(loop, (struct callback){advance, dispatcher});
     alarm_every(alarm_new(loop, (struct callback){sweep, dispatcher}), MINUTE_MS);
 }
 
 static void close_parts(struct dispatcher *dispatcher)
 {
+    backlog_source_free(dispatcher->backlog);
     backlog_metrics_free(dispatcher->backlog_metrics);
     dispatch_metrics_free(dispatcher->metrics);
     outcome_writer_free(dispatcher->outcomes);

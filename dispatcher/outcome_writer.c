@@ -1,11 +1,14 @@
 #include "dispatcher/outcome_writer.h"
 
+#include "common/kafka/topics.h"
+#include "common/kafka/writing/batcher.h"
 #include "common/kafka/writing/delivery_writer.h"
 #include "common/rules/names.h"
 
 struct outcome_writer {
     struct delivery_writer delivery_writer;
     struct results *results;
+    struct batcher *parked;
 };
 
 struct outcome_writer *outcome_writer_new(struct stage *stage, const struct settings *settings)
@@ -13,17 +16,19 @@ struct outcome_writer *outcome_writer_new(struct stage *stage, const struct sett
     struct outcome_writer *writer = g_new0(struct outcome_writer, 1);
     delivery_writer_init(&writer->delivery_writer, stage->writer, settings);
     writer->results = results_new(stage->loop, stage->writer, settings);
+    writer->parked = batcher_new(stage->loop, stage->writer, topic_name(settings, TOPIC_PARKED));
     return writer;
 }
 
 void outcome_writer_free(struct outcome_writer *writer)
 {
     results_free(writer->results);
+    batcher_free(writer->parked);
     g_free(writer);
 }
 
-static void write_ending(struct outcome_writer *writer, const struct task *task,
-                         Hookfleet__V1__Status status, Hookfleet__V1__Reason reason)
+void outcome_write_ending(struct outcome_writer *writer, const struct task *task,
+                          Hookfleet__V1__Status status, Hookfleet__V1__Reason reason)
 {
     Hookfleet__V1__Result result = delivery_result(task->delivery);
     result.status = status;
@@ -43,7 +48,7 @@ static void write_retry(struct outcome_writer *writer, struct task *task, int64_
     delivery->due_at = due_at;
     delivery->held_ms = time_held(delivery, task->started_at);
     delivery->held_since = 0;
-    delivery->has_slot = false;
+    delivery->webhook_version = task->endpoint->webhook->version;
     delivery_writer_send(&writer->delivery_writer, delivery, now, task_hold(task));
 }
 
@@ -76,24 +81,20 @@ Hookfleet__V1__Status outcome_write_attempt(struct outcome_writer *writer, struc
     return decision.status;
 }
 
-void outcome_write_skip(struct outcome_writer *writer, const struct task *task,
-                        Hookfleet__V1__Reason reason)
-{
-    write_ending(writer, task, STATUS(SKIPPED), reason);
-}
-
-int64_t outcome_write_deferral(struct outcome_writer *writer, struct task *task,
-                               struct deferral deferral, int64_t now)
+void outcome_write_parking(struct outcome_writer *writer, struct task *task, const char *cause,
+                           const char *detail, int64_t now)
 {
     delivery_t *delivery = task->delivery;
-    int64_t wait = MIN(deferral.wait, RETRY_MAX_HELD_MS - time_held(delivery, now));
-    if (wait <= 0) {
-        write_ending(writer, task, STATUS(FAILED), REASON(EXPIRED));
-        return 0;
-    }
-    delivery->held_since = delivery->held_since ? delivery->held_since : now;
-    delivery->due_at = now + wait;
-    delivery->has_slot = deferral.has_slot;
-    delivery_writer_send(&writer->delivery_writer, delivery, now, task_hold(task));
-    return wait;
+    delivery->held_since = delivery->held_since ?: now;
+    delivery->due_at = 0;
+    g_autofree uint8_t *record = g_malloc(hookfleet__v1__delivery__get_packed_size(delivery));
+
+    Hookfleet__V1__ParkedBatch__Parked parked = HOOKFLEET__V1__PARKED_BATCH__PARKED__INIT;
+    parked.delivery = binary_of(record, hookfleet__v1__delivery__pack(delivery, record));
+    parked.cause = (char *)cause ?: parked.cause;
+    parked.detail = (char *)detail ?: parked.detail;
+    Hookfleet__V1__ParkedBatch piece = HOOKFLEET__V1__PARKED_BATCH__INIT;
+    piece.n_parked = 1;
+    piece.parked = (Hookfleet__V1__ParkedBatch__Parked *[]){&parked};
+    batcher_add(writer->parked, &piece.base, task_hold(task));
 }

@@ -14,10 +14,11 @@ void outcome_writer_free(struct outcome_writer *writer);
 Hookfleet__V1__Status outcome_write_attempt(struct outcome_writer *writer, struct task *task,
                                             const struct response *response, int64_t now);
 
-void outcome_write_skip(struct outcome_writer *writer, const struct task *task,
-                        Hookfleet__V1__Reason reason);
+/* Ends the delivery without an attempt. */
+void outcome_write_ending(struct outcome_writer *writer, const struct task *task,
+                          Hookfleet__V1__Status status, Hookfleet__V1__Reason reason);
 
-/* Spends no attempt. Returns how long the delivery will be away, or 0 if it has been held back too
- * long, and has failed. */
-int64_t outcome_write_deferral(struct outcome_writer *writer, struct task *task,
-                               struct deferral deferral, int64_t now);
+/* Sends it to the backlog, and spends no attempt. `cause` and `detail` are as in a ParkedBatch, or
+ * NULL. */
+void outcome_write_parking(struct outcome_writer *writer, struct task *task, const char *cause,
+                           const char *detail, int64_t now);

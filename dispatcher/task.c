@@ -6,9 +6,7 @@ struct task *task_new(delivery_t *delivery, size_t size, struct task_source *sou
 {
     struct task *task = g_new(struct task, 1);
     *task = (struct task){
-        .job = {.weight = size + TASK_OVERHEAD,
-                .has_slot = delivery->has_slot,
-                .held_for = delivery->held_since ? MAX(clock_now() - delivery->held_since, 1) : 0},
+        .job.weight = size + TASK_OVERHEAD,
         .delivery = delivery,
         .source = source,
         .receipt = receipt,

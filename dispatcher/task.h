@@ -15,7 +15,7 @@ struct task_source {
 
     /* Whether the delivery is passing to another dispatcher. */
     bool (*is_leaving)(const void *receipt);
-    /* Leaves an untried task to that one, and ends it. */
+    /* Leaves an untried task to whoever next reads the source, and ends it. */
     void (*hand_over)(struct task_source *source, struct task *task);
 };
 
@@ -28,7 +28,6 @@ struct task {
     struct destination *destination; /* once the dispatcher has taken it */
     struct endpoint *endpoint;       /* once started */
     int64_t started_at;
-    bool met_fault; /* on our side */
 };
 
 /* Takes the delivery, which was `size` bytes in the source, and the receipt's hold. */

@@ -3,6 +3,9 @@
 #include "common/base/log.h"
 #include "common/kafka/writing/delivery_writer.h"
 
+/* A record that has waited this long shows that reading has fallen behind. */
+#define LATE_MS 250
+
 struct topic_source {
     struct task_source base;
     struct stage *stage;
@@ -55,7 +58,7 @@ void topic_source_free(struct topic_source *source)
     g_free(source);
 }
 
-bool topic_source_read(struct topic_source *source, struct task **task)
+bool topic_source_read(struct topic_source *source, struct task **task, int64_t now)
 {
     struct record record;
     if (!consumer_next(source->stage->consumer, &record))
@@ -63,7 +66,9 @@ bool topic_source_read(struct topic_source *source, struct task **task)
     g_autoptr(GError) error = NULL;
     delivery_t *delivery = delivery_unpack(record.value, &error);
     *task = delivery ? task_new(delivery, record.value.size, &source->base, record.ticket) : NULL;
-    if (!delivery)
+    if (delivery)
+        (*task)->job.is_late = now - record.appended_at > LATE_MS;
+    else
         stage_reject(source->stage, &record, error->message);
     record_clear(&record);
     return true;

@@ -12,4 +12,4 @@ void topic_source_free(struct topic_source *source);
 
 /* Reads one record; false if there is none for now. Sets `task` to one that the caller must end, or
  * to NULL if the record was unusable and has gone to the dead topic. */
-bool topic_source_read(struct topic_source *source, struct task **task);
+bool topic_source_read(struct topic_source *source, struct task **task, int64_t now);

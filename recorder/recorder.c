@@ -1,4 +1,6 @@
-/* Loads the results topic into history (common/loader/loader.h), and looks after what is old. */
+/* Loads the results topic into history and the parked topic into the backlog
+ * (common/loader/loader.h), and looks after what is old. Each topic has a consumer and a group of
+ * its own, so that slow history stalls no delivery. */
 #include "recorder/recorder.h"
 
 #include "common/base/clock.h"
@@ -6,6 +8,8 @@
 #include "common/kafka/topics.h"
 #include "common/loader/loader.h"
 #include "common/process/metrics.h"
+#include "recorder/backlog/parked_loader.h"
+#include "recorder/backlog/sweeper.h"
 #include "recorder/progress.h"
 #include "recorder/retention.h"
 #include "recorder/store.h"
@@ -58,7 +62,7 @@ static void count_written(void *context, int64_t took)
     metric_add(recorder->recorded, recorder->results);
 }
 
-static void record(struct recorder *recorder, struct loader *loader,
+static void record(struct recorder *recorder, struct loader *loader, struct parked_loader *parked,
                    const struct settings *settings)
 {
     recorder->recorded =
@@ -67,11 +71,14 @@ static void record(struct recorder *recorder, struct loader *loader,
                                             "Time taken to write a batch of history.", NULL);
     Retention *retention = retention_start(settings);
     struct lag_watch *lag_watch = lag_watch_start(settings);
+    struct sweeper *sweeper = sweeper_start(recorder->stage.loop, settings->database_url);
     loader_start(loader, &recorder->stage, recorder->stage.consumer);
 
     consumer_run(recorder->stage.consumer);
 
+    parked_loader_finish(parked);
     loader_stop(loader);
+    sweeper_stop(sweeper);
     retention_stop(retention);
     stage_close(&recorder->stage);
     lag_watch_finish(lag_watch);
@@ -92,10 +99,15 @@ static bool run(struct role *role, const struct settings *settings, GError **err
     struct consumer_options options = {.tuning = tuning};
     struct loader *loader = loader_new(&plan, settings, &options);
     bool opened = stage_open(&recorder.stage, role, settings, &options, error);
-    if (opened)
-        record(&recorder, loader, settings);
+    struct parked_loader *parked = opened ? parked_loader_start(&recorder.stage, error) : NULL;
+    bool started = parked != NULL;
+    if (started)
+        record(&recorder, loader, parked, settings);
+    else if (opened)
+        stage_close(&recorder.stage);
     loader_free(loader);
-    return opened;
+    g_clear_pointer(&parked, parked_loader_free);
+    return started;
 }
 
 const struct role_type recorder_role = {"recorder", run};

@@ -8,11 +8,9 @@
 #include "common/kafka/topics.h"
 #include "common/kafka/writing/delivery_writer.h"
 #include "common/process/metrics.h"
-#include "scheduler/trickle.h"
 
 /* Enough to keep a busy partition on time while a pause is being lifted. */
 #define LINE_BYTES ((size_t)512 * 1024)
-#define TRICKLE_BYTES ((size_t)16 * 1024 * 1024) /* likewise for all that trickle */
 #define RECORD_OVERHEAD 400
 #define READS_PER_TURN 512
 
@@ -29,14 +27,12 @@ struct scheduler {
     struct delivery_writer delivery_writer;
     struct alarm *alarm;
     struct metric *lateness;
-    int held_lines; /* by their trickle, at the start of this turn */
 };
 
 struct line {
     int64_t delay;
     GQueue waiting;
     size_t bytes;
-    struct trickle trickle;
 };
 
 struct waiting {
@@ -69,41 +65,23 @@ static void waiting_free(struct waiting *waiting)
     g_free(waiting);
 }
 
-static int64_t first_leaves_at(const struct line *line)
-{
-    const struct waiting *first = line->waiting.head->data;
-    return first->delivery->held_since ? trickle_turn(&line->trickle, first->hop_end, line->delay)
-                                       : first->hop_end;
-}
-
-static bool is_held(const struct line *line, int64_t now)
-{
-    const struct waiting *first = line && line->waiting.head ? line->waiting.head->data : NULL;
-    return first && first->hop_end <= now && first->delivery->held_since;
-}
-
 static void send_due(struct scheduler *scheduler, struct partition *partition, int64_t now)
 {
     struct line *line = partition->data;
     while (line->waiting.head && !writer_is_full(scheduler->stage.writer)) {
-        int64_t wait = first_leaves_at(line) - now;
+        int64_t wait = ((struct waiting *)line->waiting.head->data)->hop_end - now;
         if (wait > 0) {
             alarm_within(scheduler->alarm, MIN(wait, SECOND_MS)); /* the clock may be set */
             break;
         }
         struct waiting *due = line_pop(line);
-        if (due->delivery->held_since)
-            trickle_note(&line->trickle, due->weight, scheduler->held_lines, now);
         delivery_writer_send(&scheduler->delivery_writer, due->delivery, now,
                              (struct callback){ticket_release, due->ticket});
         metric_observe(scheduler->lateness, (double)(now - due->hop_end) / SECOND_MS);
         waiting_free(due);
     }
-    size_t room = LINE_BYTES;
-    if (is_held(line, now))
-        room += TRICKLE_BYTES / (size_t)MAX(scheduler->held_lines, 1);
-    if (line->bytes >= room || line->bytes <= room / 2)
-        consumer_pause(scheduler->stage.consumer, partition, line->bytes >= room);
+    if (line->bytes >= LINE_BYTES || line->bytes <= LINE_BYTES / 2)
+        consumer_pause(scheduler->stage.consumer, partition, line->bytes >= LINE_BYTES);
 }
 
 static void take_record(struct scheduler *scheduler, const struct record *record, int64_t now)
@@ -135,9 +113,6 @@ static void advance(void *context)
     struct consumer *consumer = scheduler->stage.consumer;
     int64_t now = clock_now();
     const GPtrArray *partitions = consumer_partitions(consumer);
-    scheduler->held_lines = 0;
-    for (guint i = 0; i < partitions->len; i++)
-        scheduler->held_lines += is_held(((struct partition *)partitions->pdata[i])->data, now);
     for (guint i = 0; i < partitions->len; i++) {
         struct partition *partition = partitions->pdata[i];
         if (partition->data)

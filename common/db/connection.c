@@ -178,7 +178,7 @@ static bool send_statement(PGconn *link, const struct statement *statement)
         formats[i] = param->binary;
     }
     return PQsendQueryParams(link, statement->sql, (int)statement->count, NULL, values, sizes,
-                             formats, 0);
+                             formats, statement->wants_binary);
 }
 
 static bool send_pipeline(PGconn *link, const struct statement *statements, size_t count)

@@ -19,6 +19,7 @@ struct statement {
     const char *sql;
     const struct db_param *params;
     size_t count;
+    bool wants_binary; /* results */
 };
 
 /* With `seeks_primary`, a URL that lists several hosts leads to the one that takes writes. */

@@ -159,17 +159,27 @@ static PGresult *query_alone(struct db *db, const struct statement *statement, G
     return own;
 }
 
-PGresult *db_query_params(struct db *db, const char *sql, const struct db_param *params,
-                          size_t count, GError **error)
+static PGresult *query(struct db *db, const struct statement *statement, GError **error)
 {
-    const struct statement statement = {sql, params, count};
     if (!ensure_connection(db, error))
         return NULL;
     if (!db->in_transaction)
-        return query_alone(db, &statement, error);
+        return query_alone(db, statement, error);
     g_autoptr(PGresult) result = NULL;
-    return connection_run(&db->connection, &statement, 1, &result, error) ? g_steal_pointer(&result)
-                                                                          : NULL;
+    return connection_run(&db->connection, statement, 1, &result, error) ? g_steal_pointer(&result)
+                                                                         : NULL;
+}
+
+PGresult *db_query_params(struct db *db, const char *sql, const struct db_param *params,
+                          size_t count, GError **error)
+{
+    return query(db, &(struct statement){sql, params, count, .wants_binary = false}, error);
+}
+
+PGresult *db_query_binary(struct db *db, const char *sql, const struct db_param *params,
+                          size_t count, GError **error)
+{
+    return query(db, &(struct statement){sql, params, count, .wants_binary = true}, error);
 }
 
 bool db_execute_params(struct db *db, const char *sql, const struct db_param *params, size_t count,

@@ -39,7 +39,11 @@ PGresult *db_query_params(struct db *db, const char *sql, const struct db_param 
 MUST_CHECK bool db_execute_params(struct db *db, const char *sql, const struct db_param *params,
                                   size_t count, GError **error);
 
-/* The same with the parameters in line: db_query(db, error, "SELECT $1::int", db_int(1)). */
+/* For many bytes, which text would double. Read the result with db_get_binary(). */
+PGresult *db_query_binary(struct db *db, const char *sql, const struct db_param *params,
+                          size_t count, GError **error);
+
+/* The first two with the parameters in line: db_query(db, error, "SELECT $1::int", db_int(1)). */
 #define db_query(db, error, sql, ...) db_query_params(db, sql, DB_PARAMS(__VA_ARGS__), error)
 #define db_execute(db, error, sql, ...) db_execute_params(db, sql, DB_PARAMS(__VA_ARGS__), error)
 #define DB_PARAMS(...) \

@@ -38,3 +38,16 @@ GBytes *db_get_bytes(const PGresult *result, int row, int column)
         g_error("out of memory");
     return g_bytes_new_with_free_func(bytes, size, PQfreemem, bytes);
 }
+
+struct span db_get_binary(const PGresult *result, int row, int column)
+{
+    return span_of(db_get_text(result, row, column), (size_t)PQgetlength(result, row, column));
+}
+
+int64_t db_get_binary_int(const PGresult *result, int row, int column)
+{
+    int64_t number = 0;
+    if (PQgetlength(result, row, column) == sizeof number)
+        memcpy(&number, PQgetvalue(result, row, column), sizeof number);
+    return GINT64_FROM_BE(number);
+}

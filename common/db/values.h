@@ -16,3 +16,7 @@ double db_get_double(const PGresult *result, int row, int column);
 bool db_get_bool(const PGresult *result, int row, int column);
 struct uuid db_get_uuid(const PGresult *result, int row, int column);
 GBytes *db_get_bytes(const PGresult *result, int row, int column); /* the caller frees it */
+
+/* From a result of db_query_binary(). The span belongs to it, and is absent for NULL. */
+struct span db_get_binary(const PGresult *result, int row, int column);
+int64_t db_get_binary_int(const PGresult *result, int row, int column); /* of an int8 */

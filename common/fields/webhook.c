@@ -84,6 +84,8 @@ static const struct field fields[] = {
      .read_by = BY_DISPATCHER,
      .fallback = "false",
      .placeholder = "true|false", .help = "let the endpoint's Retry-After lengthen a wait"},
+    {NULL, "retried_version", &type_counter, AT(retried_version), .traits = FIELD_BY_DATABASE,
+     .read_by = BY_DISPATCHER},
 
     {"timeoutSeconds", "timeout_seconds", &type_seconds, AT(timeout), .read_by = BY_DISPATCHER,
      .fallback = "15", .least = 1, .most = 60,

@@ -38,6 +38,7 @@ typedef struct webhook {
     int64_t rotation_ends_at;
     struct signature_options signature;
     struct retry_rules retry;
+    int64_t retried_version; /* its version when its waiting retries were last made due */
     int64_t timeout;
     int max_concurrency;
     double rate_per_second; /* 0 means no limit */

@@ -21,6 +21,7 @@ GStrv topics_needed(const struct settings *settings)
     for (size_t hop = 0; hop < settings->retry_delays->hop_count; hop++)
         g_ptr_array_add(topics, topic_of_hop(settings, hop));
     g_ptr_array_add(topics, topic_name(settings, TOPIC_RESULTS));
+    g_ptr_array_add(topics, topic_name(settings, TOPIC_PARKED));
     g_ptr_array_add(topics, topic_name(settings, TOPIC_DEAD));
     g_ptr_array_add(topics, topic_name(settings, TOPIC_POSITIONS));
     g_ptr_array_add(topics, NULL);

@@ -6,8 +6,12 @@
 #define TOPIC_EVENTS "events"
 #define TOPIC_DELIVERIES "deliveries"
 #define TOPIC_RESULTS "results"
+#define TOPIC_PARKED "parked"
 #define TOPIC_DEAD "dead"
 #define TOPIC_POSITIONS "positions"
+
+/* The recorder's second, which reads the parked topic. */
+#define GROUP_BACKLOG "backlog"
 
 /* Where `dead replay` notes what it has replayed. */
 #define GROUP_REPLAY "replay"

@@ -167,11 +167,12 @@ static void bury_refused(struct loader *loader)
 static void on_written(void *context, const GError *error)
 {
     struct loader *loader = context;
+    const char *need = loader->plan.need ?: "PostgreSQL";
     if (error) {
-        role_lacks(loader->stage->role, "PostgreSQL", error->message);
+        role_lacks(loader->stage->role, need, error->message);
         loader->retry_at = clock_steady() + RETRY_MS;
     } else {
-        role_has(loader->stage->role, "PostgreSQL");
+        role_has(loader->stage->role, need);
         consumer_join(loader->consumer);
         if (loader->outcome == LOAD_WRITTEN) {
             finish_sealed(loader);

@@ -22,6 +22,7 @@
 struct loader_plan {
     const char *reader; /* names its positions */
     const char *topic;
+    const char *need;   /* what the role is said to lack while writes fail; NULL for "PostgreSQL" */
     int64_t gather_for; /* from a load's first record */
     struct cargo_handler handler;
 

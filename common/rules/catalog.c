@@ -148,6 +148,11 @@ uint64_t catalog_revision(const struct catalog *catalog)
     return catalog->revision;
 }
 
+unsigned catalog_account_count(const struct catalog *catalog)
+{
+    return g_hash_table_size(catalog->accounts);
+}
+
 const struct account *catalog_account(const struct catalog *catalog, const char *id)
 {
     return g_hash_table_lookup(catalog->accounts, id);

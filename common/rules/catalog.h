@@ -35,6 +35,8 @@ void catalog_apply(struct catalog *catalog, const struct catalog_update *update)
 /* Differs whenever any account or webhook does. */
 uint64_t catalog_revision(const struct catalog *catalog);
 
+unsigned catalog_account_count(const struct catalog *catalog);
+
 /* Each gives NULL if there is none, and is borrowed until the next update. */
 const struct account *catalog_account(const struct catalog *catalog, const char *id);
 struct webhook *catalog_webhook(const struct catalog *catalog, const struct uuid *id);

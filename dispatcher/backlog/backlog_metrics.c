@@ -1,56 +1,69 @@
 #include "dispatcher/backlog/backlog_metrics.h"
 
 #include "common/process/metrics.h"
-#include "dispatcher/backlog/deferred_count.h"
 
-static const char *const cause_names[WAIT_CAUSES] = {"busy", "rate", "failing", "paused", "fault"};
+/* The deferral metrics tell a busy endpoint from a failing one, as their alerts need. */
+static const char *const deferral_causes[WAIT_CAUSES] = {
+    [WAIT_BUSY] = "busy",     [WAIT_RATE] = "rate",   [WAIT_FAILING] = "failing",
+    [WAIT_PAUSED] = "paused", [WAIT_FAULT] = "fault", [WAIT_SHARE] = "busy",
+};
 
+/* Causes with one label share their series. */
 struct backlog_metrics {
     struct metric *deferrals[WAIT_CAUSES];
     struct metric *deferred[WAIT_CAUSES];
-    struct deferred_count *counts[WAIT_CAUSES];
-    struct alarm *recount;
+    struct metric *size[WAIT_CAUSES];
+    struct metric *age[WAIT_CAUSES];
 };
 
-static void recount(void *context)
-{
-    struct backlog_metrics *metrics = context;
-    for (size_t cause = 0; cause < WAIT_CAUSES; cause++) {
-        int64_t count = deferred_count_at(metrics->counts[cause], clock_now());
-        metric_set(metrics->deferred[cause], (double)count);
-        if (count > 0)
-            alarm_within(metrics->recount, SECOND_MS);
-    }
-}
-
-struct backlog_metrics *backlog_metrics_new(uv_loop_t *loop, const struct retry_schedule *schedule)
+struct backlog_metrics *backlog_metrics_new(void)
 {
     struct backlog_metrics *metrics = g_new(struct backlog_metrics, 1);
-    metrics->recount = alarm_new(loop, (struct callback){recount, metrics});
-    for (size_t cause = 0; cause < WAIT_CAUSES; cause++) {
-        g_autofree char *labels = g_strdup_printf("cause=\"%s\"", cause_names[cause]);
+    for (int cause = 0; cause < WAIT_CAUSES; cause++) {
+        g_autofree char *deferral = g_strdup_printf("cause=\"%s\"", deferral_causes[cause]);
+        g_autofree char *labels = g_strdup_printf("cause=\"%s\"", wait_cause_name(cause));
         metrics->deferrals[cause] = metric_counter(
             "hookfleet_deferrals_total",
-            "Times that a delivery was sent to wait in a retry topic without an attempt.", labels);
-        metrics->deferred[cause] = metric_gauge(
-            "hookfleet_deferred_deliveries",
-            "Deliveries that this process deferred, and are not due back yet.", labels);
-        metrics->counts[cause] = deferred_count_new(schedule);
+            "Deliveries that were parked in the backlog without an attempt.", deferral);
+        metrics->deferred[cause] =
+            metric_gauge("hookfleet_deferred_deliveries",
+                         "The backlog of this process's webhooks, by how they behave.", deferral);
+        metrics->size[cause] =
+            metric_gauge("hookfleet_backlog_deliveries",
+                         "The backlog of this process's webhooks, by what it waits for.", labels);
+        metrics->age[cause] = metric_gauge("hookfleet_backlog_oldest_seconds",
+                                           "How long the oldest of those has waited.", labels);
     }
     return metrics;
 }
 
 void backlog_metrics_free(struct backlog_metrics *metrics)
 {
-    for (size_t cause = 0; cause < WAIT_CAUSES; cause++)
-        deferred_count_free(metrics->counts[cause]);
     g_free(metrics);
 }
 
-void backlog_metrics_note_deferral(struct backlog_metrics *metrics, enum wait_cause cause,
-                                   int64_t wait, int64_t now)
+void backlog_metrics_note_parking(struct backlog_metrics *metrics, enum wait_cause cause)
 {
     metric_add(metrics->deferrals[cause], 1);
-    deferred_count_add(metrics->counts[cause], now, wait);
-    alarm_within(metrics->recount, SECOND_MS);
+}
+
+void backlog_metrics_show(struct backlog_metrics *metrics, const struct backlog_tally *tally,
+                          int64_t now)
+{
+    for (int cause = 0; cause < WAIT_CAUSES; cause++) {
+        int64_t deferred = 0;
+        int64_t size = 0;
+        int64_t age = 0;
+        for (int other = 0; other < WAIT_CAUSES; other++) {
+            if (metrics->deferred[other] == metrics->deferred[cause])
+                deferred += tally->count[other];
+            if (metrics->size[other] == metrics->size[cause] && tally->count[other] > 0) {
+                size += tally->count[other];
+                age = MAX(age, now - tally->oldest_at[other]);
+            }
+        }
+        metric_set(metrics->deferred[cause], (double)deferred);
+        metric_set(metrics->size[cause], (double)size);
+        metric_set(metrics->age[cause], (double)age / SECOND_MS);
+    }
 }

@@ -1,13 +1,12 @@
-/* The metrics of deliveries that were sent away to wait without an attempt, by cause. */
+/* The metrics of the backlog, by cause. */
 #pragma once
 
-#include "common/process/loop.h"
-#include "common/rules/retry.h"
-#include "dispatcher/lanes/lane.h"
+#include "dispatcher/backlog/causes.h"
 
 struct backlog_metrics;
-struct backlog_metrics *backlog_metrics_new(uv_loop_t *loop, const struct retry_schedule *schedule);
+struct backlog_metrics *backlog_metrics_new(void);
 void backlog_metrics_free(struct backlog_metrics *metrics);
 
-void backlog_metrics_note_deferral(struct backlog_metrics *metrics, enum wait_cause cause,
-                                   int64_t wait, int64_t now);
+void backlog_metrics_note_parking(struct backlog_metrics *metrics, enum wait_cause cause);
+void backlog_metrics_show(struct backlog_metrics *metrics, const struct backlog_tally *tally,
+                          int64_t now);

@@ -110,6 +110,13 @@ def test_every_path_works_with_the_documented_acls(kafka, make_fleet, endpoint, 
     account.call("POST", f"/v1/webhooks/{webhook['id']}/deliveries/{failed['id']}/resend")
     account.wait_delivery(webhook, "DELIVERED")
 
+    path = f"/v1/webhooks/{webhook['id']}"
+    account.call("PATCH", path, {"paused": True})
+    fleet.event(account)
+    wait_until(lambda: fleet.sql("SELECT 1 FROM hookfleet.backlog"), "a parked delivery")
+    account.call("PATCH", path, {"paused": False})
+    account.wait_deliveries(webhook, "DELIVERED", 2)
+
     fleet.kafka.produce("orders", [{"to": "late"}])
     fleet.kafka.wait("dead")
     late = fleet.account("late")
@@ -134,8 +141,7 @@ def test_every_path_works_with_the_documented_acls(kafka, make_fleet, endpoint, 
     webhook = busy.webhook(route.url, maxConcurrency=1, timeoutSeconds=60)
     fleet.events(busy, 2)
     busy.wait_deliveries(webhook, "PENDING", 2)
-    fleet.run("migrate", retry_delays="10m", kafka_config=config("migrate"))  # so both are kept
-    leaving = fleet.start("dispatcher", retry_delays="10m", kafka_config=config("dispatcher"))
+    leaving = fleet.start("dispatcher", kafka_config=config("dispatcher"))
     route.wait()
     written = sum(fleet.kafka.ends("deliveries").values())
     leaving.signal(signal.SIGTERM)

@@ -10,4 +10,7 @@ foreach(source ${tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-target_sources(dispatcher_lanes_test_simulation PRIVATE dispatcher/lanes/world.c)
+target_sources(dispatcher_lanes_test_simulation PRIVATE
+    dispatcher/lanes/world.c dispatcher/backlog/tables.c)
+target_sources(dispatcher_backlog_test_protocol PRIVATE
+    dispatcher/backlog/fleet_model.c dispatcher/backlog/tables.c)

@@ -89,3 +89,6 @@ CREATE INDEX ON hookfleet.retry_claims (due_at);
 
 -- A retry record that carries an older version of the webhook than this may have been claimed.
 ALTER TABLE hookfleet.webhooks ADD COLUMN retried_version bigint NOT NULL DEFAULT 0;
+
+-- For the recorder, which ends the waiting retries of those that have just been deleted.
+CREATE INDEX ON hookfleet.webhooks (deleted_at) WHERE deleted_at IS NOT NULL;

@@ -16,13 +16,14 @@
 typedef rd_kafka_topic_partition_list_t list_t;
 
 static const struct {
-    const char *role;
+    const char *group;
     const char *topic; /* NULL for the retry topics */
 } readers[LAG_GROUPS] = {
     [LAG_PRODUCER] = {"producer", TOPIC_EVENTS},
     [LAG_DISPATCHER] = {"dispatcher", TOPIC_DELIVERIES},
     [LAG_SCHEDULER] = {"scheduler", NULL},
     [LAG_RECORDER] = {"recorder", TOPIC_RESULTS},
+    [LAG_BACKLOG] = {GROUP_BACKLOG, TOPIC_PARKED},
 };
 
 struct lag_meter {
@@ -54,7 +55,7 @@ struct lag_meter *lag_meter_new(const struct settings *settings, GError **error)
     struct lag_meter *meter = g_new0(struct lag_meter, 1);
     meter->settings = settings;
     for (int group = 0; group < LAG_GROUPS; group++) {
-        g_autofree char *name = topic_name(settings, readers[group].role);
+        g_autofree char *name = topic_name(settings, readers[group].group);
         rd_kafka_conf_t *conf = kafka_configure(settings, RD_KAFKA_CONSUMER, NULL);
         kafka_set(conf, "group.id", name);
         if (group == 0)
@@ -270,7 +271,7 @@ static bool measure_group(struct lag_meter *meter, enum lag_group group, struct 
 {
     const list_t *partitions = meter->partitions[group];
     struct group_lag *lag = &report->groups[group];
-    lag->name = topic_name(meter->settings, readers[group].role);
+    lag->name = topic_name(meter->settings, readers[group].group);
     struct standing standing = {.unfinished = g_new0(struct stretch, partitions->cnt),
                                 .unread = g_new0(struct stretch, partitions->cnt),
                                 .blocked = g_new0(struct stretch, partitions->cnt)};

@@ -17,6 +17,7 @@ enum lag_group {
     LAG_DISPATCHER,
     LAG_SCHEDULER,
     LAG_RECORDER,
+    LAG_BACKLOG, /* the recorder's second */
     LAG_GROUPS
 };
 

@@ -73,9 +73,8 @@ static void show_report(struct lag_gauges *gauges, const struct lag_report *repo
     for (guint i = 0; i < report->retries->len; i++) {
         const struct retry_lag *lag = &g_array_index(report->retries, struct retry_lag, i);
         g_autofree char *labels = g_strdup_printf("topic=\"%s\"", lag->topic);
-        show(gauges, "hookfleet_retry_waiting_records",
-             "Retries and deferred deliveries that wait in a retry topic.", labels,
-             (double)lag->waiting);
+        show(gauges, "hookfleet_retry_waiting_records", "Retries that wait in a retry topic.",
+             labels, (double)lag->waiting);
     }
 }
 

@@ -56,6 +56,17 @@ void partition_unpin(struct partition *partition)
     partition_pin(partition, OFFSET_NONE);
 }
 
+struct partition *partition_hold(struct partition *partition)
+{
+    return partition->tickets++ == 0 ? partition_ref(partition) : partition;
+}
+
+void partition_release(struct partition *partition)
+{
+    if (--partition->tickets == 0)
+        partition_unref(partition);
+}
+
 bool partition_read(struct partition *partition, int64_t offset, int64_t time)
 {
     /* Nothing lies below a partition's first record, so this one needs no word from Kafka. */
@@ -107,11 +118,9 @@ char *partition_commit(const struct partition *partition, int64_t *offset)
 struct ticket *ticket_new(struct partition *partition, int64_t offset)
 {
     struct ticket *ticket = g_new(struct ticket, 1);
-    ticket->partition = partition;
+    ticket->partition = partition_hold(partition);
     ticket->holds = 1;
     ledger_open(&partition->ledger, &ticket->entry, offset);
-    if (partition->tickets++ == 0)
-        ticket->partition = partition_ref(partition);
     return ticket;
 }
 
@@ -126,12 +135,6 @@ struct ticket *ticket_hold(struct ticket *ticket)
     return ticket;
 }
 
-static void forget_ticket(struct partition *partition)
-{
-    if (--partition->tickets == 0)
-        partition_unref(partition);
-}
-
 void ticket_release(void *ticket)
 {
     struct ticket *self = ticket;
@@ -141,7 +144,7 @@ void ticket_release(void *ticket)
     ledger_close(&partition->ledger, &self->entry);
     partition->changed = true;
     g_free(self);
-    forget_ticket(partition);
+    partition_release(partition);
 }
 
 void ticket_abandon(struct ticket *ticket)
@@ -149,5 +152,5 @@ void ticket_abandon(struct ticket *ticket)
     struct partition *partition = ticket->partition;
     g_assert(ticket->holds == 1 && partition->leaving);
     partition->abandoned = g_slist_prepend(partition->abandoned, ticket);
-    forget_ticket(partition);
+    partition_release(partition);
 }

@@ -17,7 +17,7 @@ struct partition {
     struct ledger ledger;
     struct landmark landmark;
     int64_t last_time; /* of the last record read */
-    unsigned tickets;  /* that are still held */
+    unsigned tickets;  /* that are still held, and other holds */
     unsigned doubts;   /* signs, since its last check, that it is not the partition that it was */
     bool changed;      /* since the last commit was sent */
     bool uncopied;     /* changed since its last copy (position_copies.h) was sent */
@@ -42,6 +42,10 @@ struct position partition_position(const struct partition *partition);
 /* Commits nothing from `offset` on, until the partition is unpinned or rewound. */
 void partition_pin(struct partition *partition, int64_t offset);
 void partition_unpin(struct partition *partition);
+
+/* Keeps it from being handed on, as a ticket does, for work that came in no record. */
+struct partition *partition_hold(struct partition *partition);
+void partition_release(struct partition *partition);
 
 /* These are the consumer's. */
 

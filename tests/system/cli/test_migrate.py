@@ -9,7 +9,7 @@ from confluent_kafka.admin import ConfigResource
 from support import free_port
 from tools.services import ROOT
 
-TOPICS = ["dead", "deliveries", "events", "positions", "results", "retry.1s"]
+TOPICS = ["dead", "deliveries", "events", "parked", "positions", "results", "retry.1s"]
 
 
 def applied(fleet):
@@ -29,7 +29,7 @@ def test_three_at_once_and_then_again_make_what_topics_prints(make_fleet):
         fleet.run("topics", "--json", kafka_brokers=None, replication_factor=1).stdout
     )
     assert sorted(topic["name"] for topic in needs["topics"]) == list(map(fleet.kafka.name, TOPICS))
-    assert fleet.kafka.name("dispatcher") in needs["groups"]
+    assert {fleet.kafka.name("dispatcher"), fleet.kafka.name("backlog")} <= set(needs["groups"])
     for topic in needs["topics"]:
         keeping = {"cleanup.policy": "delete", "retention.ms": str(7 * 24 * 3600 * 1000)}
         if topic["name"] == fleet.kafka.name("positions"):
@@ -80,6 +80,7 @@ def test_topics_that_someone_else_manages_are_judged(make_fleet):
         ("events", "error", "message.timestamp.type is CreateTime"),
         ("events", "error", "cleanup.policy is compact"),
         ("deliveries", "error", "it does not exist"),
+        ("parked", "error", "it does not exist"),
         ("dead", "error", "unclean.leader.election.enable is true"),
         ("positions", "error", "cleanup.policy is delete"),
         ("retry.1h", "error", "retention.ms is 60000"),

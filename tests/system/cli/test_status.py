@@ -61,6 +61,7 @@ def test_lag_shows_while_nothing_runs(down):
         "dispatcher": (0, 0),
         "scheduler": (0, 4),
         "recorder": (0, 0),
+        "backlog": (0, 0),
     }
     assert int(before * 0.98 - 0.1) <= groups["producer"]["unreadSeconds"] <= after
     assert [(name, x["waitingRecords"], x["overdueRecords"]) for name, x in retries.items()] == [

@@ -99,8 +99,7 @@ def checkpoints(fleet):
 
 
 def test_a_crash_repeats_only_what_was_unfinished(fleet, endpoint):
-    # With so long a first delay nothing is deferred, which would add records to the partition.
-    dispatcher = fleet.start("dispatcher", retry_delays="10m")
+    dispatcher = fleet.start("dispatcher")
     account = fleet.account()
     route = endpoint.route(Reply(gate=Gate()), 200)
     webhook = account.webhook(route.url, timeoutSeconds=60)
@@ -134,8 +133,7 @@ def test_a_fenced_consumer_exits_and_says_why(make_fleet, tmp_path):
 
 def test_a_dispatcher_that_lost_its_partitions_copies_nothing_back(fleet, endpoint, tmp_path):
     (tmp_path / "kafka").write_text("session.timeout.ms=6000\n")
-    # With so long a first delay, the lane keeps its waiting deliveries.
-    frozen = fleet.start("dispatcher", retry_delays="10m", kafka_config=tmp_path / "kafka")
+    frozen = fleet.start("dispatcher", kafka_config=tmp_path / "kafka")
     account, gate = fleet.account(), Gate()
     route = endpoint.route(Reply(gate=gate))
     webhook = account.webhook(route.url, maxConcurrency=1, timeoutSeconds=60)
@@ -162,7 +160,10 @@ def test_a_wrong_secret_key_spends_no_attempt(fleet, endpoint):
     webhook = account.webhook(route.url, retryDelays=[])
     misled = fleet.start("dispatcher", secret_key="A" * 43 + "=")
     events = fleet.events(account, 3)
-    wait_until(lambda: misled.metric("hookfleet_deferrals_total", cause="fault") > 3, "two rounds")
+    wait_until(lambda: misled.metric("hookfleet_deferrals_total", cause="fault") == 3, "parking")
+    waits = "SELECT count, waiting_for, waiting_detail FROM hookfleet.backlog_list"
+    (backlog,) = wait_until(lambda: fleet.sql(waits + " WHERE count = 3"), "the backlog")
+    assert backlog["waiting_for"] == "fleet" and "SECRET_KEY" in backlog["waiting_detail"]
     assert "SECRET_KEY" in misled.wait_log("no attempt spent")["msg"]
     misled.stop()
     assert not route.requests

@@ -47,8 +47,8 @@ def test_max_concurrency_is_reached_and_never_passed(shared_fleet, account, endp
 def test_a_backlog_keeps_to_the_rate_and_spends_no_attempt(shared_fleet, account, endpoint):
     before = deferrals(shared_fleet, "rate")
     webhook = account.webhook(endpoint.route().url, ratePerSecond=20)
-    shared_fleet.events(account, 60)
-    delivered = account.wait_deliveries(webhook, "DELIVERED", 60)
+    shared_fleet.events(account, 100)
+    delivered = account.wait_deliveries(webhook, "DELIVERED", 100)
     assert {delivery["attemptCount"] for delivery in delivered} == {1}
     assert deferrals(shared_fleet, "rate") > before
 
@@ -61,7 +61,7 @@ def test_a_pause_holds_deliveries_until_it_is_lifted(shared_fleet, account, endp
     route, before = endpoint.route(), deferrals(shared_fleet, "paused")
     webhook = account.webhook(route.url, paused=True)
     events = shared_fleet.events(account, 10)
-    wait_until(lambda: deferrals(shared_fleet, "paused") > before + 10, "a second round of waiting")
+    wait_until(lambda: deferrals(shared_fleet, "paused") == before + 10, "their parking")
     pending = account.wait_deliveries(webhook, "PENDING", 10)
     assert not route.requests
     assert {delivery["attemptCount"] for delivery in pending} == {0}

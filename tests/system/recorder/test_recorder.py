@@ -56,13 +56,16 @@ def test_what_a_failover_takes_from_history_is_recorded_again(
     for process in *others, recorder:
         process.wait_ready()
     account = fleet.account()
-    webhook = account.webhook(endpoint.route().url)
+    route = endpoint.route()
+    webhook = account.webhook(route.url)
     fleet.events(account, 50)
     account.wait_deliveries(webhook, "PENDING", 50)
 
     pair.strand_standby()
     fleet.start("dispatcher")
-    fleet.events(account, 200)
+    for sent in range(50, 250, 20):  # too few at a time to be parked, which a failover can repeat
+        route.wait(sent)
+        fleet.events(account, 20)
     account.wait_deliveries(webhook, "DELIVERED", 250)
     wait_until(lambda: fleet.kafka.lag("recorder", "results") == 0, "the recorder's commit")
     if way == "restarted":

@@ -1,3 +1,4 @@
+#include "tests/unit/dispatcher/backlog/tables.h"
 #include "tests/unit/dispatcher/lanes/world.h"
 #include "tests/unit/unit.h"
 
@@ -5,7 +6,7 @@
 #define USUAL ((struct lane_limits){.max_concurrency = 100})
 
 /* Gives `site` a delivery every 100 ms. */
-static void trickle(struct world *world, struct site *site, int64_t duration)
+static void emit_steadily(struct world *world, struct site *site, int64_t duration)
 {
     for (int64_t passed = 0; passed < duration; passed += 100) {
         world_emit(world, site, 1);
@@ -13,20 +14,13 @@ static void trickle(struct world *world, struct site *site, int64_t duration)
     }
 }
 
-static void report(const char *what, const struct world *world, const struct site *site)
-{
-    print_message("%s: %.1f deferrals and %.1f hops a delivery\n", what,
-                  (double)site->deferrals / (double)site->emitted,
-                  (double)world->hops / (double)site->emitted);
-}
-
-TEST(a_burst_that_the_endpoint_can_take_is_not_deferred)
+TEST(a_burst_that_the_endpoint_can_take_is_not_parked)
 {
     struct world *world = world_new(1, SOCKETS);
     struct site *site = world_add_site(world, 100, USUAL);
-    world_emit(world, site, 5000);
-    assert_in_range(world_finish(world), 5 * SECOND_MS, 6 * SECOND_MS);
-    assert_int_equal(site->deferrals, 0);
+    world_emit(world, site, 1500);
+    assert_in_range(world_finish(world), 1500, 2200);
+    assert_int_equal(site->parkings, 0);
     assert_int_equal(site->most_active, 100);
     world_free(world);
 }
@@ -42,8 +36,7 @@ TEST(a_rate_limit_is_used_to_nine_tenths_until_the_backlog_is_gone)
         assert_in_range(site->delivered - before, 450, 500);
     }
     world_finish(world);
-    report("rate limit", world, site);
-    assert_true(world->hops < 20 * site->emitted);
+    assert_true(site->parkings <= site->emitted);
     world_free(world);
 }
 
@@ -63,11 +56,10 @@ TEST(a_backlog_returns_at_the_pace_of_a_slow_endpoint)
     world_emit(world, site, 30000);
     int64_t ideal = 30000 * 200 / 10;
     assert_in_range(world_finish(world), ideal * 95 / 100, ideal * 110 / 100);
-    report("slow endpoint", world, site);
     world_free(world);
 }
 
-TEST(a_hanging_backlog_soon_passes_its_neighbour_as_a_trickle)
+TEST(a_hanging_backlog_is_parked_once_and_delays_no_neighbour)
 {
     struct world *world = world_new(5, SOCKETS);
     struct site *hanging = world_add_site(world, HANGS, USUAL);
@@ -76,15 +68,12 @@ TEST(a_hanging_backlog_soon_passes_its_neighbour_as_a_trickle)
     world_run(world, 2 * SECOND_MS);
     assert_null(world->topic.head);
 
-    trickle(world, neighbour, 11 * MINUTE_MS);
-    assert_true(neighbour->delayed * 100 < neighbour->emitted);
-    neighbour->longest_delay = 0;
-    trickle(world, neighbour, 14 * MINUTE_MS);
+    emit_steadily(world, neighbour, 25 * MINUTE_MS);
     assert_in_range(neighbour->longest_delay, 0, 5);
-    assert_int_equal(neighbour->deferrals, 0);
+    assert_int_equal(neighbour->parkings, 0);
     assert_true(world->most_waiting_bytes < world->options.max_waiting_bytes + hanging->weight);
-    report("hanging for 25 minutes", world, hanging);
-    assert_true(hanging->deferrals < 10 * hanging->emitted);
+    /* Only the few that have been tried can be parked again, as retries. */
+    assert_in_range(hanging->parkings, hanging->emitted - 100, hanging->emitted + 500);
     world_free(world);
 }
 
@@ -98,7 +87,7 @@ TEST(hanging_endpoints_keep_to_half_of_the_sockets)
 
     assert_false(lanes_welcome_newcomers(world->lanes));
     struct site *newcomer = world_add_site(world, 20, USUAL);
-    trickle(world, newcomer, 3 * MINUTE_MS);
+    emit_steadily(world, newcomer, 3 * MINUTE_MS);
     assert_in_range(newcomer->longest_delay, 0, 50);
     assert_in_range(world->most_suspect_active, 100, 201);
     world_free(world);
@@ -109,27 +98,19 @@ static struct world *world_with_a_hanging_crowd(guint32 seed)
     struct world *world = world_new(seed, SOCKETS);
     for (int i = 0; i < 1000; i++)
         world_add_site(world, HANGS, USUAL);
-    for (guint i = 0; i < 200000; i++)
+    for (guint i = 0; i < 20000; i++)
         world_emit(world, world->sites->pdata[i % 1000], 1);
     world_run(world, 5 * SECOND_MS);
     return world;
 }
 
-static int64_t deferrals_in(const struct world *world)
-{
-    int64_t count = 0;
-    for (guint i = 0; i < world->sites->len; i++)
-        count += ((const struct site *)world->sites->pdata[i])->deferrals;
-    return count;
-}
-
-TEST(many_small_backlogs_come_back_no_sooner_than_one_large_one)
+TEST(rounds_do_not_grow_with_the_number_of_backlogs)
 {
     struct world *world = world_with_a_hanging_crowd(12);
-    int64_t at_first = deferrals_in(world);
-    assert_true(at_first > 150000);
-    world_run(world, 50 * SECOND_MS);
-    assert_in_range(deferrals_in(world) - at_first, 1, at_first / 5);
+    assert_true(world->parkings > 5000);
+    int64_t before = world->rounds;
+    world_run(world, 20 * SECOND_MS);
+    assert_in_range(world->rounds - before, 1, 20 * SECOND_MS / DRAIN_TICK_MS);
     world_free(world);
 }
 
@@ -149,7 +130,7 @@ TEST(sound_endpoints_that_all_begin_to_hang_leave_sockets_for_the_rest)
     for (int i = 0; i < 100; i++)
         world_emit(world, world_add_site(world, 20, USUAL), 20);
     struct site *neighbour = world_add_site(world, 20, USUAL);
-    trickle(world, neighbour, 5 * SECOND_MS);
+    emit_steadily(world, neighbour, 5 * SECOND_MS);
     neighbour->longest_delay = 0;
 
     for (int i = 0; i < 100; i++) {
@@ -157,7 +138,7 @@ TEST(sound_endpoints_that_all_begin_to_hang_leave_sockets_for_the_rest)
         site->latency = HANGS;
         world_emit(world, site, 50);
     }
-    trickle(world, neighbour, 2 * MINUTE_MS);
+    emit_steadily(world, neighbour, 2 * MINUTE_MS);
     assert_in_range(neighbour->longest_delay, 0, 100);
     world_free(world);
 }
@@ -171,14 +152,14 @@ TEST(large_events_for_hanging_endpoints_stay_within_memory)
         world_emit(world, site, 1);
     }
     struct site *neighbour = world_add_site(world, 20, USUAL);
-    trickle(world, neighbour, MINUTE_MS);
+    emit_steadily(world, neighbour, MINUTE_MS);
     assert_true(world->most_waiting_bytes <= world->options.max_waiting_bytes + 1024 * 1024);
     assert_int_equal(neighbour->delivered, neighbour->emitted);
     assert_in_range(world->most_suspect_active, 1, 25);
     world_free(world);
 }
 
-TEST(a_process_that_is_out_of_sockets_stops_reading_and_defers_nothing)
+TEST(a_process_that_is_out_of_sockets_stops_reading_and_parks_nothing)
 {
     struct world *world = world_new(9, 50);
     for (int i = 0; i < 500; i++)
@@ -189,32 +170,112 @@ TEST(a_process_that_is_out_of_sockets_stops_reading_and_defers_nothing)
     world_run(world, 10 * SECOND_MS);
     assert_true(world->topic.length > 10000);
     assert_in_range(world_finish(world), 29 * SECOND_MS, 33 * SECOND_MS);
-    assert_int_equal(world->hops, 0);
+    assert_int_equal(world->parkings, 0);
     world_free(world);
 }
 
-TEST(a_dead_endpoint_that_comes_back_has_its_backlog_within_a_horizon_or_so)
+TEST(a_dead_endpoint_that_comes_back_has_its_backlog_flowing_within_a_timeout)
 {
     for (guint32 seed = 0; seed < 4; seed++) {
         struct world *world = world_new(seed, SOCKETS);
         struct site *site = world_add_site(world, HANGS, USUAL);
         world_emit(world, site, 10000);
-        world_run(world, 30 * MINUTE_MS + g_rand_int_range(world->random, 0, 10 * MINUTE_MS));
+        world_run(world, 5 * MINUTE_MS + g_rand_int_range(world->random, 0, MINUTE_MS));
         site->latency = 50;
-        world_run(world, MINUTE_MS);
-        assert_true(site->delivered > 0);
-        world_run(world, HORIZON_MAX_MS);
-        assert_true(site->delivered > site->emitted * 95 / 100);
+        world_run(world, TIMEOUT_MS + 2 * SECOND_MS);
+        assert_true(site->delivered > 1000);
+        world_run(world, 6 * SECOND_MS);
+        assert_true(site->delivered > site->emitted * 99 / 100);
         world_free(world);
     }
+}
+
+TEST(a_backlog_moves_as_soon_as_its_limit_is_lifted)
+{
+    const struct lane_limits limits[] = {{100, .paused = true}, {100, .rate = 0.01}};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        struct world *world = world_new(14, SOCKETS);
+        struct site *site = world_add_site(world, 20, limits[i]);
+        world_emit(world, site, 500);
+        world_run(world, 5 * MINUTE_MS);
+        assert_in_range(site->delivered, 0, 3);
+        lanes_set_limits(world->lanes, site->lane, USUAL, world->now);
+        assert_in_range(world_finish(world), 0, SECOND_MS);
+        assert_in_range(site->parkings, 499, 500);
+        world_free(world);
+    }
+}
+
+TEST(new_deliveries_and_the_backlog_take_turns)
+{
+    struct world *world = world_new(15, SOCKETS);
+    struct site *site = world_add_site(world, 20, (struct lane_limits){100, .paused = true});
+    world_emit(world, site, 2000);
+    world_run(world, SECOND_MS);
+    lanes_set_limits(world->lanes, site->lane, (struct lane_limits){100, .rate = 40}, world->now);
+    emit_steadily(world, site, 30 * SECOND_MS);
+    assert_int_equal(site->parkings, 2000);
+    assert_in_range(tables_rows(world->tables), 1100, 1250);
+    world_free(world);
+}
+
+/* Gives the second account a webhook, and the first `count` of them. */
+static struct site *add_small_beside(struct world *world, int count, int64_t latency, size_t weight)
+{
+    for (int i = 0; i < count; i++)
+        world_add_site(world, latency, USUAL)->weight = weight;
+    struct site *small = world_add_site(world, 20, USUAL);
+    world_set_account(world, small, "second");
+    return small;
+}
+
+TEST(a_small_account_does_not_wait_for_a_flood_to_be_sent)
+{
+    struct world *world = world_new(16, 200);
+    struct site *small = add_small_beside(world, 1000, 100, 1600);
+    for (guint i = 0; i < 30000; i++)
+        world_emit(world, world->sites->pdata[i % 1000], 1);
+    world_emit(world, small, 1);
+    int64_t whole = world_finish(world);
+    assert_true(small->longest_delay < whole / 10);
+    world_free(world);
+}
+
+TEST(slow_webhooks_with_large_bodies_leave_memory_for_another_account)
+{
+    struct world *world = world_new(17, SOCKETS);
+    struct site *small = add_small_beside(world, 60, 4 * SECOND_MS, (size_t)1024 * 1024);
+    for (guint i = 0; i < 600; i++)
+        world_emit(world, world->sites->pdata[i % 60], 1);
+    emit_steadily(world, small, 30 * SECOND_MS);
+    assert_in_range(small->longest_delay, 0, SECOND_MS);
+    world_finish(world);
+    world_free(world);
+}
+
+TEST(while_the_backlog_is_away_only_a_blocked_lane_parks)
+{
+    struct world *world = world_new(18, 200);
+    struct site *paused = add_small_beside(world, 500, 100, 1600);
+    lanes_set_limits(world->lanes, paused->lane, (struct lane_limits){100, .paused = true},
+                     world->now);
+    world->backlog_is_away = true;
+    world_emit(world, paused, 10);
+    for (guint i = 0; i < 50000; i++)
+        world_emit(world, world->sites->pdata[i % 500], 1);
+    world_run(world, MINUTE_MS);
+    assert_int_equal(world->parkings, 10);
+    assert_int_equal(g_hash_table_size(world->parcels), 10);
+    world_free(world);
 }
 
 TEST(what_is_paused_for_three_days_expires)
 {
     struct world *world = world_new(10, SOCKETS);
     struct site *site = world_add_site(world, 20, (struct lane_limits){100, .paused = true});
+    world->review_every = 10 * SECOND_MS;
     world_emit(world, site, 20);
-    assert_in_range(world_finish(world), RETRY_MAX_HELD_MS, RETRY_MAX_HELD_MS + 11 * MINUTE_MS);
+    assert_in_range(world_finish(world), RETRY_MAX_HELD_MS, RETRY_MAX_HELD_MS + MINUTE_MS);
     assert_int_equal(site->expired, 20);
     world_free(world);
 }
@@ -225,9 +286,9 @@ static void change_site(struct world *world, struct site *site)
     GRand *random = world->random;
     site->latency = latencies[g_rand_int_range(random, 0, G_N_ELEMENTS(latencies))];
     site->failure_share = g_rand_int_range(random, 0, 4) ? 0 : g_rand_double(random);
-    struct lane_limits limits = site->lane.limits;
+    struct lane_limits limits = site->lane->limits;
     limits.paused = g_rand_int_range(random, 0, 10) == 0;
-    lanes_set_limits(world->lanes, &site->lane, limits, world->now);
+    lanes_set_limits(world->lanes, site->lane, limits, world->now);
 }
 
 /* The world checks the limits at every start, and at the end that nothing is lost. */
@@ -252,27 +313,32 @@ TEST(days_of_changing_traffic_lose_nothing_and_spare_the_sound_endpoint)
     }
     world_finish(world);
     assert_int_equal(sound->delivered, sound->emitted);
-    assert_int_equal(sound->deferrals, 0);
+    assert_int_equal(sound->parkings, 0);
     assert_in_range(sound->longest_delay, 0, 20);
-    assert_true(world->hops > 10000);
+    assert_true(world->parkings > 10000);
     world_free(world);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_burst_that_the_endpoint_can_take_is_not_deferred),
+        cmocka_unit_test(a_burst_that_the_endpoint_can_take_is_not_parked),
         cmocka_unit_test(a_rate_limit_is_used_to_nine_tenths_until_the_backlog_is_gone),
         cmocka_unit_test(slow_rates_are_kept_to_as_well),
         cmocka_unit_test(a_backlog_returns_at_the_pace_of_a_slow_endpoint),
-        cmocka_unit_test(a_hanging_backlog_soon_passes_its_neighbour_as_a_trickle),
+        cmocka_unit_test(a_hanging_backlog_is_parked_once_and_delays_no_neighbour),
         cmocka_unit_test(hanging_endpoints_keep_to_half_of_the_sockets),
-        cmocka_unit_test(many_small_backlogs_come_back_no_sooner_than_one_large_one),
+        cmocka_unit_test(rounds_do_not_grow_with_the_number_of_backlogs),
         cmocka_unit_test(a_hanging_crowd_does_not_put_off_a_new_endpoint_with_a_rate_limit),
         cmocka_unit_test(sound_endpoints_that_all_begin_to_hang_leave_sockets_for_the_rest),
         cmocka_unit_test(large_events_for_hanging_endpoints_stay_within_memory),
-        cmocka_unit_test(a_process_that_is_out_of_sockets_stops_reading_and_defers_nothing),
-        cmocka_unit_test(a_dead_endpoint_that_comes_back_has_its_backlog_within_a_horizon_or_so),
+        cmocka_unit_test(a_process_that_is_out_of_sockets_stops_reading_and_parks_nothing),
+        cmocka_unit_test(a_dead_endpoint_that_comes_back_has_its_backlog_flowing_within_a_timeout),
+        cmocka_unit_test(a_backlog_moves_as_soon_as_its_limit_is_lifted),
+        cmocka_unit_test(new_deliveries_and_the_backlog_take_turns),
+        cmocka_unit_test(a_small_account_does_not_wait_for_a_flood_to_be_sent),
+        cmocka_unit_test(slow_webhooks_with_large_bodies_leave_memory_for_another_account),
+        cmocka_unit_test(while_the_backlog_is_away_only_a_blocked_lane_parks),
         cmocka_unit_test(what_is_paused_for_three_days_expires),
         cmocka_unit_test(days_of_changing_traffic_lose_nothing_and_spare_the_sound_endpoint),
     };
