@@ -19,6 +19,7 @@ AT_LEAST = {
     "10 times the backlog / whole path": 0.8,
     "10 times the history / whole path": 0.8,
     "retries due together / whole path": 1,
+    "bridge / whole path": 2,
 }
 AT_MOST = {
     "dispatcher CPU / baseline": 2,
@@ -26,6 +27,7 @@ AT_MOST = {
     "latency p50, ms": 10,
     "latency p99, ms": 50,
     "largest role with them, MB": 128,
+    "bridge, MB": 128,
     "idle, % of a core": 1,
     **{f"{role}, MB": 128 for role in ROLES},
     **{f"100,000 webhooks add to the {role}, MB": 100 for role in ROLES},

@@ -110,8 +110,8 @@ def emitter(fleet: Fleet, linger_ms: int) -> Producer:
     return producer
 
 
-def emit(fleet: Fleet, webhooks: Sequence[Webhook], count: int) -> None:
-    producer, topic = emitter(fleet, 20), fleet.kafka.name("events")
+def emit(fleet: Fleet, webhooks: Sequence[Webhook], count: int, to: str = "events") -> None:
+    producer, topic = emitter(fleet, 20), fleet.kafka.name(to)
     for number, value in enumerate(events(webhooks, count), 1):
         producer.produce(topic, value)
         if number % 20_000 == 0 or number == count:

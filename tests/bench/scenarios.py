@@ -6,6 +6,9 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from datetime import datetime
+
+from support.bridge import bridge_file
 
 from . import load
 from .load import Webhook
@@ -186,7 +189,41 @@ def ingest(rig: Rig, count: int) -> Figures:
     return {"POST /v1/events, a second": count / elapsed}
 
 
+def bridge(rig: Rig, count: int) -> Figures:
+    """A backlog on another topic, until it is on the events topic, beside the whole path."""
+    webhooks = spread(rig.nginx.url())
+    usual = drain(rig, webhooks, count).rate
+    count *= 3  # or it would be over too soon to time
+    with rig.fleet(webhooks) as subject:
+        fleet = subject.fleet
+        fleet.kafka.create("orders", 12)
+        load.emit(fleet, webhooks, count, "orders")
+        orders = {"account": "{/accountId}", "type": "{/type}", "startAt": "earliest"}
+        process = fleet.start("bridge", wait=False, bridge_config=bridge_file(fleet, orders=orders))
+        began = datetime.fromisoformat(process.wait_log("took ")["time"]).timestamp()
+        wait_for(lambda: sum(fleet.kafka.ends("events").values()) >= count, "the events")
+        rate = count / (time.time() - began)
+        return {
+            "bridge, a second": rate,
+            "bridge / whole path": rate / usual,
+            "bridge, µs of CPU": cpu_seconds(process.pid) / count * 1e6,
+            "bridge, MB": peak_megabytes(process.pid),
+        }
+
+
 SCENARIOS: dict[str, Callable[[Rig, int], Figures]] = {
     each.__name__: each
-    for each in (path, shapes, handshakes, latency, scale, retries, crowd, idle, replicas, ingest)
+    for each in (
+        path,
+        shapes,
+        handshakes,
+        latency,
+        scale,
+        retries,
+        crowd,
+        idle,
+        replicas,
+        ingest,
+        bridge,
+    )
 }

@@ -14,7 +14,7 @@ from support import Kafka, Postgres
 from tools.services import DEV_DIR
 from tools.services.kafka import SUSTAINED_JVM
 
-from . import crashes, extremes, failovers, isolation, outages, pacing, planted, topics
+from . import bridging, crashes, extremes, failovers, isolation, outages, pacing, planted, topics
 from .run import Form, Run
 
 Scenario = Callable[[Run], None]
@@ -30,6 +30,7 @@ SCENARIOS: dict[str, Scenario] = {
         crashes.kills,
         crashes.hung,
         crashes.scaling,
+        bridging.bridge,
         outages.postgres,
         topics.remade,
         failovers.standby,

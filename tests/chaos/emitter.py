@@ -41,7 +41,7 @@ class Emitter:
         self._lock = threading.Lock()
         self._numbers = itertools.count()
         self._noise = base64.b64encode(chooser.randbytes(1 << 20))
-        self._topic = fleet.kafka.name("events")
+        self.topic = fleet.kafka.name("events")
         self._errors: list[object] = []
         self._config = {
             "bootstrap.servers": fleet.brokers,
@@ -68,7 +68,7 @@ class Emitter:
         event, body = self._compose(audience, size)
         while True:
             try:
-                self._producer.produce(self._topic, body)
+                self._producer.produce(self.topic, body)
                 break
             except BufferError:
                 self._producer.poll(0.05)

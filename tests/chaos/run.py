@@ -155,11 +155,14 @@ class Run:
     def checker(self) -> Checker:
         return Checker(self.fleet.database_url, self.webhooks, self.emitter.log, self.seen_logs)
 
-    def check(self, *, crashed: bool = False, timeout: float | None = None) -> int:
+    def check(
+        self, *, crashed: bool = False, timeout: float | None = None, excused: str = ""
+    ) -> int:
         """Lets the fleet finish and applies the checker. Returns the number of repeats."""
         self.settle(timeout)
         with self.checker() as checker:
             rules = ALWAYS if crashed else ALWAYS | UNLESS_CRASHED
+            rules = {name: rule for name, rule in rules.items() if name != excused}
             breaches = checker.breaches(rules, self.first_wait)
             repeats = checker.repeats()
         for name, breach in breaches.items():
