@@ -16,7 +16,7 @@ static void add_source(struct table *table, const struct source *source)
     table_add(table, route);
     table_add(table, source->id_pointer ? source->id_pointer->text : source->id_header);
     table_add(table, source->type_pointer ? source->type_pointer->text : source->type_header);
-    table_add(table, source->subject_pointer ? source->subject_pointer->text : NULL);
+    table_add(table, source_subject_place(source));
     table_add(table, source->handler->function ? source->handler->function : "URL");
     table_add(table, states->len ? states->str : NULL);
     table_add(table, source->subject_lookup

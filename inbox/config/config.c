@@ -76,7 +76,7 @@ static void read_states(struct node all, struct node follow_ups, struct source *
         state->statuses = read_inputs(node_member(node, "statuses"), statuses);
         state->follow_ups = read_job_names(node_member(node, "followUps"), follow_ups);
     }
-    if (source->state_count && !source->subject_pointer)
+    if (source->state_count && !source_subject_place(source))
         node_fail(all, "needs the source to have a subjectPointer");
     if (!source->state_count && source->follow_up_count)
         node_fail(follow_ups, "needs the source to have states");

@@ -161,6 +161,8 @@ struct hookfleet_lookup *read_hookfleet_lookup(struct node node, const struct so
     lookup->every = node_duration(node_member(node, "every"), 10 * MINUTE_MS);
     if (source->type_header)
         node_fail(node, "cannot go with typeHeader, since hookfleet keeps no headers");
+    if (source->subject_header)
+        node_fail(node, "cannot go with subjectHeader, since hookfleet keeps no headers");
     if (source->items_pointer)
         node_fail(node, "cannot go with itemsPointer, since hookfleet knows no item's id");
     return lookup;

@@ -1,5 +1,7 @@
 #include "inbox/config/sender.h"
 
+#include "common/base/json.h"
+#include "common/selectors/selector.h"
 #include "inbox/config/presets.h"
 #include "inbox/config/proof.h"
 
@@ -17,6 +19,24 @@ static const struct preset *find_preset(struct node node)
     }
     node_fail(node, "must be one of %s", names->str);
     return &none;
+}
+
+/* Rewrites a selector as the pointer that it holds, or as the key for its header. */
+static void spell_out(struct node node, const char *pointer_key, const char *header_key)
+{
+    struct node member = node_member(node, pointer_key);
+    const char *text = node_text(member, "");
+    if (*text != '{' && !g_str_has_prefix(text, "header:"))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(selector_t) selector = selector_parse(text, SELECT_POINTER | SELECT_HEADER, &error);
+    node_fail_with(member, &error);
+    if (selector && selector->pointer) {
+        json_set_text(node.value, pointer_key, selector->pointer->text);
+    } else if (selector && !node_member(node, header_key).value) {
+        json_set_text(node.value, header_key, selector->header);
+        json_object_object_del(node.value, pointer_key);
+    }
 }
 
 /* Whether the source has the key, or another that takes its place. */
@@ -88,7 +108,11 @@ static void read_places(struct node node, struct source *source)
     if (source->type_header && type.value)
         node_fail(type, "cannot go with typeHeader; keep one");
     source->type_pointer = node_pointer(type, source->type_header ? NULL : "/type");
-    source->subject_pointer = node_pointer(node_member(node, "subjectPointer"), NULL);
+    struct node subject = node_member(node, "subjectPointer");
+    source->subject_header = read_header_name(node_member(node, "subjectHeader"));
+    if (source->subject_header && subject.value)
+        node_fail(subject, "cannot go with subjectHeader; keep one");
+    source->subject_pointer = node_pointer(subject, NULL);
     pointer_set_add(source->pointers, source->items_pointer);
     pointer_set_add(source->pointers, source->id_pointer);
     pointer_set_add(source->pointers, source->type_pointer);
@@ -112,6 +136,9 @@ void read_sender(struct node node, size_t max_body, struct source *source)
 {
     const struct preset *preset = find_preset(node_member(node, "preset"));
     source->pointers = node_keep_with(node, pointer_set_new(), (GDestroyNotify)pointer_set_free);
+    spell_out(node, "idPointer", "idHeader");
+    spell_out(node, "typePointer", "typeHeader");
+    spell_out(node, "subjectPointer", "subjectHeader");
     if (!is_given(node, "typePointer"))
         source->second_type_pointer = want(node, source, preset->second_type_pointer);
     fill_in(node, preset);

@@ -8,8 +8,8 @@
 
 #define SENDER_KEYS \
     "preset", "secrets", SIGNATURE_KEYS, "algorithm", "headerPrefix", "verifyToken", "publicUrl", \
-        "idPointer", "idHeader", "typePointer", "typeHeader", "subjectPointer", "itemsPointer", \
-        "maxBodyBytes"
+        "idPointer", "idHeader", "typePointer", "typeHeader", "subjectPointer", "subjectHeader", \
+        "itemsPointer", "maxBodyBytes"
 
 /* Adds to the node the keys that its preset fills in. `max_body` is the file's own. */
 void read_sender(struct node node, size_t max_body, struct source *source);

@@ -95,8 +95,9 @@ struct source {
     bool id_is_prefixed;                /* the header is that of whichever verifier matched */
     const struct pointer *type_pointer; /* NULL if there is `type_header` */
     const char *type_header;
-    const struct pointer *second_type_pointer; /* these two may be NULL */
+    const struct pointer *second_type_pointer; /* these three may be NULL */
     const struct pointer *subject_pointer;
+    const char *subject_header;
     const struct pointer *ce_version_pointer; /* of a structured CloudEvent */
     const struct pointer *ce_source_pointer;
     const struct pointer *challenge_type_pointer; /* for DIALECT_SLACK */
@@ -115,6 +116,12 @@ struct source {
     struct subject_lookup *subject_lookup;
     struct hookfleet_lookup *hookfleet_lookup;
 };
+
+/* The pointer or the header in which subjects are found, or NULL if the source has none. */
+static inline const char *source_subject_place(const struct source *source)
+{
+    return source->subject_pointer ? source->subject_pointer->text : source->subject_header;
+}
 
 /* The wait after this many failures, or 0 if there is to be no further attempt. */
 static inline int64_t retries_wait(const struct retries *retries, int64_t failures)

@@ -82,7 +82,8 @@ void arrival_read(struct arrival *arrival, const struct source *source, const ch
     arrival->type_is_in_body = source->type_pointer && *arrival->type;
     if (!*arrival->type)
         take_name(arrival, "the type", &json, NULL, labels.ce_type, arrival->type);
-    take_name(arrival, "the subject", &json, source->subject_pointer, NULL, arrival->subject);
+    take_name(arrival, "the subject", &json, source->subject_pointer, labels.subject,
+              arrival->subject);
     take_ce_source(arrival, &json, labels.ce_source);
     if (!*arrival->id)
         take_name(arrival, "the id", &json, NULL, labels.ce_id, arrival->id);

@@ -25,11 +25,12 @@ struct arrival {
     const char *headers;                /* borrowed: a JSON object of those to forward, or NULL */
 };
 
-/* What came beside the body; any may be NULL. The id and the type are used only if the source has
+/* What came beside the body; any may be NULL. The first three are used only if the source has
  * no pointer for them. */
 struct arrival_labels {
     const char *id;
     const char *type;
+    const char *subject;
     const char *ce_id; /* a binary CloudEvent's. Its id and type serve where there is no other */
     const char *ce_type;
     const char *ce_source;

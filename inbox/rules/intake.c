@@ -156,6 +156,7 @@ static void read_events(struct reading *reading, struct json_body *body)
     struct arrival_labels labels = {
         .id = id,
         .type = sender_header(reading->request, source->type_header),
+        .subject = sender_header(reading->request, source->subject_header),
         .ce_id = ce_id,
         .ce_type = ce_type,
         .ce_source = ce_source,

@@ -45,7 +45,7 @@ static bool step_state(const struct source *source, const char *current,
         return false;
     if (!input->subject && state_for(source, false, input->type))
         log_warn_sparingly("%s: event %s leads to a state, but has no subject at %s", source->name,
-                           input->id, source->subject_pointer->text);
+                           input->id, source_subject_place(source));
     input->state = transition->state ? transition->state->name : NULL;
     input->advanced = transition->advanced;
     return true;

@@ -14,6 +14,7 @@ FUZZ
         g_assert_true(!source->verifier_count != !source->token_header);
         g_assert_true(!source->handler->url != !source->handler->function);
         g_assert_true(!source->id_pointer != !source->id_header);
-        g_assert_true(!source->subject_lookup || (source->provider && source->subject_pointer));
+        g_assert_true(!source->subject_lookup ||
+                      (source->provider && source_subject_place(source)));
     }
 }

@@ -31,6 +31,7 @@ SOURCES = {
     "cloud": source(),
     "token": source(signature="token", signatureHeader="X-Token", secrets=[TEXT]),
     "labelled": source(typeHeader="X-Type"),
+    "selected": source(idPointer="{/a/id}", subjectPointer="{header:X-Order}"),
     "strict": source(maxBodyBytes=10),
 }
 
@@ -149,6 +150,12 @@ def test_a_type_in_a_header_tells_events_apart_only_with_another_body(inbox):
     for kind, body in [("created", b"1"), ("relabelled", b"1"), ("paid", b"2"), ("paid", b"2")]:
         inbox.post("labelled", body, signed("o1", body) | {"X-Type": kind})
     assert handled(inbox, "labelled") == [("o1", b"1"), ("o1#paid", b"2")]
+
+
+def test_selectors_name_a_part_of_the_body_or_a_header(inbox):
+    body = b'{"a": {"id": 7}}'
+    inbox.post("selected", body, signed("unused", body) | {"x-order": "o1"})
+    assert inbox.events("selected")["7"]["subject_id"] == "o1"
 
 
 def test_each_refusal_is_counted_by_source_and_cause_and_logged_sparingly(inbox):

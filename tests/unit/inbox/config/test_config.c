@@ -83,6 +83,8 @@ TEST(a_mistake_is_reported_with_its_place_and_no_secret)
         {WITH("'itemsPointer':'','idHeader':'X'"), "idHeader: cannot go with itemsPointer"},
         {WITH("'forwardHeaders':['Inbox-State']"), "which the inbox sets"},
         {WITH("'preset':'gitlab','forwardHeaders':['x-gitlab-token']"), "which holds the secret"},
+        {WITH("'idPointer':'{topic}'"), "sources.s.idPointer: "},
+        {WITH("'idPointer':'{header:A}','idHeader':'B'"), "cannot go with idHeader"},
         {WITH("'idPointer':'id'"), "sources.s.idPointer: must be a JSON pointer"},
         {WITH("'idPointer':'/id','idHeader':'X'"), "cannot go with idHeader"},
         {WITH("'maxConcurrency':0"), "maxConcurrency: must be a number from 1 to 100"},
