@@ -14,6 +14,7 @@ set(records ${GENERATED_DIR}/proto/records.pb-c)
 add_library(parsers STATIC ${parsers} ${records}.c ${records}.h)
 target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(parsers SYSTEM PUBLIC ${GENERATED_DIR})
+target_compile_definitions(parsers PUBLIC HOOKFLEET_VERSION="${PROJECT_VERSION}")
 target_compile_options(parsers PUBLIC -O1 -fsanitize=fuzzer-no-link)
 target_link_libraries(parsers PUBLIC PkgConfig::LIBS)
 
