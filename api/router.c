@@ -31,6 +31,9 @@ static const struct route routes[] = {
     {"POST", ACCOUNT "/console-links", ACCESS_ADMIN, 201, .handle = links_create},
 
     {"GET", "/v1/search", ACCESS_ACCOUNT, 200, PAGING " eventId", .handle = deliveries_trace},
+    {"GET", "/v1/events", ACCESS_ACCOUNT, 200, PAGING " include event eventId since until",
+     .handle = log_list},
+    {"GET", "/v1/feed", ACCESS_ACCOUNT, 200, PAGING " events since", .handle = log_feed},
     {"POST", "/v1/webhooks", ACCESS_ACCOUNT, 201, .handle = webhooks_create},
     {"GET", "/v1/webhooks", ACCESS_ACCOUNT, 200, PAGING " include", .handle = webhooks_list},
     {"GET", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_read},
@@ -39,6 +42,7 @@ static const struct route routes[] = {
     {"POST", WEBHOOK "/rotate-secret", ACCESS_ACCOUNT, 200, .handle = webhooks_rotate},
     {"POST", WEBHOOK "/test", ACCESS_ACCOUNT, 201, .handle = sending_test},
     {"POST", WEBHOOK "/recover", ACCESS_ACCOUNT, 202, .handle = sending_recover},
+    {"POST", WEBHOOK "/replay", ACCESS_ACCOUNT, 202, .handle = replay_events},
     {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, "since until bucketSeconds",
      .handle = stats_read},
     {"GET", WEBHOOK "/deliveries", ACCESS_ACCOUNT, 200, PAGING " include " FILTERS,

@@ -38,6 +38,9 @@ extern const struct command deliveries_show_command;
 extern const struct command deliveries_resend_command;
 extern const struct command deliveries_trace_command;
 extern const struct command recover_command;
+extern const struct command events_list_command;
+extern const struct command feed_command;
+extern const struct command replay_command;
 extern const struct command inbox_command;
 extern const struct command inbox_check_command;
 extern const struct command inbox_list_command;
@@ -82,6 +85,9 @@ const struct command *const commands[] = {
     &deliveries_resend_command,
     &deliveries_trace_command,
     &recover_command,
+    &events_list_command,
+    &feed_command,
+    &replay_command,
     &inbox_command,
     &inbox_check_command,
     &inbox_list_command,

@@ -40,6 +40,7 @@ struct flight {
     int partition;
     int64_t appended_at;
     struct uuid body_id;
+    char *account;
     delivery_t common; /* what its deliveries share; the texts and the body follow the flight */
     struct target *targets;
     guint target_count;
@@ -69,11 +70,12 @@ static char *stow(char **place, const void *data, size_t size)
 
 static struct flight *flight_new(const struct record *record, const struct event *event)
 {
-    size_t sizes[] = {strlen(event->id) + 1, strlen(event->type) + 1,
-                      strlen(event->content_type) + 1,
-                      event->attributes ? strlen(event->attributes) + 1 : 0};
-    size_t bytes =
-        sizeof(struct flight) + sizes[0] + sizes[1] + sizes[2] + sizes[3] + event->body.size;
+    size_t sizes[] = {
+        strlen(event->id) + 1, strlen(event->type) + 1, strlen(event->content_type) + 1,
+        event->attributes ? strlen(event->attributes) + 1 : 0, strlen(event->account) + 1};
+    size_t bytes = sizeof(struct flight) + event->body.size;
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        bytes += sizes[i];
     struct flight *flight = g_malloc(bytes);
     *flight = (struct flight){
         .job = {{.data = flight}, record->partition, record->offset, bytes},
@@ -88,6 +90,7 @@ static struct flight *flight_new(const struct record *record, const struct event
     flight->common.content_type = stow(&place, event->content_type, sizes[2]);
     if (event->attributes)
         flight->common.attributes = stow(&place, event->attributes, sizes[3]);
+    flight->account = stow(&place, event->account, sizes[4]);
     flight->common.body_id = binary_of(&flight->body_id, sizeof flight->body_id);
     if (event->body.size > 0)
         flight->common.body =
@@ -165,6 +168,10 @@ static size_t flight_send_next(struct flight *flight)
 static void on_body_written(void *context)
 {
     struct flight *flight = context;
+    if (flight->target_count == 0) {
+        flight_end(flight);
+        return;
+    }
     turns_resume(flight->fanout->turns, &flight->job);
     consumer_wake(flight->fanout->stage->consumer);
 }
@@ -195,8 +202,9 @@ static void find_targets(struct flight *flight)
 
 static size_t flight_start(struct flight *flight)
 {
+    bool is_logged = flight->routing.first_routes != NULL;
     find_targets(flight);
-    if (flight->target_count == 0) {
+    if (is_logged && flight->target_count == 0) {
         flight_end(flight);
         return 0;
     }
@@ -205,6 +213,10 @@ static size_t flight_start(struct flight *flight)
     body.content_type = flight->common.content_type;
     body.bytes = flight->common.body;
     body.attributes = flight->common.attributes;
+    body.account = flight->account;
+    body.event_id = flight->common.event_id;
+    body.event_type = flight->common.event_type;
+    body.matched = flight->target_count > 0;
     results_add_body(flight->fanout->results, &body, (struct callback){on_body_written, flight});
     flight->fanout->has_new_bodies = true;
     return body.bytes.len;

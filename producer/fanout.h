@@ -1,6 +1,6 @@
 /* Turns events into deliveries, each in its account's turn (turns.h), and in the order that keeps
- * history true: an event's body is written to the results topic; then a delivery for each webhook;
- * then, for each delivery that Kafka has, its PENDING result. */
+ * history true: an event is written to the results topic, for the log; then a delivery for each
+ * webhook; then, for each delivery that Kafka has, its PENDING result. */
 #pragma once
 
 #include "common/kafka/stage.h"

@@ -1,6 +1,6 @@
 #include "producer/routes.h"
 
-#include "common/rules/event.h"
+#include "common/rules/subscription.h"
 #include "producer/pattern_index.h"
 
 /* Most accounts have so few patterns that an index would only cost memory. */
@@ -55,15 +55,6 @@ void routes_unref(struct routes *routes)
         g_rc_box_release_full(routes, routes_clear);
 }
 
-static bool subscribes(const struct webhook *webhook, const char *type)
-{
-    for (char **pattern = webhook->events; pattern && *pattern; pattern++) {
-        if (event_type_matches(*pattern, type))
-            return true;
-    }
-    return !webhook->events;
-}
-
 static struct pattern_index *index_of(struct routes *routes)
 {
     if (!routes->index) {
@@ -80,7 +71,8 @@ void routes_match(struct routes *routes, const char *type, int64_t appended_at, 
     const GArray *found = routes->needs_index ? pattern_index_match(index_of(routes), type) : NULL;
     for (guint i = 0; i < (found ? found->len : routes->count); i++) {
         struct webhook *webhook = routes->webhooks[found ? g_array_index(found, guint, i) : i];
-        if (appended_at >= webhook->active_from && (found || subscribes(webhook, type)))
+        if (found ? appended_at >= webhook->active_from
+                  : webhook_subscribes(webhook, type, appended_at))
             g_ptr_array_add(webhooks, webhook);
     }
 }

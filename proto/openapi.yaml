@@ -19,6 +19,7 @@ tags:
   - { name: operator, description: For the admin token only. }
   - { name: webhooks, description: An account's endpoints. }
   - { name: deliveries, description: "History, and sending again." }
+  - { name: events, description: The event log. }
   - { name: meta, description: The caller and this document. }
 
 paths:
@@ -96,6 +97,80 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    get:
+      operationId: listEvents
+      tags: [events]
+      summary: List the account's events, newest first
+      description: >-
+        Whether or not a webhook took them. With `event` or `include`, a page that is not the last
+        may be short, or empty.
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+        - name: event
+          in: query
+          description: A type, or a glob.
+          schema: { $ref: "#/components/schemas/Name" }
+        - name: eventId
+          in: query
+          schema: { $ref: "#/components/schemas/EventIdQuery" }
+        - name: since
+          in: query
+          description: The earliest `createdAt`.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: until
+          in: query
+          description: Only events created before this.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: include
+          in: query
+          description: Adds the payloads, up to 8 MiB a page.
+          schema: { type: string, enum: [payload] }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/feed:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    get:
+      operationId: readFeed
+      tags: [events]
+      summary: Pull the account's events, oldest first
+      description: >-
+        A reader that keeps its cursor gets each event once, however late it was recorded. 410 if
+        events after the cursor may have been dropped.
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+        - name: events
+          in: query
+          description: A comma list of types or globs. The parameter may be repeated.
+          explode: false
+          schema: { type: array, minItems: 1, items: { type: string } }
+        - name: since
+          in: query
+          description: The earliest `createdAt`. A cursor remembers it.
+          schema: { $ref: "#/components/schemas/Time" }
+      responses:
+        "200":
+          description: A page, with payloads.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/FeedPage" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "410": { $ref: "#/components/responses/Gone" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/deliveries:
@@ -579,10 +654,18 @@ paths:
       summary: Send an event again
       description: >-
         Makes a new delivery with the same event id and body. 409 unless the named delivery is
-        `FAILED` or `SKIPPED`, and when the webhook is disabled or deleted. 503 if its body has not
-        been recorded yet.
+        `FAILED` or `SKIPPED`, or with `force` `DELIVERED`, and when the webhook is disabled or
+        deleted. 503 if its body has not been recorded yet, and 410 if it has been dropped.
       parameters:
         - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                force: { type: [boolean, "null"], default: false }
       responses:
         "201":
           description: The delivery already pending for this webhook and event, else a new one.
@@ -594,6 +677,7 @@ paths:
         "403": { $ref: "#/components/responses/ReadOnly" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "410": { $ref: "#/components/responses/Gone" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -607,9 +691,9 @@ paths:
       tags: [deliveries]
       summary: Resend the unresolved events of a time range
       description: >-
-        Resends up to 100 events that have no delivered or pending delivery, oldest first. Repeat
-        the request with `cursor` until `nextCursor` is null. 409 if the webhook is disabled or
-        deleted.
+        Resends up to 100 events that have no delivered or pending delivery, oldest first, and no
+        test event. Repeat the request with `cursor` until `nextCursor` is null. 409 if the webhook
+        is disabled or deleted.
       parameters:
         - { $ref: "#/components/parameters/IdempotencyKey" }
       requestBody:
@@ -617,6 +701,39 @@ paths:
         content:
           application/json:
             schema: { $ref: "#/components/schemas/NewRecovery" }
+      responses:
+        "202":
+          description: The batch is queued.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Recovery" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/replay:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    post:
+      operationId: replayEvents
+      tags: [events]
+      summary: Send the logged events that the webhook has not had
+      description: >-
+        Sends up to 100 that it takes now, oldest first. Repeat the request with `cursor` until
+        `nextCursor` is null. 409 if the webhook is disabled or deleted.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewReplay" }
       responses:
         "202":
           description: The batch is queued.
@@ -718,6 +835,9 @@ components:
       content: *problem
     Conflict:
       description: The present state does not allow it.
+      content: *problem
+    Gone:
+      description: It is past its retention.
       content: *problem
     TooLarge:
       description: The body is past its limit.
@@ -1040,7 +1160,7 @@ components:
         createdAt: { $ref: "#/components/schemas/Time" }
         contentType: { type: [string, "null"] }
         payload:
-          description: The exact body. Null if it has not been recorded yet.
+          description: The exact body. Null if it has not been recorded yet, or has been dropped.
           type: [string, "null"]
         payloadBase64:
           description: In place of `payload` if the body is not UTF-8, or holds a NUL.
@@ -1066,8 +1186,58 @@ components:
       required: [data, nextCursor, historyAsOf]
       properties:
         data: { type: array, items: { $ref: "#/components/schemas/Delivery" } }
+        unmatched:
+          description: In a search, the newest 100 events with that id which matched no webhook.
+          type: array
+          items: { $ref: "#/components/schemas/LoggedEvent" }
         nextCursor: { $ref: "#/components/schemas/NextCursor" }
         historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    LoggedEvent:
+      type: object
+      required: [id, type, createdAt]
+      properties:
+        id: { $ref: "#/components/schemas/Name" }
+        type: { $ref: "#/components/schemas/Name" }
+        accountId: { $ref: "#/components/schemas/Name" }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        contentType: { type: [string, "null"] }
+        payload:
+          description: The exact body. Null if it has been dropped.
+          type: [string, "null"]
+        payloadBase64:
+          description: In place of `payload` if the body is not UTF-8, or holds a NUL.
+          type: string
+    EventList:
+      type: object
+      required: [data, nextCursor, historyAsOf]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/LoggedEvent" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+        historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    FeedPage:
+      type: object
+      required: [data, nextCursor, hasMore, historyAsOf]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/LoggedEvent" } }
+        nextCursor: { type: string }
+        hasMore: { type: boolean, description: Whether to ask again at once. }
+        historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    WantedEvents:
+      description: Only these types or globs.
+      type: [array, "null"]
+      minItems: 1
+      maxItems: 256
+      items: { $ref: "#/components/schemas/Name" }
+    NewReplay:
+      type: object
+      additionalProperties: false
+      required: [since]
+      properties:
+        since: { $ref: "#/components/schemas/Time" }
+        until: { $ref: "#/components/schemas/TimeOrNull" }
+        events: { $ref: "#/components/schemas/WantedEvents" }
+        includeDelivered: { type: [boolean, "null"], default: false }
+        cursor: { type: [string, "null"] }
     NewRecovery:
       type: object
       additionalProperties: false
@@ -1075,6 +1245,7 @@ components:
       properties:
         since: { $ref: "#/components/schemas/Time" }
         until: { $ref: "#/components/schemas/TimeOrNull" }
+        events: { $ref: "#/components/schemas/WantedEvents" }
         cursor: { type: [string, "null"] }
     Recovery:
       type: object
@@ -1082,7 +1253,7 @@ components:
       properties:
         queued: { type: integer }
         withoutBody:
-          description: Deliveries passed over because their body has not been recorded yet.
+          description: Those passed over because their body is not recorded yet, or has been dropped.
           type: integer
         nextCursor: { $ref: "#/components/schemas/NextCursor" }
     Counts:

@@ -15,13 +15,14 @@ static void record_free(void *record)
 void batch_init(struct batch *batch)
 {
     *batch = (struct batch){g_ptr_array_new_with_free_func(record_free), g_ptr_array_new(),
-                            g_ptr_array_new(), INT64_MAX};
+                            g_ptr_array_new(), g_ptr_array_new(), INT64_MAX};
 }
 
 void batch_clear(struct batch *batch)
 {
     g_ptr_array_unref(batch->results);
     g_ptr_array_unref(batch->bodies);
+    g_ptr_array_unref(batch->events);
     g_ptr_array_unref(batch->records);
 }
 
@@ -62,12 +63,17 @@ static bool is_result(const result_t *result)
            is_time(result->next_attempt_at) && (!result->attempt || is_attempt(result->attempt));
 }
 
+static bool is_body(const body_t *body)
+{
+    return is_id(body->id) && is_text(body->content_type, NAME_MAX_BYTES) &&
+           is_text(body->attributes, SIZE_MAX) && is_text(body->account, NAME_MAX_BYTES) &&
+           is_text(body->event_id, NAME_MAX_BYTES) && is_text(body->event_type, NAME_MAX_BYTES);
+}
+
 static bool is_sound(const Hookfleet__V1__ResultBatch *record)
 {
     for (size_t i = 0; i < record->n_bodies; i++) {
-        if (!is_id(record->bodies[i]->id) ||
-            !is_text(record->bodies[i]->content_type, NAME_MAX_BYTES) ||
-            !is_text(record->bodies[i]->attributes, SIZE_MAX))
+        if (!is_body(record->bodies[i]))
             return false;
     }
     for (size_t i = 0; i < record->n_results; i++) {
@@ -87,7 +93,8 @@ bool batch_add(struct batch *batch, struct span value, int64_t appended_at, GErr
     }
     g_ptr_array_add(batch->records, record);
     for (size_t i = 0; i < record->n_bodies; i++)
-        g_ptr_array_add(batch->bodies, record->bodies[i]);
+        g_ptr_array_add(*record->bodies[i]->account ? batch->events : batch->bodies,
+                        record->bodies[i]);
     for (size_t i = 0; i < record->n_results; i++)
         g_ptr_array_add(batch->results, record->results[i]);
     batch->waiting_since = MIN(batch->waiting_since, appended_at);
@@ -105,14 +112,36 @@ static int result_compare(const void *left, const void *right)
                   (*(result_t *const *)right)->delivery_id.data, ID_BYTES);
 }
 
+static void drop_repeats(GPtrArray *sorted)
+{
+    guint kept = 0;
+    for (guint i = 0; i < sorted->len; i++) {
+        if (kept == 0 || body_compare(&sorted->pdata[kept - 1], &sorted->pdata[i]) != 0)
+            sorted->pdata[kept++] = sorted->pdata[i];
+    }
+    g_ptr_array_set_size(sorted, (gint)kept);
+}
+
 void batch_sort(struct batch *batch)
 {
+    g_ptr_array_sort(batch->events, body_compare);
+    drop_repeats(batch->events);
     g_ptr_array_sort(batch->bodies, body_compare);
     g_ptr_array_sort(batch->results, result_compare);
 }
 
+static bool is_prompt_success(const result_t *result)
+{
+    return result->status == STATUS(DELIVERED) && result->attempt_count == 1 && result->attempt &&
+           result->attempt->http_status && !result->attempt->error &&
+           !*result->attempt->error_detail;
+}
+
 static void merge(result_t *into, const result_t *other)
 {
+    if (is_prompt_success(other) &&
+        (!into->attempt || other->attempt->started_at < into->attempt->started_at))
+        into->attempt = other->attempt;
     if (other->status > into->status ||
         (other->status == into->status && other->reason > into->reason)) {
         into->status = other->status;
@@ -130,18 +159,21 @@ result_t batch_next_delivery(const struct batch *batch, guint *index)
 {
     void **first = &batch->results->pdata[*index];
     result_t merged = *(result_t *)*first;
+    if (!is_prompt_success(&merged))
+        merged.attempt = NULL;
     while (++*index < batch->results->len &&
            result_compare(first, &batch->results->pdata[*index]) == 0)
         merge(&merged, batch->results->pdata[*index]);
     if (merged.status != STATUS(PENDING))
         merged.next_attempt_at = 0;
-    merged.attempt = NULL;
+    if (merged.attempt_count > 1)
+        merged.attempt = NULL;
     return merged;
 }
 
-static void add_day(GArray *days, ProtobufCBinaryData id, bool is_body)
+static void add_day(GArray *days, ProtobufCBinaryData id, bool has_bodies)
 {
-    struct batch_day day = {uuid_instant((const struct uuid *)id.data) / DAY_MS, is_body};
+    struct batch_day day = {uuid_instant((const struct uuid *)id.data) / DAY_MS, has_bodies};
     guint place = days->len;
     while (place > 0 && g_array_index(days, struct batch_day, place - 1).number > day.number)
         place--;
@@ -152,6 +184,8 @@ static void add_day(GArray *days, ProtobufCBinaryData id, bool is_body)
 GArray *batch_days(const struct batch *batch)
 {
     GArray *days = g_array_new(FALSE, FALSE, sizeof(struct batch_day));
+    for (guint i = 0; i < batch->events->len; i++)
+        add_day(days, ((const body_t *)batch->events->pdata[i])->id, true);
     for (guint i = 0; i < batch->bodies->len; i++)
         add_day(days, ((const body_t *)batch->bodies->pdata[i])->id, true);
     for (guint i = 0; i < batch->results->len; i++)

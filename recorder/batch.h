@@ -8,8 +8,9 @@ typedef Hookfleet__V1__Result result_t;
 typedef Hookfleet__V1__Body body_t;
 
 struct batch {
-    GPtrArray *records; /* unpacked; they own what the next two point to */
-    GPtrArray *bodies;
+    GPtrArray *records; /* unpacked; they own what the next three point to */
+    GPtrArray *events;  /* bodies that name their account */
+    GPtrArray *bodies;  /* the others */
     GPtrArray *results;
     int64_t waiting_since; /* when the oldest record was appended */
 };
@@ -23,10 +24,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch_t, batch_clear)
 MUST_CHECK bool batch_add(struct batch *batch, struct span value, int64_t appended_at,
                           GError **error);
 
-/* Sorts bodies and results by id, so that two writers lock rows in one order. */
+/* Sorts each list by id, so that two writers lock rows in one order, and drops repeated events. */
 void batch_sort(struct batch *batch);
 
-/* Merges the sorted results of the delivery at `*index`, and moves `*index` past them. */
+/* Merges the sorted results of the delivery at `*index`, and moves `*index` past them. The result
+ * has an attempt only if the delivery succeeded at once. */
 result_t batch_next_delivery(const struct batch *batch, guint *index);
 
 struct batch_day {

@@ -3,6 +3,7 @@
 
 #include "common/process/role.h"
 
-#define RECORDER_SETTINGS (USES_KAFKA | USES(OPS_LISTEN) | USES(DATABASE_URL) | USES(RETENTION))
+#define RECORDER_SETTINGS \
+    (USES_KAFKA | USES(OPS_LISTEN) | USES(DATABASE_URL) | USES(RETENTION) | USES(PAYLOAD_RETENTION))
 
 extern const struct role_type recorder_role;

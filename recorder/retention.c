@@ -54,64 +54,85 @@ static bool sweep_lost(Retention *retention, GError **error)
     return true;
 }
 
-/* Holds for a row of `days` that can go, with RETENTION as $1. Age is measured up to where history
- * is complete, and later for a day that was recorded late, so a fleet that trails loses nothing. */
-#define DAY_IS_DONE \
+/* Holds for a row of `days` that is past a retention of $1. Age is measured up to where history is
+ * complete, and later for a day that was recorded late, so a fleet that trails loses nothing. */
+#define DAY_IS_OLD \
     "dropped_at IS NULL AND coalesce(kept_from, (day + 1)::timestamp AT TIME ZONE 'UTC') <= (" \
-    " SELECT least(min(as_of), now()) FROM hookfleet.history_progress) - $1::bigint * interval '1 ms'" \
-    " AND NOT EXISTS (SELECT FROM hookfleet.deliveries WHERE status = 'PENDING'" \
-    " AND id >= hookfleet.id_floor(day::timestamp AT TIME ZONE 'UTC')" \
-    " AND id < hookfleet.id_floor((day + 1)::timestamp AT TIME ZONE 'UTC'))"
+    " SELECT least(min(as_of), now()) FROM hookfleet.history_progress) - $1::bigint * interval '1 ms'"
 
-/* With history locked, no pending row can slip in between the check and the drop. Every writer
- * queues while the lock waits for a reader, so it soon gives way, and before PostgreSQL would look
- * for a deadlock. */
-static bool claim_day(const Retention *retention, const char *day, bool *claimed, GError **error)
-{
-    struct db *db = retention->db;
-    if (!db_script(db,
-                   "SET LOCAL lock_timeout = '250ms';"
-                   "LOCK ONLY hookfleet.bodies, ONLY hookfleet.deliveries, ONLY hookfleet.attempts",
-                   error))
-        return false;
-    g_autoptr(PGresult) marked = db_query(db, error,
-                                          "UPDATE hookfleet.days SET dropped_at = now()"
-                                          " WHERE day = $2 AND " DAY_IS_DONE " RETURNING 1",
-                                          db_int(retention->settings->retention), db_text(day));
-    *claimed = marked && PQntuples(marked) > 0;
-    return marked != NULL;
-}
+#define DAY_IS_DONE \
+    DAY_IS_OLD " AND NOT EXISTS (SELECT FROM hookfleet.deliveries WHERE status = 'PENDING'" \
+               " AND id >= hookfleet.id_floor(day::timestamp AT TIME ZONE 'UTC')" \
+               " AND id < hookfleet.id_floor((day + 1)::timestamp AT TIME ZONE 'UTC'))"
 
-/* `day` is YYYYMMDD. */
-static bool drop_day(const Retention *retention, const char *day, GError **error)
+/* A pending delivery carries its own body. One that comes late moves kept_from. */
+#define BODIES_ARE_DONE DAY_IS_OLD " AND (emptied_at IS NULL OR emptied_at < kept_from)"
+
+#define FIND_DAYS(condition) \
+    "SELECT to_char(day, 'YYYY-MM-DD') FROM hookfleet.days WHERE " condition " ORDER BY day"
+#define MARK_DAY(column, condition) \
+    "UPDATE hookfleet.days SET " column " = now() WHERE day = $2 AND " condition " RETURNING 1"
+
+/* What goes by the day. A trigger on the mark does the removing. */
+struct removal {
+    const char *what;
+    const char *find_sql;
+    const char *lock_sql; /* so that no row can slip in between the check and the removal */
+    const char *mark_sql;
+};
+
+static const struct removal whole_days = {
+    "history",
+    FIND_DAYS(DAY_IS_DONE),
+    "LOCK ONLY hookfleet.events, ONLY hookfleet.packs, ONLY hookfleet.loose_bodies,"
+    " ONLY hookfleet.deliveries, ONLY hookfleet.separate_attempts",
+    MARK_DAY("dropped_at", DAY_IS_DONE),
+};
+
+static const struct removal bodies = {
+    "bodies",
+    FIND_DAYS(BODIES_ARE_DONE),
+    "LOCK ONLY hookfleet.packs, ONLY hookfleet.loose_bodies",
+    MARK_DAY("emptied_at", BODIES_ARE_DONE),
+};
+
+/* Every writer queues while the lock waits for a reader, so it soon gives way, and before
+ * PostgreSQL would look for a deadlock. */
+static bool remove_day(struct db *db, const struct removal *removal, int64_t age, const char *day,
+                       GError **error)
 {
-    struct db *db = retention->db;
-    g_autofree char *drop = g_strdup_printf("DROP TABLE IF EXISTS hookfleet.bodies_%s,"
-                                            " hookfleet.deliveries_%s, hookfleet.attempts_%s",
-                                            day, day, day);
-    bool claimed = false;
-    if (!db_begin(db, error) || !claim_day(retention, day, &claimed, error) ||
-        (claimed && !db_script(db, drop, error)) || !db_commit(db, error)) {
+    g_autoptr(PGresult) marked = NULL;
+    if (db_begin(db, error) && db_script(db, "SET LOCAL lock_timeout = '250ms'", error) &&
+        db_script(db, removal->lock_sql, error))
+        marked = db_query(db, error, removal->mark_sql, db_int(age), db_text(day));
+    if (!marked || !db_commit(db, error)) {
         db_rollback(db);
         return false;
     }
-    if (claimed)
-        log_info("dropped the history of %.4s-%.2s-%.2s", day, day + 4, day + 6);
+    if (PQntuples(marked) > 0)
+        log_info("dropped the %s of %s", removal->what, day);
     return true;
+}
+
+static bool remove_old(Retention *retention, const struct removal *removal, int64_t age,
+                       GError **error)
+{
+    g_autoptr(PGresult) days = db_query(retention->db, error, removal->find_sql, db_int(age));
+    for (int row = 0; days && row < PQntuples(days) && !retention->stopping; row++) {
+        g_autoptr(GError) problem = NULL;
+        if (!remove_day(retention->db, removal, age, db_get_text(days, row, 0), &problem))
+            log_warn("an old day of %s stays until the next pass: %s", removal->what,
+                     problem->message);
+    }
+    return days != NULL;
 }
 
 static bool drop_old_days(Retention *retention, GError **error)
 {
-    g_autoptr(PGresult) days = db_query(
-        retention->db, error,
-        "SELECT to_char(day, 'YYYYMMDD') FROM hookfleet.days WHERE " DAY_IS_DONE " ORDER BY day",
-        db_int(retention->settings->retention));
-    for (int row = 0; days && row < PQntuples(days) && !retention->stopping; row++) {
-        g_autoptr(GError) problem = NULL;
-        if (!drop_day(retention, db_get_text(days, row, 0), &problem))
-            log_warn("an old day of history stays until the next pass: %s", problem->message);
-    }
-    return days != NULL;
+    const struct settings *settings = retention->settings;
+    return remove_old(retention, &whole_days, settings->retention, error) &&
+           (!settings->payload_retention ||
+            remove_old(retention, &bodies, settings->payload_retention, error));
 }
 
 static gpointer run_passes(gpointer data)

@@ -2,9 +2,14 @@
 
 #include "common/base/clock.h"
 #include "common/db/array.h"
+#include "recorder/event_store.h"
 
 #define CAREFUL_MS (30 * SECOND_MS)
-#define MAX_COLUMNS 10
+#define MAX_COLUMNS 14
+
+#define ATTEMPTS \
+    "hookfleet.separate_attempts (delivery_id, started_at, number, duration_ms, http_status," \
+    " error, error_detail, response_snippet)"
 
 /* One statement's rows, a column to an array. */
 struct table {
@@ -32,13 +37,26 @@ static void fill_bodies(struct db_array *columns, const struct batch *batch)
 }
 
 static const struct table bodies = {
-    "INSERT INTO hookfleet.bodies (id, content_type, body, attributes)"
+    "INSERT INTO hookfleet.loose_bodies (id, content_type, body, attributes)"
     " SELECT unnest($1::uuid[]), unnest($2::text[]), unnest($3::bytea[]), unnest($4::text[])"
     " ON CONFLICT DO NOTHING",
     {DB_UUID, DB_TEXT, DB_BYTEA, DB_TEXT},
     fill_bodies,
-    "COPY hookfleet.bodies (id, content_type, body, attributes) FROM STDIN (FORMAT binary)",
+    "COPY hookfleet.loose_bodies (id, content_type, body, attributes) FROM STDIN (FORMAT binary)",
 };
+
+static void add_inner_attempt(struct db_array *columns, const Hookfleet__V1__Attempt *attempt)
+{
+    if (!attempt) {
+        for (int i = 0; i < 4; i++)
+            db_array_add(&columns[i], span_of(NULL, 0));
+        return;
+    }
+    db_array_add_time(&columns[0], attempt->started_at);
+    db_array_add_int(&columns[1], attempt->duration_ms);
+    db_array_add_int(&columns[2], attempt->http_status);
+    db_array_add(&columns[3], or_null(span_of_binary(attempt->response_snippet)));
+}
 
 static void fill_deliveries(struct db_array *columns, const struct batch *batch)
 {
@@ -54,20 +72,30 @@ static void fill_deliveries(struct db_array *columns, const struct batch *batch)
         db_array_add_int(&columns[7], row.attempt_count);
         db_array_add(&columns[8], span_of_text(row.event_id));
         db_array_add(&columns[9], span_of_text(row.event_type));
+        add_inner_attempt(&columns[10], row.attempt);
     }
 }
 
-/* Enumerations come as protobuf's numbers. An index of 0 gives NULL. */
+/* Enumerations come as protobuf's numbers. An index of 0 gives NULL.
+ *
+ * A row that holds an attempt is DELIVERED, so a second attempt that comes to go inside it, as
+ * after a crash, changes nothing. It is stored apart. */
 static const struct table deliveries = {
-    "INSERT INTO hookfleet.deliveries AS old (id, webhook_id, body_id, resend_of, next_attempt_at,"
-    " status, reason, attempt_count, event_id, event_type)"
+    "WITH written AS (INSERT INTO hookfleet.deliveries AS old (id, webhook_id, body_id, resend_of, next_attempt_at,"
+    " status, reason, attempt_count, event_id, event_type, attempt_started_at,"
+    " attempt_duration_ms, attempt_http_status, attempt_snippet)"
     " SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::uuid[]),"
     " unnest($5::timestamptz[]),"
     " ('{PENDING,SKIPPED,FAILED,DELIVERED}'::hookfleet.status[])[unnest($6::int8[]) + 1],"
     " ('{lost,expired,exhausted,blocked,refused,disabled,deleted}'::hookfleet.reason[])"
     "  [unnest($7::int8[])],"
-    " unnest($8::int8[]), unnest($9::text[]), unnest($10::text[])"
+    " unnest($8::int8[]), unnest($9::text[]), unnest($10::text[]), unnest($11::timestamptz[]),"
+    " unnest($12::int4[]), unnest($13::int4[]), unnest($14::bytea[])"
     " ON CONFLICT (id) DO UPDATE SET"
+    " attempt_started_at = coalesce(old.attempt_started_at, excluded.attempt_started_at),"
+    " attempt_duration_ms = coalesce(old.attempt_duration_ms, excluded.attempt_duration_ms),"
+    " attempt_http_status = coalesce(old.attempt_http_status, excluded.attempt_http_status),"
+    " attempt_snippet = coalesce(old.attempt_snippet, excluded.attempt_snippet),"
     " status = greatest(old.status, excluded.status),"
     " reason = CASE WHEN excluded.status > old.status THEN excluded.reason"
     "  WHEN excluded.status < old.status THEN old.reason"
@@ -79,40 +107,48 @@ static const struct table deliveries = {
     " WHERE excluded.status > old.status OR excluded.attempt_count > old.attempt_count"
     "  OR excluded.status = old.status AND (excluded.reason > old.reason"
     "   OR excluded.attempt_count = old.attempt_count"
-    "   AND excluded.next_attempt_at > coalesce(old.next_attempt_at, '-infinity'))",
+    "   AND excluded.next_attempt_at > coalesce(old.next_attempt_at, '-infinity'))"
+    " RETURNING id)"
+    " INSERT INTO " ATTEMPTS
+    " SELECT id, started_at, 1, duration_ms, http_status, NULL, NULL, snippet"
+    " FROM unnest($1, $11, $12, $13, $14) AS new (id, started_at, duration_ms, http_status, snippet)"
+    " WHERE started_at IS NOT NULL AND (SELECT count(*) FROM written) < cardinality($1)"
+    " AND id NOT IN (SELECT id FROM written) ON CONFLICT DO NOTHING",
     {DB_UUID, DB_UUID, DB_UUID, DB_UUID, DB_TIMESTAMPTZ, DB_INT8, DB_INT8, DB_INT8, DB_TEXT,
-     DB_TEXT},
+     DB_TEXT, DB_TIMESTAMPTZ, DB_INT4, DB_INT4, DB_BYTEA},
     fill_deliveries,
     NULL,
 };
 
 static const char *const error_names[] = {NULL, "timeout", "dns", "network", "tls", "blocked"};
 
-static void fill_attempts(struct db_array *columns, const struct batch *batch)
+static void add_attempt(struct db_array *columns, const result_t *result)
 {
-    const GPtrArray *results = batch->results;
-    for (guint i = 0; i < results->len; i++) {
-        const result_t *result = results->pdata[i];
-        const Hookfleet__V1__Attempt *attempt = result->attempt;
-        if (!attempt)
-            continue;
-        db_array_add(&columns[0], span_of_binary(result->delivery_id));
-        db_array_add_time(&columns[1], attempt->started_at);
-        db_array_add_int(&columns[2], result->attempt_count);
-        db_array_add_int(&columns[3], attempt->duration_ms);
-        if (attempt->http_status)
-            db_array_add_int(&columns[4], attempt->http_status);
-        else
-            db_array_add(&columns[4], span_of(NULL, 0));
-        db_array_add(&columns[5], span_of_text(error_names[attempt->error]));
-        db_array_add(&columns[6], or_null(span_of_text(attempt->error_detail)));
-        db_array_add(&columns[7], or_null(span_of_binary(attempt->response_snippet)));
-    }
+    const Hookfleet__V1__Attempt *attempt = result->attempt;
+    db_array_add(&columns[0], span_of_binary(result->delivery_id));
+    db_array_add_time(&columns[1], attempt->started_at);
+    db_array_add_int(&columns[2], result->attempt_count);
+    db_array_add_int(&columns[3], attempt->duration_ms);
+    if (attempt->http_status)
+        db_array_add_int(&columns[4], attempt->http_status);
+    else
+        db_array_add(&columns[4], span_of(NULL, 0));
+    db_array_add(&columns[5], span_of_text(error_names[attempt->error]));
+    db_array_add(&columns[6], or_null(span_of_text(attempt->error_detail)));
+    db_array_add(&columns[7], or_null(span_of_binary(attempt->response_snippet)));
 }
 
-#define ATTEMPTS \
-    "hookfleet.attempts (delivery_id, started_at, number, duration_ms, http_status, error," \
-    " error_detail, response_snippet)"
+static void fill_attempts(struct db_array *columns, const struct batch *batch)
+{
+    for (guint i = 0, end = 0; i < batch->results->len;) {
+        const Hookfleet__V1__Attempt *inner = batch_next_delivery(batch, &end).attempt;
+        for (; i < end; i++) {
+            const result_t *result = batch->results->pdata[i];
+            if (result->attempt && result->attempt != inner)
+                add_attempt(columns, result);
+        }
+    }
+}
 
 static const struct table attempts = {
     "INSERT INTO " ATTEMPTS
@@ -143,8 +179,8 @@ static const struct table days = {
     NULL,
 };
 
-static bool write_table(const struct store *store, struct db *db, const struct table *table,
-                        const struct batch *batch, GError **error)
+static bool write_table(struct db *db, const struct table *table, const struct batch *batch,
+                        bool expects_repeats, GError **error)
 {
     struct db_array columns[MAX_COLUMNS] = {0};
     struct db_param params[MAX_COLUMNS];
@@ -154,7 +190,7 @@ static bool write_table(const struct store *store, struct db *db, const struct t
     table->fill(columns, batch);
     for (size_t i = 0; i < count; i++)
         params[i] = db_array_param(&columns[i]);
-    bool may_copy = table->copy && clock_steady() >= store->careful_until;
+    bool may_copy = table->copy && !expects_repeats;
     bool written = columns[0].count == 0 ||
                    (may_copy ? db_array_copy(db, table->copy, columns, count, error)
                              : db_execute_params(db, table->sql, params, count, error));
@@ -166,15 +202,16 @@ static bool write_table(const struct store *store, struct db *db, const struct t
 bool store_write(struct store *store, struct db *db, struct batch *batch, GError **error)
 {
     batch_sort(batch);
-    const struct table *tables[] = {&days, &bodies, &deliveries, &attempts};
+    bool expects_repeats = clock_steady() < store->careful_until;
     g_autoptr(GError) failure = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        if (write_table(store, db, tables[i], batch, &failure))
-            continue;
-        if (error_is(failure, ERROR_CONFLICT))
-            store->careful_until = clock_steady() + CAREFUL_MS;
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
-    return true;
+    if (write_table(db, &days, batch, expects_repeats, &failure) &&
+        event_store_write(db, batch->events, expects_repeats, &failure) &&
+        write_table(db, &bodies, batch, expects_repeats, &failure) &&
+        write_table(db, &deliveries, batch, expects_repeats, &failure) &&
+        write_table(db, &attempts, batch, expects_repeats, &failure))
+        return true;
+    if (error_is(failure, ERROR_CONFLICT))
+        store->careful_until = clock_steady() + CAREFUL_MS;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
 }

@@ -3,16 +3,9 @@
 
 #include "api/page.h"
 #include "api/query.h"
-#include "api/store/history.h"
+#include "api/store/event_log.h"
 #include "api/store/webhooks.h"
 #include "common/rules/mask.h"
-
-static void show_payload(json_object *item, const PGresult *bodies, int row)
-{
-    g_autoptr(GBytes) stored = db_get_bytes(bodies, row, BODY_BYTES);
-    json_set_text(item, "contentType", db_get_text(bodies, row, BODY_CONTENT_TYPE));
-    json_set_bytes(item, "payload", span_of_bytes(stored));
-}
 
 static bool read_statuses(const struct call *call, unsigned *statuses, GError **error)
 {
@@ -53,7 +46,7 @@ static bool show_page(struct call *call, struct found *found, bool with_payload,
         json_object *item = page_add_item(items);
         history_show(item, found->rows, row);
         if (bodies)
-            show_payload(item, bodies, row);
+            history_show_payload(item, bodies, row);
     }
     return true;
 }
@@ -146,7 +139,7 @@ bool deliveries_read(struct call *call, GError **error)
     if (!body)
         return false;
     history_show(call->answer, found.rows, 0);
-    show_payload(call->answer, body, 0);
+    history_show_payload(call->answer, body, 0);
     return show_attempts(call, &webhook, db_get_text(found.rows, 0, DELIVERY_ID), error);
 }
 
@@ -154,6 +147,22 @@ static void show_with_account(json_object *item, const PGresult *deliveries, int
 {
     history_show(item, deliveries, row);
     json_set_text(item, "accountId", db_get_text(deliveries, row, DELIVERY_EXTRA));
+}
+
+static bool show_unmatched(struct call *call, struct event_ids event, GError **error)
+{
+    g_autoptr(PGresult) events =
+        event_log_find_unmatched(call->db, call->caller.account, event, error);
+    if (!events)
+        return false;
+    json_object *items = json_object_new_array();
+    json_object_object_add(call->answer, "unmatched", items);
+    for (int row = 0; row < PQntuples(events); row++) {
+        json_object *item = page_add_item(items);
+        event_log_show(item, events, row);
+        json_set_text(item, "accountId", db_get_text(events, row, EVENT_ACCOUNT));
+    }
+    return true;
 }
 
 bool deliveries_trace(struct call *call, GError **error)
@@ -169,5 +178,6 @@ bool deliveries_trace(struct call *call, GError **error)
     struct event_ids event = {event_id.given.text, event_id.decoded.text};
     g_autoptr(PGresult) rows =
         history_trace(call->db, call->caller.account, event, &page.before, page.limit + 1, error);
-    return rows && page_answer_rows(call, rows, page.limit, show_with_account);
+    return rows && page_answer_rows(call, rows, page.limit, show_with_account) &&
+           show_unmatched(call, event, error);
 }

@@ -16,6 +16,8 @@ route_handler webhooks_create, webhooks_list, webhooks_read, webhooks_change, we
     webhooks_rotate;
 route_handler deliveries_list, deliveries_read, deliveries_trace;
 route_handler sending_test, sending_resend, sending_recover;
+route_handler log_list, log_feed;
+route_handler replay_events;
 route_handler stats_read;
 
 /* Makes a key and puts it in the answer as `apiKey`. Returns its row, which starts with its id. */

@@ -2,20 +2,12 @@
  * each other's deliveries. */
 #include "api/routes/routes.h"
 
+#include "api/rules/sweep.h"
 #include "api/store/history.h"
 #include "api/store/queue.h"
 #include "common/base/text.h"
 
-#include <inttypes.h>
-
 #define RECOVER_BATCH 100
-
-static bool check_enabled(const struct webhook_state *webhook, GError **error)
-{
-    if (webhook->deleted)
-        return refuse(error, 409, "the webhook has been deleted");
-    return webhook->enabled || refuse(error, 409, "the webhook is disabled; enable it first");
-}
 
 static bool show_new(struct call *call, const struct webhook_state *webhook, const struct uuid *id,
                      GError **error)
@@ -52,7 +44,7 @@ bool sending_test(struct call *call, GError **error)
         return false;
     if (!name_check("type", span_of_text(type), error))
         return refusal_blame(error, "type");
-    if (!check_enabled(&webhook, error) || !queue_open(call, &now, error))
+    if (!queue_check_enabled(&webhook, error) || !queue_open(call, &now, error))
         return false;
 
     struct new_delivery delivery = {
@@ -86,6 +78,8 @@ static bool resend(struct call *call, const struct webhook_state *webhook, struc
     g_autoptr(PGresult) body = history_read_bodies(call, original, error);
     if (!body || !queue_open(call, &now, error))
         return false;
+    if (db_get_bool(body, 0, BODY_IS_DROPPED))
+        return refuse(error, 410, "the event's body is past its retention, and has been dropped");
     if (!db_get_text(body, 0, BODY_CONTENT_TYPE))
         return refuse(error, 503, "the event's body has not been recorded yet; try again shortly");
     struct uuid id = uuid_random(now);
@@ -97,17 +91,21 @@ bool sending_resend(struct call *call, GError **error)
 {
     struct webhook_state webhook;
     g_auto(found_t) original = {0};
+    bool force = false;
     if (!webhook_find_state(call, LOCKED, &webhook, error) ||
-        !history_find(call->db, &webhook.id, call->ids[1], &original, error))
+        !history_find(call->db, &webhook.id, call->ids[1], &original, error) ||
+        !input_bool(call->body, "force", &force, error))
         return false;
     const char *status = db_get_text(original.rows, 0, DELIVERY_STATUS);
-    if (!(history_status_named(status) & IS_RESENDABLE))
-        return refuse(error, 409, "the delivery is %s; only FAILED and SKIPPED ones can be resent",
-                      status);
+    if (!(history_status_named(status) & (IS_RESENDABLE | (force ? IS_DELIVERED : 0))))
+        return refuse(
+            error, 409,
+            "the delivery is %s; only FAILED and SKIPPED ones can be resent, and with \"force\" DELIVERED ones",
+            status);
 
     g_auto(found_t) pending = {0};
-    if (!check_enabled(&webhook, error) ||
-        !input_allow(call->body, (const char *[]){NULL}, error) ||
+    if (!queue_check_enabled(&webhook, error) ||
+        !input_allow(call->body, (const char *[]){"force", NULL}, error) ||
         !history_find_pending(call->db, &original, &pending, error))
         return false;
     if (pending.count == 0)
@@ -116,40 +114,8 @@ bool sending_resend(struct call *call, GError **error)
     return true;
 }
 
-/* A cursor is the last id examined and the time the recovery began. With that time a recovery
- * passes over its own resends, so it ends, and sends an event once, even if they fail at once. */
-static bool read_cursor(const char *cursor, struct search *search, GError **error)
-{
-    g_auto(GStrv) parts = g_strsplit(cursor, ".", 2);
-    return (g_strv_length(parts) == 2 && uuid_parse(parts[0], &search->after) &&
-            g_ascii_string_to_signed(parts[1], 10, 1, G_MAXINT64 - 1, &search->resent_since,
-                                     NULL)) ||
-           refuse_field(error, "cursor", "must be the nextCursor of an earlier answer");
-}
-
-static bool read_recovery(json_object *request, struct search *search, GError **error)
-{
-    int64_t since = 0;
-    int64_t until = INT64_MAX;
-    const char *cursor = NULL;
-    if (!input_allow(request, (const char *[]){"since", "until", "cursor", NULL}, error) ||
-        !input_time(request, "since", &since, error) ||
-        !input_time(request, "until", &until, error) ||
-        !input_text(request, "cursor", NAME_MAX_BYTES, &cursor, error))
-        return false;
-    if (!input_member(request, "since"))
-        return refuse_field(error, "since", "is required");
-    if (until < since)
-        return refuse_field(error, "until", "is before since");
-    search->after = uuid_floor(since);
-    if (cursor && !read_cursor(cursor, search, error))
-        return false;
-    search->before = uuid_floor(MIN(until, search->resent_since + 1));
-    return true;
-}
-
 static bool recover(struct call *call, const struct webhook_state *webhook, struct found *found,
-                    int64_t began, GError **error)
+                    const struct sweep *sweep, GError **error)
 {
     int64_t now = 0;
     g_autoptr(PGresult) bodies = history_read_bodies(call, found, error);
@@ -164,27 +130,31 @@ static bool recover(struct call *call, const struct webhook_state *webhook, stru
                  !queue_again(call, webhook, uuid_random(now), found->rows, bodies, row, error))
             return false;
     }
-    g_autofree char *cursor =
-        found->next ? g_strdup_printf("%s.%" PRId64, found->next, began) : NULL;
-    json_set_int(call->answer, "queued", g_hash_table_size(queued));
-    json_set_int(call->answer, "withoutBody", without_body);
-    json_set_text(call->answer, "nextCursor", cursor);
+    sweep_show(call->answer, sweep, found->next, g_hash_table_size(queued), without_body);
     return true;
 }
 
 bool sending_recover(struct call *call, GError **error)
 {
     struct webhook_state webhook;
-    if (!webhook_find_state(call, LOCKED, &webhook, error))
+    g_auto(sweep_t) sweep = {0};
+    if (!webhook_find_state(call, LOCKED, &webhook, error) ||
+        !input_allow(call->body, (const char *[]){"since", "until", "events", "cursor", NULL},
+                     error) ||
+        !sweep_read(call->body, clock_now(), &sweep, error) ||
+        !queue_check_enabled(&webhook, error))
         return false;
     struct search search = {.webhook = webhook.id,
                             .statuses = IS_RESENDABLE,
+                            .after = sweep.after,
+                            .before = sweep.before,
                             .unresolved = true,
-                            .resent_since = clock_now(),
+                            .resent_since = sweep.began,
+                            .types = sweep.types,
+                            .skips_tests = true,
                             .oldest_first = true,
                             .limit = RECOVER_BATCH};
     g_auto(found_t) found = {0};
-    return read_recovery(call->body, &search, error) && check_enabled(&webhook, error) &&
-           history_search(call->db, &search, &found, error) &&
-           recover(call, &webhook, &found, search.resent_since, error);
+    return history_search(call->db, &search, &found, error) &&
+           recover(call, &webhook, &found, &sweep, error);
 }

@@ -1,5 +1,7 @@
 #include "api/store/history.h"
 
+#include "api/rules/type_patterns.h"
+#include "api/store/same_event.h"
 #include "common/db/array.h"
 
 /* How many failed or skipped deliveries one search looks at for unresolved ones. */
@@ -9,14 +11,8 @@
     "d.id, d.webhook_id, d.body_id, d.event_id, d.event_type, d.status, d.reason," \
     " d.attempt_count, hookfleet.unix_ms(d.next_attempt_at), d.resend_of"
 
-/* The deliveries of d's event to d's webhook, as `other`. Emitters often use an order's id for each
- * of its events, so the type counts too, and so does a CloudEvent's source where both have one.
- * OFFSET 0 keeps the planner off the index of types. */
-#define SAME_EVENT \
-    " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id" \
-    "  AND webhook_id = d.webhook_id OFFSET 0) other WHERE other.event_type = d.event_type" \
-    " AND (other.body_id = d.body_id OR (hookfleet.event_source(other.body_id)" \
-    "  <> hookfleet.event_source(d.body_id)) IS NOT TRUE)"
+/* The API's own deliveries, of an event whose id is as sending_test() makes it. */
+#define IS_TEST "(body_id = id AND event_id ~ '^test_[0-9a-f-]{36}$')"
 
 static const char *const status_names[] = {"PENDING", "SKIPPED", "FAILED", "DELIVERED"};
 
@@ -29,7 +25,7 @@ unsigned history_status_named(const char *name)
     return 0;
 }
 
-static char *status_array(unsigned statuses)
+char *history_status_array(unsigned statuses)
 {
     GString *array = g_string_new("{");
     for (unsigned i = 0; i < G_N_ELEMENTS(status_names); i++) {
@@ -42,6 +38,23 @@ static char *status_array(unsigned statuses)
 void found_clear(struct found *found)
 {
     PQclear(found->rows);
+}
+
+bool found_count_page(struct found *found, int limit, int most)
+{
+    if (!found->rows)
+        return false;
+    int rows = PQntuples(found->rows);
+    int last_column = PQnfields(found->rows) - 1;
+    found->count = MIN(rows, limit);
+    found->next = NULL;
+    if (rows > limit) {
+        found->next = db_get_text(found->rows, limit - 1, DELIVERY_ID);
+    } else if (rows > 0 && db_get_int(found->rows, rows - 1, last_column) == most) {
+        found->next = db_get_text(found->rows, rows - 1, DELIVERY_ID);
+        found->count -= !db_get_bool(found->rows, rows - 1, last_column - 1);
+    }
+    return true;
 }
 
 bool history_prefer_indexes(struct db *db, GError **error)
@@ -57,11 +70,11 @@ static char *source_sql(const struct search *search, const char *direction)
 {
     if (search->event.one)
         return g_strdup("(SELECT * FROM hookfleet.deliveries"
-                        "  WHERE event_id IN ($2, $11) AND webhook_id = $1 OFFSET 0) d");
+                        "  WHERE event_id IN ($8, $11) AND webhook_id = $1 OFFSET 0) d");
     bool by_type = search->event_type && search->statuses == IS_ANY && !search->unresolved;
     return g_strdup_printf(
         "%s (SELECT * FROM hookfleet.deliveries WHERE webhook_id = ANY(ARRAY[$1::uuid])"
-        " %s AND ($3::text IS NULL OR event_type = $3) AND id > $5 AND id < $6"
+        " %s AND ($9::text IS NULL OR event_type = $9) AND id > $5 AND id < $6"
         " ORDER BY webhook_id %s, id %s LIMIT $7) d",
         by_type ? "" : "unnest($4::hookfleet.status[]) wanted, LATERAL",
         by_type ? "" : "AND status = wanted", direction, direction);
@@ -74,47 +87,36 @@ static char *search_sql(const struct search *search)
     const char *direction = search->oldest_first ? "ASC" : "DESC";
     g_autofree char *source = source_sql(search, direction);
     return g_strdup_printf(
-        "SELECT " COLUMNS ", matches, position FROM ("
-        " SELECT *, NOT $8 OR NOT EXISTS ("
-        "  SELECT FROM" SAME_EVENT "  AND (other.status::text IN ('PENDING', 'DELIVERED')"
-        "       OR other.resend_of IS NOT NULL AND other.id >= $9) OFFSET 0) AS matches"
-        " FROM ("
-        "  SELECT d.*, row_number() OVER (ORDER BY id %s) AS position FROM %s"
-        "  WHERE ($2::text IS NULL OR event_id IN ($2, $11))"
-        "  AND ($3::text IS NULL OR event_type = $3)"
-        "  AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
-        "  ORDER BY id %s LIMIT $7) d ORDER BY id %s OFFSET 0"
-        ") d WHERE matches OR position = $7 ORDER BY id %s LIMIT $10",
-        direction, source, direction, direction, direction);
+        "WITH found AS (SELECT d.* FROM %s"
+        " WHERE ($8::text IS NULL OR event_id IN ($8, $11))"
+        " AND ($9::text IS NULL OR event_type = $9)"
+        " AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
+        " ORDER BY id %s LIMIT $7)" AS_CANDIDATES "SELECT " COLUMNS ", matches, position FROM ("
+        " SELECT *, $2 IS NULL OR " TYPE_MATCHES(
+            "$12") " AND NOT ($13 AND " IS_TEST ")"
+                   "  AND NOT" IS_SETTLED " AS matches"
+                   " FROM (SELECT *, row_number() OVER (ORDER BY id %s) AS position FROM candidates"
+                   "  ORDER BY id %s OFFSET 0) d ORDER BY id %s OFFSET 0"
+                   ") d WHERE matches OR position = $7 ORDER BY id %s LIMIT $10",
+        source, direction, direction, direction, direction, direction);
 }
 
 bool history_search(struct db *db, const struct search *search, struct found *found, GError **error)
 {
     g_autofree char *sql = search_sql(search);
     g_autofree char *statuses =
-        status_array(search->statuses & (search->unresolved ? IS_RESENDABLE : IS_ANY));
+        history_status_array(search->statuses & (search->unresolved ? IS_RESENDABLE : IS_ANY));
     struct uuid resent = uuid_floor(search->resent_since ? search->resent_since : INT64_MAX);
     if (!history_prefer_indexes(db, error))
         return false;
-    found->rows = db_query(db, error, sql, db_uuid(&search->webhook), db_text(search->event.one),
-                           db_text(search->event_type), db_text(statuses), db_uuid(&search->after),
-                           db_uuid(&search->before),
-                           db_int(search->unresolved ? MOST_EXAMINED : search->limit + 1),
-                           db_bool(search->unresolved), db_uuid(&resent), db_int(search->limit + 1),
-                           db_text(search->event.other));
-    if (!found->rows)
-        return false;
-
-    int rows = PQntuples(found->rows);
-    found->count = MIN(rows, search->limit);
-    found->next = NULL;
-    if (rows > search->limit) {
-        found->next = db_get_text(found->rows, search->limit - 1, DELIVERY_ID);
-    } else if (rows > 0 && db_get_int(found->rows, rows - 1, DELIVERY_EXTRA + 1) == MOST_EXAMINED) {
-        found->next = db_get_text(found->rows, rows - 1, DELIVERY_ID);
-        found->count -= !db_get_bool(found->rows, rows - 1, DELIVERY_EXTRA);
-    }
-    return true;
+    found->rows = db_query(
+        db, error, sql, db_uuid(&search->webhook),
+        db_text(search->unresolved ? "{PENDING,DELIVERED}" : NULL), db_uuid(&resent),
+        db_text(statuses), db_uuid(&search->after), db_uuid(&search->before),
+        db_int(search->unresolved ? MOST_EXAMINED : search->limit + 1), db_text(search->event.one),
+        db_text(search->event_type), db_int(search->limit + 1), db_text(search->event.other),
+        db_text(search->types), db_bool(search->skips_tests));
+    return found_count_page(found, search->limit, MOST_EXAMINED);
 }
 
 bool history_find(struct db *db, const struct uuid *webhook, const char *id, struct found *found,
@@ -137,12 +139,15 @@ bool history_find_pending(struct db *db, const struct found *original, struct fo
 {
     if (!history_prefer_indexes(db, error))
         return false;
-    pending->rows = db_query(db, error,
-                             "SELECT " COLUMNS " FROM ("
-                             " SELECT found.* FROM hookfleet.deliveries d, LATERAL ("
-                             "  SELECT * FROM" SAME_EVENT " AND other.status = 'PENDING') found"
-                             " WHERE d.id = $1) d ORDER BY id DESC LIMIT 1",
-                             db_text(db_get_text(original->rows, 0, DELIVERY_ID)));
+    pending->rows =
+        db_query(db, error,
+                 "SELECT " COLUMNS " FROM ("
+                 " SELECT found.* FROM hookfleet.deliveries d, LATERAL ("
+                 "  SELECT * FROM" SAME_EVENT(
+                     "status::text = 'PENDING'") ") found"
+                                                 " WHERE d.id = $2) d ORDER BY id DESC LIMIT 1",
+                 db_text(db_get_text(original->rows, 0, DELIVERY_WEBHOOK_ID)),
+                 db_text(db_get_text(original->rows, 0, DELIVERY_ID)));
     pending->count = pending->rows ? PQntuples(pending->rows) : 0;
     return pending->rows != NULL;
 }
@@ -168,6 +173,20 @@ PGresult *history_trace(struct db *db, const char *account, struct event_ids eve
                     db_text(event.other));
 }
 
+/* Sizes come first, so that no body is unpacked that the page has no room for. */
+static const char bodies_sql[] =
+    "SELECT b.content_type, body, b.attributes, hookfleet.source_in(b.attributes),"
+    " body IS NULL AND EXISTS (SELECT FROM hookfleet.days WHERE emptied_at IS NOT NULL"
+    "  AND day = (hookfleet.id_time(body_id) AT TIME ZONE 'UTC')::date)"
+    " FROM (SELECT body_id, place, sum(coalesce("
+    "   (SELECT size + coalesce(octet_length(attributes), 0) FROM hookfleet.events"
+    "    WHERE id = body_id),"
+    "   (SELECT octet_length(body) + coalesce(octet_length(attributes), 0)"
+    "    FROM hookfleet.loose_bodies WHERE id = body_id), 0)) OVER (ORDER BY place) AS bytes"
+    "  FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (body_id, place)) sized"
+    " LEFT JOIN LATERAL (SELECT * FROM hookfleet.bodies WHERE id = body_id LIMIT 1) b ON true"
+    " WHERE place = 1 OR bytes <= $2 ORDER BY place";
+
 PGresult *history_read_bodies(struct call *call, struct found *found, GError **error)
 {
     struct db_array ids;
@@ -177,16 +196,8 @@ PGresult *history_read_bodies(struct call *call, struct found *found, GError **e
         db_array_add(&ids, span_of(&id, sizeof id));
     }
     size_t most = found->count > 1 ? call_reserve_page(call) : 0;
-    PGresult *bodies = db_query(
-        call->db, error,
-        "SELECT content_type, body, attributes,"
-        " CASE WHEN attributes IS NOT NULL THEN hookfleet.event_source(body_id) END FROM ("
-        " SELECT *, sum(coalesce(octet_length(body), 0) + coalesce(octet_length(attributes), 0))"
-        "  OVER (ORDER BY position) AS bytes"
-        " FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (body_id, position)"
-        " LEFT JOIN LATERAL (SELECT * FROM hookfleet.bodies WHERE id = body_id OFFSET 0) b ON true"
-        ") sized WHERE position = 1 OR bytes <= $2 ORDER BY position",
-        db_array_param(&ids), db_int((int64_t)most));
+    PGresult *bodies =
+        db_query(call->db, error, bodies_sql, db_array_param(&ids), db_int((int64_t)most));
     db_array_clear(&ids);
     if (bodies && PQntuples(bodies) < found->count) {
         found->count = PQntuples(bodies);
@@ -220,4 +231,11 @@ void history_show(json_object *item, const PGresult *deliveries, int row)
                   is_pending ? db_get_int(deliveries, row, DELIVERY_NEXT_ATTEMPT_AT) : 0);
     json_set_text(item, "resendOf", db_get_text(deliveries, row, DELIVERY_RESEND_OF));
     json_set_time(item, "createdAt", uuid_instant(&id));
+}
+
+void history_show_payload(json_object *item, const PGresult *bodies, int row)
+{
+    g_autoptr(GBytes) stored = db_get_bytes(bodies, row, BODY_BYTES);
+    json_set_text(item, "contentType", db_get_text(bodies, row, BODY_CONTENT_TYPE));
+    json_set_bytes(item, "payload", span_of_bytes(stored));
 }

@@ -25,6 +25,7 @@ enum body_column {
     BODY_BYTES,
     BODY_ATTRIBUTES,
     BODY_SOURCE,
+    BODY_IS_DROPPED, /* it is absent for its age, and will not come */
 };
 
 /* Sets of statuses. */
@@ -39,6 +40,9 @@ enum {
 
 /* 0 for an unknown name. */
 unsigned history_status_named(const char *name);
+
+/* As an array for SQL. The caller frees it. */
+char *history_status_array(unsigned statuses);
 
 /* Either id matches. Both may be NULL. */
 struct event_ids {
@@ -55,6 +59,8 @@ struct search {
     struct uuid before;
     bool unresolved;
     int64_t resent_since; /* unless 0, a resend since then counts as resolving its event */
+    const char *types;    /* NULL, or as in api/rules/type_patterns.h; for the unresolved */
+    bool skips_tests;     /* likewise */
     bool oldest_first;
     int limit;
 };
@@ -68,6 +74,10 @@ struct found {
 void found_clear(struct found *found);
 typedef struct found found_t;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(found_t, found_clear)
+
+/* Fills in the rest from `rows`, and is false if that is NULL. Their last two columns say whether
+ * the row matches, and how many were examined up to it. Only the `most`th need not match. */
+MUST_CHECK bool found_count_page(struct found *found, int limit, int most);
 
 /* Keeps the planner to ordered walks of an index, whatever the statistics of a new day say. */
 MUST_CHECK bool history_prefer_indexes(struct db *db, GError **error);
@@ -92,7 +102,7 @@ char *history_event_key(const PGresult *deliveries, const PGresult *bodies, int 
 PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
                         const struct uuid *before, int limit, GError **error);
 
-/* The body of each match, as NULLs where it is not recorded yet. Cuts `found`
+/* The body of each match, as NULLs where history lacks it. Cuts `found`
  * short if they pass call_reserve_page(). */
 PGresult *history_read_bodies(struct call *call, struct found *found, GError **error);
 
@@ -100,3 +110,4 @@ PGresult *history_read_bodies(struct call *call, struct found *found, GError **e
 MUST_CHECK bool history_show_progress(struct call *call, GError **error);
 
 void history_show(json_object *item, const PGresult *deliveries, int row);
+void history_show_payload(json_object *item, const PGresult *bodies, int row);

@@ -2,6 +2,13 @@
 
 #include "proto/records.pb-c.h"
 
+bool queue_check_enabled(const struct webhook_state *webhook, GError **error)
+{
+    if (webhook->deleted)
+        return refuse(error, 409, "the webhook has been deleted");
+    return webhook->enabled || refuse(error, 409, "the webhook is disabled; enable it first");
+}
+
 bool queue_open(struct call *call, int64_t *now, GError **error)
 {
     *now = clock_now();
@@ -41,7 +48,7 @@ bool queue_add(struct call *call, const struct webhook_state *webhook,
     call->has_queued = true;
     return db_execute(
         call->db, error,
-        "WITH body AS (INSERT INTO hookfleet.bodies (id, content_type, body, attributes)"
+        "WITH body AS (INSERT INTO hookfleet.loose_bodies (id, content_type, body, attributes)"
         "  VALUES ($1, $2, $3, $9)),"
         " delivery AS (INSERT INTO hookfleet.deliveries"
         "  (id, webhook_id, body_id, resend_of, status, event_id, event_type)"

@@ -13,6 +13,9 @@ struct new_delivery {
     const struct uuid *resend_of; /* may be NULL */
 };
 
+/* A 409 unless the webhook can be sent to. */
+MUST_CHECK bool queue_check_enabled(const struct webhook_state *webhook, GError **error);
+
 /* Gives the time, and makes sure that its day can be written to. */
 MUST_CHECK bool queue_open(struct call *call, int64_t *now, GError **error);
 

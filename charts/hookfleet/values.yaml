@@ -81,6 +81,8 @@ settings:
   # Events of unknown accounts go to the dead topic, or with `skip` are counted and passed over.
   unknownAccounts: dead
   retention: 30d
+  # Drops bodies sooner than the rest of history. Empty keeps them as long.
+  payloadRetention: ""
   logLevel: info
 
 # Where pods listen: "[::]" on an IPv6 cluster.

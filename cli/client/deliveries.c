@@ -53,18 +53,32 @@ const struct command deliveries_list_command = {
     .run = run_list,
 };
 
+static const struct column trace_columns[] = {{"ACCOUNT", "accountId"},
+                                              {"WEBHOOK", "webhookId"},
+                                              {"ID", "id"},
+                                              {"CREATED", "createdAt"},
+                                              {"STATUS", "status"},
+                                              {"REASON", "reason"},
+                                              {"ATTEMPTS", "attemptCount"},
+                                              {0}};
+
+static int print_trace(const struct invocation *invocation G_GNUC_UNUSED, json_object *page)
+{
+    json_object *unmatched = json_object_object_get(page, "unmatched");
+    print_rows(json_object_object_get(page, "data"), trace_columns, "None.");
+    for (size_t i = 0; unmatched && i < json_object_array_length(unmatched); i++) {
+        json_object *event = json_object_array_get_idx(unmatched, i);
+        print_line("It arrived at %s for %s as %s, and matched no webhook.",
+                   json_get_text(event, "createdAt"), json_get_text(event, "accountId"),
+                   json_get_text(event, "type"));
+    }
+    return EXIT_SUCCESS;
+}
+
 static int run_trace(const struct invocation *invocation)
 {
-    static const struct column columns[] = {{"ACCOUNT", "accountId"},
-                                            {"WEBHOOK", "webhookId"},
-                                            {"ID", "id"},
-                                            {"CREATED", "createdAt"},
-                                            {"STATUS", "status"},
-                                            {"REASON", "reason"},
-                                            {"ATTEMPTS", "attemptCount"},
-                                            {0}};
-    return action_run(
-        invocation, &(struct action){SCOPE_OPERATOR, "GET", "/v1/deliveries", .columns = columns});
+    return action_run(invocation, &(struct action){SCOPE_OPERATOR, "GET", "/v1/deliveries",
+                                                   .columns = trace_columns, .print = print_trace});
 }
 
 const struct command deliveries_trace_command = {
@@ -83,7 +97,8 @@ const struct command deliveries_trace_command = {
 static int print_payload(struct span payload)
 {
     if (!payload.data)
-        return command_fail("the history does not have this delivery's body yet");
+        return command_fail(
+            "the history does not have this delivery's body yet, or has dropped it");
     if (isatty(STDOUT_FILENO))
         print_block(payload);
     else
@@ -143,8 +158,9 @@ const struct command deliveries_show_command = {
 
 static int run_resend(const struct invocation *invocation)
 {
-    return action_run(invocation,
-                      &(struct action){SCOPE_ACCOUNT, "POST", .path = DELIVERIES "/{}/resend"});
+    static const struct member members[] = {{"force", FORM_FLAG, AS_SWITCH}, {0}};
+    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "POST", DELIVERIES "/{}/resend",
+                                                   .members = members});
 }
 
 const struct command deliveries_resend_command = {
@@ -154,6 +170,11 @@ const struct command deliveries_resend_command = {
     .example = "hookfleet deliveries resend \"$WEBHOOK\" \"$DELIVERY\" --account acme",
     .settings = USES_API_AS_ACCOUNT,
     .optional = USES(ADMIN_TOKEN),
-    .options = JSON_OPTION_ONLY,
+    .options =
+        (const struct command_option[]){
+            {"force", NULL, "even if it was delivered"},
+            JSON_OPTION,
+            {0},
+        },
     .run = run_resend,
 };

@@ -1,5 +1,6 @@
-/* `recover`: resends the unresolved events of one webhook, or of all. An event that is pending or
- * delivered is never queued again, so a run that was cut short can simply be repeated. */
+/* `recover` resends the unresolved events of one webhook, or of all; `replay` sends one the logged
+ * events that it has not had. An event that is pending or delivered is not queued again unless that
+ * is asked for, so a run that was cut short can simply be repeated. */
 #include "cli/client/action.h"
 #include "cli/output/print.h"
 #include "cli/output/progress.h"
@@ -11,7 +12,8 @@
 
 struct recovery {
     struct session *session;
-    json_object *period;   /* since and until */
+    const char *path;
+    json_object *period;   /* since, until, and which events */
     json_object *webhooks; /* each with accountId and webhookId, and later queued and problem */
     int64_t queued;
     int64_t failures;
@@ -62,7 +64,7 @@ static bool recover_webhook(struct recovery *recovery, size_t index, struct prog
 {
     json_object *webhook = json_object_array_get_idx(recovery->webhooks, index);
     g_autofree char *id = g_strdup(json_get_text(webhook, "webhookId"));
-    g_autofree char *path = path_fill("/v1/webhooks/{}/recover", &id);
+    g_autofree char *path = path_fill(recovery->path, &id);
     session_act_for(recovery->session, json_get_text(webhook, "accountId"));
     json_object_object_del(recovery->period, "cursor");
     int64_t before = recovery->queued;
@@ -87,9 +89,11 @@ static bool recover_webhook(struct recovery *recovery, size_t index, struct prog
         json_set_text(recovery->period, "cursor", cursor);
     }
     return without_body == 0 ||
-           error_set(error, ERROR_INVALID,
-                     "%" PRId64 " could not be resent, since the history lacks their bodies so far",
-                     without_body);
+           error_set(
+               error, ERROR_INVALID,
+               "%" PRId64
+               " could not be resent, since the history lacks their bodies so far, or has dropped them",
+               without_body);
 }
 
 /* With `go_on`, a webhook's refusal is noted and holds up no other. Being disabled is its owner's
@@ -142,8 +146,11 @@ static void print_outcome(const struct invocation *invocation, const struct reco
 
 static json_object *read_period(const struct invocation *invocation, GError **error)
 {
-    static const struct member members[] = {
-        {"since", FORM_TIME, AS_TYPED}, {"until", FORM_TIME, AS_TYPED}, {0}};
+    static const struct member members[] = {{"since", FORM_TIME, AS_TYPED},
+                                            {"until", FORM_TIME, AS_TYPED},
+                                            {"events", FORM_LIST, AS_TYPED},
+                                            {"include-delivered", FORM_FLAG, AS_SWITCH},
+                                            {0}};
     g_autoptr(json_object) period = members_read(invocation, members, error);
     if (!period)
         return NULL;
@@ -159,7 +166,7 @@ static json_object *read_period(const struct invocation *invocation, GError **er
     return NULL;
 }
 
-static int run_recover(const struct invocation *invocation)
+static int run_batches(const struct invocation *invocation, const char *path)
 {
     const struct settings *settings = invocation->settings;
     bool all = invocation->operand_count == 0;
@@ -174,20 +181,29 @@ static int run_recover(const struct invocation *invocation)
     if (!session)
         return usage_fail(error);
 
-    log_set_role("recover");
+    log_set_role(invocation->command->name);
     session_set_patience(session, wait);
     g_autoptr(json_object) webhooks = json_object_new_array();
-    struct recovery recovery = {.session = session, .period = period, .webhooks = webhooks};
+    struct recovery recovery = {
+        .session = session, .path = path, .period = period, .webhooks = webhooks};
     if (!all)
         add_webhook(&recovery, settings->account, invocation->operands[0]);
     else if (every_account ? !find_every_webhook(&recovery, &error)
                            : !find_account_webhooks(&recovery, settings->account, &error))
         return command_fail("%s", error->message);
     if (!recover_webhooks(&recovery, all, &error))
-        return command_fail("%s; %" PRId64 " queued before that, and it is safe to run this again",
-                            error->message, recovery.queued);
+        return command_fail("%s; %" PRId64 " queued before that, and %s", error->message,
+                            recovery.queued,
+                            invocation_option(invocation, "include-delivered")
+                                ? "running this again would repeat them"
+                                : "it is safe to run this again");
     print_outcome(invocation, &recovery);
     return recovery.failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run_recover(const struct invocation *invocation)
+{
+    return run_batches(invocation, "/v1/webhooks/{}/recover");
 }
 
 const struct command recover_command = {
@@ -204,9 +220,37 @@ const struct command recover_command = {
             {"all", NULL, "every webhook of the account, or of every account if none is given"},
             {"since", "TIME", "an RFC 3339 time, or how long ago, such as 6h (required)"},
             {"until", "TIME", "the same, for the end (default: now)"},
+            {"events", "LIST", "only these types or globs, between commas"},
             {"wait", "DURATION", "give up on an API that is away for this long (default: 1m)"},
             JSON_OPTION,
             {0},
         },
     .run = run_recover,
+};
+
+static int run_replay(const struct invocation *invocation)
+{
+    return run_batches(invocation, "/v1/webhooks/{}/replay");
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "WEBHOOK",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Sends a webhook the logged events of a period that it takes now, and has not had.",
+    .example = "hookfleet replay \"$WEBHOOK\" --since 7d --account acme",
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
+    .options =
+        (const struct command_option[]){
+            {"since", "TIME", "an RFC 3339 time, or how long ago, such as 7d (required)"},
+            {"until", "TIME", "the same, for the end (default: now)"},
+            {"events", "LIST", "only these types or globs, between commas"},
+            {"include-delivered", NULL, "also those that it has had"},
+            {"wait", "DURATION", "give up on an API that is away for this long (default: 1m)"},
+            JSON_OPTION,
+            {0},
+        },
+    .run = run_replay,
 };

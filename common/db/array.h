@@ -6,6 +6,7 @@
 
 /* The element type's OID. */
 enum db_element {
+    DB_BOOL = 16,
     DB_BYTEA = 17,
     DB_INT8 = 20,
     DB_INT4 = 23,
@@ -23,7 +24,8 @@ struct db_array {
 void db_array_init(struct db_array *array, enum db_element element);
 void db_array_clear(struct db_array *array);
 
-/* For bytea, text and uuid. An absent span is NULL. */
+/* For a value in its binary form: bytea, text, uuid, or a bool's one byte. An absent span is NULL.
+ */
 void db_array_add(struct db_array *array, struct span value);
 void db_array_add_int(struct db_array *array, int64_t number);
 void db_array_add_time(struct db_array *array, int64_t instant); /* 0 is NULL */

@@ -68,6 +68,8 @@ static const struct definition definitions[SETTING_COUNT] = {
          "send events of unknown accounts to the dead topic, or count and skip them"},
     [SETTING_RETENTION] = {"retention", &setting_duration, FIELD(retention), 0, "30d",
                            "how long history is kept"},
+    [SETTING_PAYLOAD_RETENTION] = {"payload-retention", &setting_duration, FIELD(payload_retention),
+                                   0, NULL, "how long bodies are kept, if not as long as history"},
     [SETTING_BRIDGE_CONFIG] = {"bridge-config", &setting_file, FIELD(bridge_config), REQUIRED, NULL,
                                "JSON file of the bridge's sources"},
     [SETTING_INBOX_CONFIG] = {"inbox-config", &setting_file, FIELD(inbox_config), REQUIRED, NULL,

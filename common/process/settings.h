@@ -30,6 +30,7 @@ enum setting {
     SETTING_DEFAULT_ACCOUNT,
     SETTING_UNKNOWN_ACCOUNTS,
     SETTING_RETENTION,
+    SETTING_PAYLOAD_RETENTION,
     SETTING_BRIDGE_CONFIG,
     SETTING_INBOX_CONFIG,
     SETTING_API_URL,
@@ -71,6 +72,7 @@ struct settings {
     char *default_account;
     bool skips_unknown_accounts;
     int64_t retention;
+    int64_t payload_retention;
     char *bridge_config;
     char *inbox_config;
     char *api_url;

@@ -20,13 +20,14 @@ FORGERIES = {
     "twice in history": "UPDATE hookfleet.deliveries SET event_id = 'e0' WHERE event_id = 'e1'",
     "left pending": f"UPDATE hookfleet.deliveries SET status = 'PENDING' WHERE id = {_FIRST}",
     "wrong status in history": "UPDATE hookfleet.deliveries SET status = 'FAILED'",
-    "wrong body in history": "UPDATE hookfleet.bodies SET body = body || ' '::bytea",
-    "success not in history": f"DELETE FROM hookfleet.attempts WHERE delivery_id = {_FIRST}",
+    "wrong body in history": "UPDATE hookfleet.events SET size = size - 1",
+    "success not in history": "WITH inner_ones AS (UPDATE hookfleet.deliveries SET attempt_started_at = NULL)"
+    f" DELETE FROM hookfleet.separate_attempts WHERE delivery_id = {_FIRST}",
     "invented attempt": "DELETE FROM seen WHERE status = 500",
     "repeated": "INSERT INTO seen SELECT * FROM seen WHERE event = 'e0'",
     "retried early": "UPDATE seen SET at = last.at - 0.9 FROM seen AS last"
     " WHERE seen.status = 500 AND last.status = 200 AND last.event = seen.event",
-    "attempt not in history": "DELETE FROM hookfleet.attempts WHERE http_status = 500",
+    "attempt not in history": "DELETE FROM hookfleet.separate_attempts WHERE http_status = 500",
 }
 
 

@@ -27,3 +27,16 @@ def failure(event_id: str, at: float | None = None) -> bytes:
     body = {1: one_id, 2: b"application/json", 3: b"{}"}
     result = {1: one_id, 2: one_id, 3: event_id.encode(), 4: b"test.event", 5: one_id}
     return _message({1: _message(body), 2: _message(result | {7: _FAILED, 8: _EXHAUSTED})})
+
+
+def logged(
+    account: str,
+    event_id: str,
+    at: float | None = None,
+    type: str = "test.event",
+    body: bytes = b"{}",
+) -> bytes:
+    """An event that matched no webhook. These can be joined too."""
+    entry = {1: uuid.UUID(id_at(at or time.time())).bytes, 2: b"application/json", 3: body}
+    names = {5: account.encode(), 6: event_id.encode(), 7: type.encode()}
+    return _message({1: _message(entry | names)})

@@ -6,7 +6,7 @@
       "producer"   (concat $kafka (list "databaseUrl" "defaultAccount" "unknownAccounts"))
       "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))
       "scheduler"  (concat $kafka (list))
-      "recorder"   (concat $kafka (list "databaseUrl" "retention"))
+      "recorder"   (concat $kafka (list "databaseUrl" "retention" "payloadRetention"))
       "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount"))
       "bridge"     (concat $kafka (list "bridgeConfig" "caFile"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")

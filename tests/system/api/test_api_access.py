@@ -26,9 +26,10 @@ BODIES = {
     "createWebhook": {"url": URL},
     "changeWebhook": {"paused": True},
     "recoverDeliveries": {"since": iso(1)},
+    "replayEvents": {"since": iso(1)},
 }
 # These name nothing in their path, and act on the caller's own account.
-OWN = {"readSession", "searchDeliveries", "listWebhooks", "createWebhook"}
+OWN = {"readSession", "searchDeliveries", "listEvents", "readFeed", "listWebhooks", "createWebhook"}
 
 
 @pytest.fixture(scope="module")

@@ -106,7 +106,7 @@ def test_readers_see_no_key_in_an_answer_that_was_stored_with_it(shared_fleet, a
     account.call("PATCH", history.path, {"url": f"{ORIGIN}/services/{KEY}"})
     delivery = history.add("FAILED", durations=[1])
     shared_fleet.sql(
-        "UPDATE hookfleet.attempts SET response_snippet = %s WHERE delivery_id = %s",
+        "UPDATE hookfleet.separate_attempts SET response_snippet = %s WHERE delivery_id = %s",
         [f"Cannot POST /services/{KEY}".encode(), delivery],
     )
     account.call("DELETE", history.path)

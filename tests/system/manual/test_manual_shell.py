@@ -100,6 +100,16 @@ def cli_page(reader):
     assert (reader.directory / "body.json").read_text() == failed["payload"]
 
 
+def event_log_page(reader):
+    reader.demo.call("PATCH", f"/v1/webhooks/{reader.webhook['id']}", {"events": ["other"]})
+    missed = reader.fleet.event(reader.demo, "invoice.missed")
+    wait_until(lambda: reader.demo.all_pages("/v1/events", eventId=missed), "the event")
+    reader.demo.call("PATCH", f"/v1/webhooks/{reader.webhook['id']}", {"events": ["*.missed"]})
+    yield
+    assert missed in (reader.directory / "invoices.jsonl").read_text()
+    assert list(reader.received(1)) == [missed]
+
+
 def events_page(reader):
     reader.dead_record("globex")
     output = yield
@@ -152,6 +162,7 @@ def any_other_page(_reader):
 STORIES = {
     "docs/api.md": api_page,
     "docs/cli.md": cli_page,
+    "docs/event-log.md": event_log_page,
     "docs/events.md": events_page,
     "docs/inbox.md": inbox_page,
     "docs/tutorial.md": tutorial_page,

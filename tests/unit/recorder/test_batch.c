@@ -1,7 +1,7 @@
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/rules/names.h"
-#include "recorder/batch.h"
+#include "recorder/packs.h"
 #include "tests/unit/expect.h"
 
 #define NOW (20000 * DAY_MS)
@@ -78,6 +78,68 @@ static void expect_merge(result_t results[3], result_t expected)
         assert_int_equal(merged.reason, expected.reason);
         assert_int_equal(merged.attempt_count, expected.attempt_count);
         assert_int_equal(merged.next_attempt_at, expected.next_attempt_at);
+    }
+}
+
+static result_t success(Hookfleet__V1__Attempt *attempt, uint32_t number, int64_t started_at)
+{
+    *attempt = (Hookfleet__V1__Attempt)HOOKFLEET__V1__ATTEMPT__INIT;
+    attempt->started_at = started_at;
+    attempt->http_status = 200;
+    result_t result = result_of(0, STATUS(DELIVERED), REASON(NONE), number, 0);
+    result.attempt = attempt;
+    return result;
+}
+
+/* When the attempt inside the merged row started; 0 if it has none. The same in either order. */
+static int64_t inner_attempt(result_t one, result_t other)
+{
+    int64_t starts[2];
+    for (int turn = 0; turn < 2; turn++) {
+        g_auto(batch_t) batch;
+        batch_init(&batch);
+        add(&batch, NULL, turn ? &one : &other);
+        add(&batch, NULL, turn ? &other : &one);
+        guint index = 0;
+        result_t merged = batch_next_delivery(&batch, &index);
+        starts[turn] = merged.attempt ? merged.attempt->started_at : 0;
+    }
+    assert_int_equal(starts[0], starts[1]);
+    return starts[0];
+}
+
+TEST(only_a_plain_first_success_goes_inside_its_row)
+{
+    Hookfleet__V1__Attempt one;
+    Hookfleet__V1__Attempt other;
+    assert_int_equal(inner_attempt(pending(0), success(&one, 1, NOW)), NOW);
+    assert_int_equal(inner_attempt(success(&other, 1, NOW + 1), success(&one, 1, NOW)), NOW);
+    assert_int_equal(inner_attempt(success(&other, 2, NOW + 1), success(&one, 1, NOW)), 0);
+    result_t result = success(&one, 1, NOW);
+    one.error_detail = "the answer was cut short";
+    assert_int_equal(inner_attempt(pending(0), result), 0);
+    result = success(&one, 1, NOW);
+    result.status = STATUS(FAILED);
+    assert_int_equal(inner_attempt(pending(0), result), 0);
+}
+
+TEST(a_pack_is_of_one_day_and_bounded_unless_one_body_is_larger)
+{
+    static uint8_t bytes[PACK_BYTES + 1];
+    const size_t sizes[] = {0, PACK_BYTES - 1, 1, 1, PACK_BYTES + 1, 1, 1};
+    body_t bodies[G_N_ELEMENTS(sizes)];
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        bodies[i] = body_of(i == G_N_ELEMENTS(sizes) - 1);
+        bodies[i].bytes = binary_of(bytes, sizes[i]);
+        g_ptr_array_add(list, &bodies[i]);
+    }
+    g_autoptr(GByteArray) pack = g_byte_array_new();
+    assert_int_equal(pack_fill(pack, list, 0), 3);
+    assert_int_equal(pack->len, PACK_BYTES);
+    for (guint first = 3; first < list->len; first++) {
+        assert_int_equal(pack_fill(pack, list, first), first + 1);
+        assert_int_equal(pack->len, sizes[first]);
     }
 }
 
@@ -170,6 +232,8 @@ TEST(a_record_with_one_unfit_result_is_refused_whole_and_its_other_pieces_are_no
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_plain_first_success_goes_inside_its_row),
+        cmocka_unit_test(a_pack_is_of_one_day_and_bounded_unless_one_body_is_larger),
         cmocka_unit_test(the_highest_status_wins_with_its_own_reason_and_no_next_attempt),
         cmocka_unit_test(the_next_attempt_is_the_latest_that_follows_the_last_one_made),
         cmocka_unit_test(deliveries_and_days_come_in_rising_order_and_once),
