@@ -7,10 +7,12 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
+from . import release, replay, scenarios
 from .chart import draw
 from .rig import Rig
-from .scenarios import ROLES, SCENARIOS, drain, spread
+from .scenarios import ROLES, drain, spread
 
+SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS
 CPU = ", CPU µs"
 AT_LEAST = {
     "whole path / baseline": 0.25,
@@ -19,6 +21,7 @@ AT_LEAST = {
     "10 times the backlog / whole path": 0.8,
     "10 times the history / whole path": 0.8,
     "retries due together / whole path": 1,
+    "through the API, a second / the release's": 1.6,
     "bridge / whole path": 2,
 }
 AT_MOST = {
@@ -27,6 +30,13 @@ AT_MOST = {
     "latency p50, ms": 10,
     "latency p99, ms": 50,
     "largest role with them, MB": 128,
+    "from a backlog, CPU µs in all / the release's": 0.8,
+    "from a backlog, PostgreSQL's bytes / the release's": 0.75,
+    "POST to arrival, median ms / the release's": 0.7,
+    "largest process in a replay, MB": 128,
+    "a neighbour beside it, p50 ms": 10,
+    "a neighbour beside it, p99 ms": 50,
+    "recover, one event id / distinct ids": 1,
     "bridge, MB": 128,
     "idle, % of a core": 1,
     **{f"{role}, MB": 128 for role in ROLES},

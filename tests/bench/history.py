@@ -30,21 +30,29 @@ WITH new AS MATERIALIZED (
     SELECT (lpad(to_hex(%(start)s + n * 86400000::bigint / %(count)s), 12, '0')
             || '7000a' || left(md5(random()::text), 15))::uuid AS id,
            CASE WHEN random() < 0.3 THEN 1 ELSE 2 + floor(random() * 99)::int END AS webhook,
-           random() AS luck
+           random() AS luck, n,
+           CASE WHEN random() < 0.001 THEN 'rare' ELSE 'type.' || floor(random() * 10) END AS type
     FROM generate_series(0, %(count)s - 1) n
-), bodies AS (
-    INSERT INTO hookfleet.bodies SELECT id, 'application/json', repeat('x', 200)::bytea FROM new
-), attempts AS (
-    INSERT INTO hookfleet.attempts (delivery_id, started_at, number, duration_ms, http_status)
-    SELECT id, now(), 1, luck * 500, 200 FROM new
+), packed AS MATERIALIZED (
+    SELECT *, first_value(id) OVER (PARTITION BY n / 256, hookfleet.unix_ms(hookfleet.id_time(id)) / 86400000
+                                    ORDER BY n) AS pack_id
+    FROM new
+), packs AS (
+    INSERT INTO hookfleet.packs SELECT id, repeat('x', 256 * 200)::bytea FROM packed
+    WHERE id = pack_id
+), events AS (
+    INSERT INTO hookfleet.events
+        (id, position, pack_id, pack_offset, size, matched, account_id, event_id, event_type)
+    SELECT id, 1000 * hookfleet.unix_ms(hookfleet.id_time(id)), pack_id, n %% 256 * 200, 200, true,
+           %(account)s, 'evt_' || md5(id::text), type
+    FROM packed
 )
-INSERT INTO hookfleet.deliveries
-    (id, webhook_id, body_id, status, attempt_count, event_id, event_type)
+INSERT INTO hookfleet.deliveries (id, webhook_id, body_id, status, attempt_count, event_id,
+    event_type, attempt_started_at, attempt_duration_ms, attempt_http_status)
 SELECT id, (%(webhooks)s::uuid[])[webhook], id,
        CASE WHEN luck < 0.04 THEN 'FAILED' WHEN luck < 0.05 THEN 'PENDING'
             WHEN luck < 0.07 AND webhook > 1 THEN 'SKIPPED' ELSE 'DELIVERED' END::hookfleet.status,
-       1, 'evt_' || md5(id::text),
-       CASE WHEN random() < 0.001 THEN 'rare' ELSE 'type.' || floor(random() * 10) END
+       1, 'evt_' || md5(id::text), type, now(), luck * 500, 200
 FROM new
 """
 
@@ -62,7 +70,9 @@ class Subject:
             fleet.sql("SELECT hookfleet.open_day(to_timestamp(%s))", [now - day * DAY])
         for day in range(DAYS, 0, -1):
             start = int(now - day * DAY) * 1000
-            fleet.sql(FILL_DAY, {"start": start, "count": size // DAYS, "webhooks": webhooks})
+            owners = {"webhooks": webhooks, "account": self.account.id}
+            fleet.sql(FILL_DAY, {"start": start, "count": size // DAYS} | owners)
+        fleet.sql("SELECT hookfleet.take_positions(0)")
         fleet.sql("VACUUM ANALYZE")
         self.sample = fleet.sql(
             "SELECT id, event_id FROM hookfleet.deliveries TABLESAMPLE BERNOULLI (1)"
@@ -107,6 +117,15 @@ def cases(now: float) -> dict[str, Case]:
         "`unresolved`": listing(unresolved="true"),
         "`include=payload`": listing(include="payload"),
         "one delivery": lambda s: (f"{s.busy}/deliveries/{s.any('id')}", {}),
+        "the search": lambda s: ("/v1/search", {"eventId": s.any("event_id")}),
+        "events": lambda _: ("/v1/events", {}),
+        "events, `event`": lambda _: ("/v1/events", {"event": "type.3"}),
+        "events, `event`, no match": lambda _: ("/v1/events", {"event": "none"}),
+        "events, `eventId`": lambda s: ("/v1/events", {"eventId": s.any("event_id")}),
+        "events, a day's payloads": lambda _: ("/v1/events", some_day() | {"include": "payload"}),
+        "the feed, from the start": lambda _: ("/v1/feed", {}),
+        "the feed, `since`": lambda _: ("/v1/feed", {"since": some_day()["since"]}),
+        "the feed, `events`": lambda _: ("/v1/feed", {"events": "type.3"}),
     }
 
 

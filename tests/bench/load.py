@@ -96,6 +96,11 @@ def event(webhook: Webhook, event_id: str) -> bytes:
     return (start + random.randbytes(256).hex())[: EVENT_BYTES - 2].encode() + b'"}'
 
 
+def stamped(instant: float) -> str:
+    """An event id that carries a time."""
+    return f"at_{round(instant * 1e6)}"
+
+
 def events(webhooks: Sequence[Webhook], count: int) -> Iterator[bytes]:
     """For each webhook in turn, with random ids, which are the worst for an index."""
     for number in range(count):

@@ -1,16 +1,22 @@
 """The servers of a benchmark, and one measured run on them."""
 
+import os
+import random
+import re
 import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from support import Fleet, Kafka, NameServer, Postgres, Process
+from support.process import BINARY
 from tools.services import ROOT
 from tools.services.kafka import SUSTAINED_JVM
 
@@ -22,6 +28,7 @@ from .usage import cpu_seconds, peak_megabytes
 POSTGRES_SIZES = {"shared_buffers": "2GB", "max_wal_size": "8GB"}
 BASELINE_CONNECTIONS = 64
 ON_THEIR_WAY = 1000  # events, in a sustained run
+BARE = ROOT / "build/tests/bench/bare"
 LONGEST_RUN = 900
 
 
@@ -57,7 +64,7 @@ class Rig:
         self.body.write_bytes(load.event(load.Webhook("acme", ""), "evt_1"))
 
     def baseline(self, url: str, count: int) -> Run:
-        command = [ROOT / "build/tests/bench/bare", url, self.body, count, BASELINE_CONNECTIONS]
+        command = [BARE, url, self.body, count, BASELINE_CONNECTIONS]
         before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         subprocess.run([*map(str, command), self.nginx.authority.ca_file], check=True)
         elapsed, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -68,8 +75,27 @@ class Rig:
         segments = (self.directory / "kafka").glob(f"data-0/{prefix}.*/*.log")
         return sum(each.stat().st_size for each in segments)
 
+    def kafka_writes(self, prefix: str) -> int:
+        """The batches on a fleet's topics. librdkafka sends each in a request of its own."""
+        count = 0
+        for segment in (self.directory / "kafka").glob(f"data-0/{prefix}.*/*.log"):
+            with segment.open("rb", buffering=0) as file:
+                while header := file.read(12):  # an offset, and the length of the rest
+                    file.seek(int.from_bytes(header[8:]), os.SEEK_CUR)
+                    count += 1
+        return count
+
+    def arrival_delays(self, since: float) -> list[float]:
+        """In milliseconds, for the events that load.stamped() has named since then."""
+        found = re.findall(r"(\S+) at_(\d+)\n", self.nginx.arrivals.read_text())
+        # nginx rounds its times down to the millisecond.
+        pairs = [(float(arrived) + 0.0005, int(sent) / 1e6) for arrived, sent in found]
+        return [(arrived - sent) * 1000 for arrived, sent in pairs if sent >= since]
+
     @contextmanager
-    def fleet(self, webhooks: Sequence[load.Webhook], **settings: object) -> Iterator["Subject"]:
+    def fleet(
+        self, webhooks: Sequence[load.Webhook], binary: Path = BINARY, **settings: object
+    ) -> Iterator["Subject"]:
         """With the default settings, but for what reaching nginx needs."""
         settings = {
             "partitions": None,
@@ -79,6 +105,7 @@ class Rig:
         } | settings
         logs = Path(tempfile.mkdtemp(dir=self.directory))
         with Fleet(logs, self.kafka.bootstrap, self.postgres.url(), **settings) as fleet:
+            fleet.binary = binary
             fleet.run("migrate")
             load.register(fleet, webhooks)
             yield Subject(self, fleet, webhooks)
@@ -108,6 +135,9 @@ class Subject:
     def delivered(self) -> int:
         query = "SELECT count(*) FROM hookfleet.deliveries WHERE status = 'DELIVERED'"
         return self.fleet.sql(query)[0]["count"]
+
+    def stored_bytes(self) -> int:
+        return self.fleet.sql("SELECT pg_database_size(current_database()) AS size")[0]["size"]
 
     def cpu(self) -> dict[str, float]:
         rig = self.rig
@@ -167,6 +197,35 @@ class Subject:
             emitter.flush()
         self.running("producer")[0].stop()
         return runs[0]
+
+    def post(self, count: int) -> Run:
+        """The whole path, fed through the API. Every role must be running."""
+        bodies = self.fleet.directory / "events.jsonl"
+        bodies.write_bytes(b"\n".join(load.events(self.webhooks, count)))
+        command = [BARE, f"{self.fleet.api_url}/v1/events", bodies, count, BASELINE_CONNECTIONS]
+        header = f"Authorization: Bearer {self.fleet.settings['ADMIN_TOKEN']}"
+        with self.timed(count, results_each=2) as runs:
+            subprocess.run([*map(str, command)], check=True, env={"BARE_HEADER": header})
+        bodies.unlink()
+        return runs[0]
+
+    def trickle(self, numbers: Iterable[int]) -> list[float]:
+        """Posts 100 events a second, one for each number, to webhooks whose arrivals are logged.
+        Returns how many milliseconds each took to arrive."""
+        headers = {"Authorization": f"Bearer {self.fleet.settings['ADMIN_TOKEN']}"}
+        began, sent = time.time(), 0
+        with closing(HTTPConnection(urlsplit(self.fleet.api_url).netloc)) as api:
+            for number in numbers:
+                # Off the millisecond, so that nginx's rounding evens out.
+                time.sleep(max(began + number / 100 + random.random() / 1000 - time.time(), 0))
+                webhook = self.webhooks[number % len(self.webhooks)]
+                body = load.event(webhook, load.stamped(time.time()))
+                api.request("POST", "/v1/events", body, headers)
+                answer = api.getresponse()
+                assert answer.read() and answer.status == 202, "the API refused an event"
+                sent += 1
+        wait_for(lambda: len(self.rig.arrival_delays(began)) >= sent, "the arrivals")
+        return self.rig.arrival_delays(began)
 
     def drain(self, count: int) -> Run:
         """The whole path, from a backlog of events that make `count` deliveries."""

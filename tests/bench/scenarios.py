@@ -1,7 +1,6 @@
 """What is measured. Each scenario makes one run and returns its figures; a ratio's two sides are
 always measured in the same run."""
 
-import re
 import statistics
 import subprocess
 import time
@@ -94,18 +93,11 @@ def latency(rig: Rig, count: int) -> Figures:
         for number in range(warm + count):
             intended = began + number / 1000
             time.sleep(max(intended - time.time(), 0))
-            name = f"at_{round(intended * 1e6)}" if number >= warm else "warm"
+            name = load.stamped(intended) if number >= warm else "warm"
             producer.produce(topic, load.event(subject.webhooks[number % 1000], name))
         producer.flush()
-
-        def delays() -> list[float]:
-            found = re.findall(r"(\S+) at_(\d+)\n", rig.nginx.arrivals.read_text())
-            # nginx rounds its times down to the millisecond.
-            pairs = [(float(arrived) + 0.0005, int(sent) / 1e6) for arrived, sent in found]
-            return [(arrived - sent) * 1000 for arrived, sent in pairs if sent >= began]
-
-        wait_for(lambda: len(delays()) >= count, "the arrivals")
-    cuts = statistics.quantiles(delays(), n=100)
+        wait_for(lambda: len(rig.arrival_delays(began)) >= count, "the arrivals")
+    cuts = statistics.quantiles(rig.arrival_delays(began), n=100)
     return {"latency p50, ms": cuts[49], "latency p99, ms": cuts[98]}
 
 
@@ -114,7 +106,7 @@ def scale(rig: Rig, count: int) -> Figures:
     with rig.fleet(spread(rig.nginx.url())) as subject:
         subject.warm_up()
         usual, backlog, history = (subject.drain(each) for each in (count, 10 * count, count))
-        stored = subject.fleet.sql("SELECT pg_database_size(current_database()) AS size")[0]["size"]
+        stored = subject.stored_bytes()
         in_kafka = rig.kafka_bytes(subject.fleet.prefix)
         total = subject.delivered()
     return {

@@ -16,6 +16,12 @@ def cpu_seconds(pid: int) -> float:
     return total
 
 
+def wake_ups(pid: int) -> int:
+    """How often the living threads of a process have gone to sleep."""
+    threads = (each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/status"))
+    return sum(int(text.partition("\nvoluntary_ctxt_switches:")[2].split()[0]) for text in threads)
+
+
 def peak_megabytes(pid: int) -> float:
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
