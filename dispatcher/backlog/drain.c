@@ -10,6 +10,9 @@
 /* Rows that are only to be ended need no room in their lane. */
 #define ENDING_PAGE 4000
 
+/* Rows expire to within this time. */
+#define EXPIRY_MS SECOND_MS
+
 /* Rows that wait only for Kafka or for their deletion are in no lane, so this bounds them. */
 #define MOST_IN_HAND 20000
 
@@ -148,6 +151,24 @@ static bool is_after(struct row_place place, struct row_place other)
                                                       : place.position > other.position;
 }
 
+/* Sets where the next page starts and ends, and returns how many rows are wanted. Expired rows are
+ * ended in pages of their own, or a lane that cannot keep up would be handed nothing else. */
+static int choose_page(const struct backlog *backlog, struct page_request *request,
+                       struct moment now)
+{
+    int64_t expired_by = now.wall - RETRY_MAX_HELD_MS;
+    if (lane_limits(backlog->lane)->ended)
+        return ENDING_PAGE;
+    if (backlog->known.oldest_at <= expired_by - EXPIRY_MS) {
+        request->after = (struct row_place){0};
+        request->waiting_by = expired_by;
+        return ENDING_PAGE;
+    }
+    if (request->after.waiting_since < expired_by + EXPIRY_MS)
+        request->after = (struct row_place){expired_by + EXPIRY_MS, 0};
+    return lane_appetite(backlog->lane, now.steady);
+}
+
 /* True if it asks for a page. */
 static bool plan_page(struct drain *drain, const struct backlog *backlog, struct round *round,
                       struct moment now)
@@ -157,12 +178,7 @@ static bool plan_page(struct drain *drain, const struct backlog *backlog, struct
     if (unread <= 0 || backlog->in_hand.length >= MOST_IN_HAND)
         return false;
     struct page_request request = {.webhook = backlog->webhook, .after = backlog->cursor};
-    int wanted =
-        lane_limits(backlog->lane)->ended ? ENDING_PAGE : lane_appetite(backlog->lane, now.steady);
-    if (wanted == 0 && known->oldest_at <= now.wall - RETRY_MAX_HELD_MS) {
-        request.waiting_by = now.wall - RETRY_MAX_HELD_MS;
-        wanted = ENDING_PAGE;
-    }
+    int wanted = choose_page(backlog, &request, now);
     if (wanted == 0)
         return false;
     /* One more than is known of, so that a short page shows the end. */

@@ -280,6 +280,21 @@ TEST(what_is_paused_for_three_days_expires)
     world_free(world);
 }
 
+TEST(a_backlog_that_expires_faster_than_it_can_go_still_goes)
+{
+    struct world *world = world_new(19, SOCKETS);
+    struct site *site = world_add_site(world, 20, (struct lane_limits){100, .paused = true});
+    for (int i = 0; i < 600; i++) {
+        world_emit(world, site, 10);
+        world_run(world, 100);
+    }
+    world->now += RETRY_MAX_HELD_MS - MINUTE_MS;
+    lanes_set_limits(world->lanes, site->lane, (struct lane_limits){100, .rate = 1}, world->now);
+    assert_in_range(world_finish(world), 59 * SECOND_MS, 63 * SECOND_MS);
+    assert_in_range(site->delivered, 50, 60);
+    world_free(world);
+}
+
 static void change_site(struct world *world, struct site *site)
 {
     static const int64_t latencies[] = {2, 20, 20, 200, 200, 2000, 8000, HANGS};
@@ -340,6 +355,7 @@ int main(void)
         cmocka_unit_test(slow_webhooks_with_large_bodies_leave_memory_for_another_account),
         cmocka_unit_test(while_the_backlog_is_away_only_a_blocked_lane_parks),
         cmocka_unit_test(what_is_paused_for_three_days_expires),
+        cmocka_unit_test(a_backlog_that_expires_faster_than_it_can_go_still_goes),
         cmocka_unit_test(days_of_changing_traffic_lose_nothing_and_spare_the_sound_endpoint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
