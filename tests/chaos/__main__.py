@@ -14,7 +14,18 @@ from support import Kafka, Postgres
 from tools.services import DEV_DIR
 from tools.services.kafka import SUSTAINED_JVM
 
-from . import bridging, crashes, extremes, failovers, isolation, outages, pacing, planted, topics
+from . import (
+    bridging,
+    crashes,
+    extremes,
+    failovers,
+    isolation,
+    outages,
+    pacing,
+    parking,
+    planted,
+    topics,
+)
 from .run import Form, Run
 
 Scenario = Callable[[Run], None]
@@ -31,6 +42,7 @@ SCENARIOS: dict[str, Scenario] = {
         crashes.hung,
         crashes.scaling,
         bridging.bridge,
+        parking.parking,
         outages.postgres,
         topics.remade,
         failovers.standby,

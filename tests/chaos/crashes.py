@@ -88,7 +88,7 @@ def scaling(run: Run) -> None:
     run.open()
     sink = run.sink()
     audiences = run.hooks(100, partial(sink.url, "slow"))
-    # These always have work waiting in their lanes, and deferred.
+    # These always have work waiting in their lanes, and parked.
     audiences += run.hooks(2, partial(sink.url, "slow"), ratePerSecond=run.size(2, 8))
     roles = ("dispatcher", "scheduler")
 

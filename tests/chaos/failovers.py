@@ -52,7 +52,9 @@ def failover(run: Run) -> None:
         returned_at = time.time()
         run.wait_history(returned_at)
         run.say(f"history caught up in {time.time() - returned_at:.0f} s")
-    run.check(timeout=run.size(60, 900))
+    # The standby brings back the rows of parked deliveries that were made since.
+    was_parked = any(run.fleet.kafka.ends("parked").values())
+    run.check(crashed=was_parked, timeout=run.size(60, 900))
 
 
 def _count_deliveries(run: Run) -> int:

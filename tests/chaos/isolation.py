@@ -50,12 +50,13 @@ def _wait_read_through(run: Run, sink: Sink, neighbour: Audience) -> None:
     # Two cores cannot hide the recorder's work on the burst.
     end = topics.ends("results")[0]
     wait_until(lambda: topics.committed("recorder", "results")[0].offset >= end, "history", 600)
+    wait_until(lambda: topics.lag("backlog", "parked") == 0, "the backlog", 600)
     # Nor can one disk hide the brokers': an append blocks while the kernel writes the burst out.
     run.kafka.flush()
 
 
 def _rehearse(run: Run) -> None:
-    """A broker's first deferred burst sends its compiler back to work, on both cores for seconds.
+    """A broker's first parked burst sends its compiler back to work, on both cores for seconds.
 
     So the brokers first serve one for another fleet, which is then thrown away.
     """

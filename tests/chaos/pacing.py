@@ -1,4 +1,4 @@
-"""Backlogs that wait in the retry topics, and the pace at which they return."""
+"""Backlogs that wait, and the pace at which they move."""
 
 import time
 from bisect import bisect_left, bisect_right
@@ -11,7 +11,7 @@ from .run import Run
 
 RATE = 100
 WINDOW_SECONDS = 10
-COMEBACK_SECONDS = 600
+COMEBACK_SECONDS = 20  # a timeout, and a little more
 
 
 def rate(run: Run) -> None:
@@ -34,7 +34,7 @@ def rate(run: Run) -> None:
 
 
 def comeback(run: Run) -> None:
-    """an endpoint hangs until its backlog waits the longest horizon, and then recovers"""
+    """an endpoint hangs with a large backlog, and then recovers"""
     count, dead_seconds = run.size((3000, 6), (50_000, 300))
     run.open()
     sink = run.sink()
@@ -44,8 +44,8 @@ def comeback(run: Run) -> None:
     run.require(tried < count / 10, f"{tried} attempts were spent on {count:,} deliveries")
     sink.revive()
     revived_at = time.time()
-    run.check(timeout=run.size(120, 2 * COMEBACK_SECONDS))
+    run.check(timeout=run.size(120, 600))
 
     waits = sorted(seen.time - revived_at for seen in sink.seen() if seen.status == 200)
-    figure = f"first after {waits[0]:.0f} s, half after {waits[count // 2]:.0f} s"
-    run.measure(waits[count // 2] <= COMEBACK_SECONDS, f"{figure}, all after {waits[-1]:.0f} s")
+    figure = f"first after {waits[0]:.0f} s, a tenth after {waits[count // 10]:.0f} s"
+    run.measure(waits[count // 10] <= COMEBACK_SECONDS, f"{figure}, all after {waits[-1]:.0f} s")

@@ -142,6 +142,7 @@ class Run:
         """A record on its way between topics could slip past one look, so it takes two alike."""
         topics = self.fleet.kafka
         readers = [("producer", "events"), ("dispatcher", "deliveries"), ("recorder", "results")]
+        readers += [("backlog", "parked")]
         readers += [("scheduler", name) for name in topics.names() if name.startswith("retry.")]
         lags: dict[str, int] = {}
 
@@ -151,6 +152,8 @@ class Run:
             return not any(lags.values()) and before == [topics.ends(t) for _, t in readers]
 
         wait_until(is_idle, lambda: f"every topic to be finished: {lags}", self.size(90, 300))
+        left = "SELECT 1 FROM hookfleet.backlog UNION ALL SELECT 1 FROM hookfleet.backlogs LIMIT 1"
+        wait_until(lambda: not self.fleet.sql(left), "the backlog to be empty", self.size(90, 300))
 
     def checker(self) -> Checker:
         return Checker(self.fleet.database_url, self.webhooks, self.emitter.log, self.seen_logs)
