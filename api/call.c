@@ -59,7 +59,7 @@ void call_respond(struct call *call, int status, const char *content_type, struc
 
 void call_succeed(struct call *call)
 {
-    int status = call->route->status;
+    int status = call->status ? call->status : call->route->status;
     if (status == 204)
         call_respond(call, status, NULL, span_of_text(""));
     else

@@ -13,6 +13,7 @@
 /* What all calls share. */
 struct service {
     const struct settings *settings;
+    const char *webhook_defaults; /* as in rules/defaults.h */
     struct writer_thread *writer;
     struct outbox *outbox;
     atomic_bool has_schema;
@@ -43,6 +44,7 @@ struct call {
     json_object *body;
     struct db *db;       /* inside a transaction, which commits if the route succeeds */
     json_object *answer; /* an empty object, for the route to fill */
+    int status;          /* of success, if it is not the route's usual one */
     bool has_queued;     /* the route has written to the outbox */
 };
 

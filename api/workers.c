@@ -28,7 +28,7 @@ struct queued_call {
 static bool read_body(struct call *call, GError **error)
 {
     const char *method = call->route->method;
-    if (strcmp(method, "POST") != 0 && strcmp(method, "PATCH") != 0)
+    if (!g_strv_contains((const char *[]){"POST", "PUT", "PATCH", NULL}, method))
         return true;
     call->body = input_parse(http_request_body(call->request), error);
     return call->body != NULL;

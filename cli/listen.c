@@ -143,11 +143,11 @@ static bool read_verifier(const struct invocation *invocation, struct verifier *
     if (!secret)
         return !scheme || error_set(error, ERROR_INVALID, "--signature needs --secret");
     struct signature_options options = {
-        g_str_has_prefix(secret, "whpk_") ? SIGNATURE_ED25519 : SIGNATURE_STANDARD,
-        invocation_option(invocation, "signed-content"),
-        invocation_option(invocation, "signature-format"),
-        invocation_option(invocation, "signature-header"),
-        invocation_option(invocation, "timestamp-header"),
+        .scheme = g_str_has_prefix(secret, "whpk_") ? SIGNATURE_ED25519 : SIGNATURE_STANDARD,
+        .signed_content = invocation_option(invocation, "signed-content"),
+        .signature_format = invocation_option(invocation, "signature-format"),
+        .signature_header = invocation_option(invocation, "signature-header"),
+        .timestamp_header = invocation_option(invocation, "timestamp-header"),
     };
     if (scheme && !signature_scheme_parse(scheme, &options.scheme))
         return error_set(error, ERROR_INVALID, "--signature: must be standard, ed25519 or hmac");

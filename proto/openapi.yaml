@@ -31,9 +31,7 @@ paths:
       security: []
       responses:
         "200":
-          description: The document.
-          content:
-            application/yaml: {}
+          description: The document, as `application/yaml`.
   /v1/session:
     parameters:
       - { $ref: "#/components/parameters/ActingAccount" }
@@ -86,7 +84,8 @@ paths:
             schema: { $ref: "#/components/schemas/Event" }
           application/cloudevents+json:
             schema: { $ref: "#/components/schemas/Event" }
-          "*/*": {}
+          application/octet-stream:
+            schema: { type: string, format: binary, description: "With `ce-` headers, any media type." }
       responses:
         "202":
           description: Kafka has acknowledged the event.
@@ -211,6 +210,7 @@ paths:
       responses:
         "201":
           description: The account and its first key, which is shown only here.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/CreatedAccount" }
@@ -227,6 +227,10 @@ paths:
       tags: [operator]
       summary: List accounts
       parameters:
+        - name: search
+          in: query
+          description: Text that the id or the name holds, in any case.
+          schema: { $ref: "#/components/schemas/Name" }
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
       responses:
@@ -250,6 +254,7 @@ paths:
       responses:
         "200":
           description: The account.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Account" }
@@ -258,10 +263,45 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
+    put:
+      operationId: putAccount
+      tags: [operator]
+      summary: Create an account, or update it
+      description: A member that is not given keeps its value.
+      parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
+        - { $ref: "#/components/parameters/IfNoneMatch" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/AccountPut" }
+      responses:
+        "200":
+          description: The account, which existed.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Account" }
+        "201":
+          description: The new account and its first key, which is shown only here.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CreatedAccount" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "412": { $ref: "#/components/responses/Stale" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
     patch:
       operationId: changeAccount
       tags: [operator]
       summary: Change an account
+      parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
       requestBody:
         content:
           application/json:
@@ -269,6 +309,7 @@ paths:
       responses:
         "200":
           description: The account.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Account" }
@@ -276,6 +317,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "412": { $ref: "#/components/responses/Stale" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -384,6 +426,7 @@ paths:
       responses:
         "201":
           description: The webhook, with its `secret`.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Webhook" }
@@ -400,6 +443,7 @@ paths:
       operationId: listWebhooks
       tags: [webhooks]
       summary: List webhooks
+      description: For the admin who names no account, those of every account.
       parameters:
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
@@ -407,6 +451,20 @@ paths:
           in: query
           description: Adds `health` to each.
           schema: { type: string, enum: [health] }
+        - name: health
+          in: query
+          description: >-
+            Only those in one of these states, with their `health`. A page that is not the last may
+            be short, or empty.
+          explode: false
+          schema:
+            type: array
+            minItems: 1
+            items: { $ref: "#/components/schemas/HealthState" }
+        - name: deleted
+          in: query
+          description: The deleted ones, in place of the others.
+          schema: { type: boolean, default: false }
       responses:
         "200":
           description: A page.
@@ -429,12 +487,50 @@ paths:
       responses:
         "200":
           description: The webhook.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Webhook" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    put:
+      operationId: putWebhook
+      tags: [webhooks]
+      summary: Create a webhook under your own id, or replace it
+      description: >-
+        The path gives its `uid`. A setting that is not given goes back to its default, but the
+        secret is kept. Members that only an answer has are ignored.
+      parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
+        - { $ref: "#/components/parameters/IfNoneMatch" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/WebhookPut" }
+      responses:
+        "200":
+          description: The webhook, which existed.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "201":
+          description: The new webhook, with its `secret`.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Webhook" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "412": { $ref: "#/components/responses/Stale" }
+        "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
     patch:
@@ -445,6 +541,8 @@ paths:
         Each member given replaces the old value whole. A new `secret` takes over at once. If a new
         `signature` cannot use the old secret, one is made. In both cases the answer has `secret`.
         A `url` with another scheme, host or port needs the values of `headers` again.
+      parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
       requestBody:
         content:
           application/json:
@@ -452,6 +550,7 @@ paths:
       responses:
         "200":
           description: The webhook.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Webhook" }
@@ -460,6 +559,7 @@ paths:
         "403": { $ref: "#/components/responses/ReadOnly" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "412": { $ref: "#/components/responses/Stale" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -469,6 +569,8 @@ paths:
       summary: Delete a webhook
       description: >-
         Its pending deliveries become `SKIPPED`. Its deliveries and stats stay readable.
+      parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
       responses:
         "204":
           description: Deleted.
@@ -476,6 +578,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "403": { $ref: "#/components/responses/ReadOnly" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "412": { $ref: "#/components/responses/Stale" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks/{webhookId}/rotate-secret:
@@ -490,6 +593,7 @@ paths:
         During the overlap `standard` and `ed25519` sign with both secrets, and `hmac` with the old
         one alone.
       parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
         - { $ref: "#/components/parameters/IdempotencyKey" }
       requestBody:
         content:
@@ -498,6 +602,7 @@ paths:
       responses:
         "200":
           description: The new secret.
+          headers: { ETag: { $ref: "#/components/headers/ETag" } }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Rotation" }
@@ -505,6 +610,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "403": { $ref: "#/components/responses/ReadOnly" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "412": { $ref: "#/components/responses/Stale" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -794,7 +900,12 @@ components:
   parameters:
     AccountId: { name: accountId, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
     KeyId: { name: keyId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
-    WebhookId: { name: webhookId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+    WebhookId:
+      name: webhookId
+      in: path
+      required: true
+      description: Its `id` or its `uid`.
+      schema: { $ref: "#/components/schemas/Name" }
     DeliveryId: { name: deliveryId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
     ActingAccount:
       name: Hookfleet-Account
@@ -808,6 +919,16 @@ components:
         For 24 hours, the same request with this key changes nothing and gets the first answer, with
         `Idempotent-Replayed: true`. Refusals are not kept.
       schema: { $ref: "#/components/schemas/Name" }
+    IfMatch:
+      name: If-Match
+      in: header
+      description: Act only if this is still the `ETag`.
+      schema: { type: string }
+    IfNoneMatch:
+      name: If-None-Match
+      in: header
+      description: With `*`, act only if it does not exist.
+      schema: { type: string }
     Limit:
       name: limit
       in: query
@@ -817,6 +938,9 @@ components:
       in: query
       description: The `nextCursor` of the page before.
       schema: { type: string }
+
+  headers:
+    ETag: { description: "For `If-Match`.", schema: { type: string } }
 
   responses:
     Invalid:
@@ -839,6 +963,9 @@ components:
     Gone:
       description: It is past its retention.
       content: *problem
+    Stale:
+      description: "`If-Match` or `If-None-Match` does not hold."
+      content: *problem
     TooLarge:
       description: The body is past its limit.
       content: *problem
@@ -857,6 +984,9 @@ components:
       description: Something that the request needs is away. Try again.
       content: *problem
 
+  # Client generators set three rules, which tests/system/api/test_generated_clients.py holds. A default is
+  # given in words, since `default` makes a member required or has it sent. Members that extend a
+  # schema go inside `allOf`. An object that may be null has a name, and stands under `anyOf`.
   schemas:
     Id: { type: string, format: uuid }
     Time: { type: string, format: date-time }
@@ -912,34 +1042,51 @@ components:
       properties:
         id: { type: string }
 
-    RequestsPerMinute: { type: [integer, "null"], minimum: 1, maximum: 10000000, default: 6000 }
+    Metadata:
+      description: Your own notes, which hookfleet only keeps. 4 KiB of JSON at most.
+      type: object
+      maxProperties: 100
+      additionalProperties: true
+    AccountSettings:
+      type: object
+      properties:
+        name: { type: [string, "null"], maxLength: 255, description: What people call it. }
+        metadata:
+          anyOf: [{ $ref: "#/components/schemas/Metadata" }, { type: "null" }]
+        requestsPerMinute: { type: [integer, "null"], minimum: 1, maximum: 10000000, description: "By default `6000`." }
     NewAccount:
-      type: object
-      additionalProperties: false
-      required: [id]
-      properties:
-        id:
-          description: What events give as `accountId`, with no space at either end.
-          anyOf: [{ $ref: "#/components/schemas/Name" }, { type: integer }]
-        requestsPerMinute: { $ref: "#/components/schemas/RequestsPerMinute" }
+      allOf:
+        - { $ref: "#/components/schemas/AccountSettings" }
+        - type: object
+          required: [id]
+          properties:
+            id:
+              description: What events give as `accountId`, with no space at either end.
+              anyOf: [{ $ref: "#/components/schemas/Name" }, { type: integer }]
+      unevaluatedProperties: false
     AccountChanges:
-      type: object
-      additionalProperties: false
-      properties:
-        requestsPerMinute: { $ref: "#/components/schemas/RequestsPerMinute" }
+      allOf: [{ $ref: "#/components/schemas/AccountSettings" }]
+      unevaluatedProperties: false
+    AccountPut:
+      description: Members that only an answer has are ignored.
+      allOf: [{ $ref: "#/components/schemas/AccountSettings" }]
     Account:
-      type: object
-      required: [id, requestsPerMinute, createdAt]
-      properties:
-        id: { $ref: "#/components/schemas/Name" }
-        requestsPerMinute: { type: integer }
-        createdAt: { $ref: "#/components/schemas/Time" }
+      required: [name, metadata, requestsPerMinute]
+      allOf:
+        - { $ref: "#/components/schemas/AccountSettings" }
+        - type: object
+          required: [id, createdAt]
+          properties:
+            id: { $ref: "#/components/schemas/Name" }
+            createdAt: { $ref: "#/components/schemas/Time" }
     CreatedAccount:
-      allOf: [{ $ref: "#/components/schemas/Account" }]
-      required: [apiKey, apiKeyId]
-      properties:
-        apiKey: { type: string }
-        apiKeyId: { $ref: "#/components/schemas/Id" }
+      allOf:
+        - { $ref: "#/components/schemas/Account" }
+        - type: object
+          required: [apiKey, apiKeyId]
+          properties:
+            apiKey: { type: string }
+            apiKeyId: { $ref: "#/components/schemas/Id" }
     AccountList:
       type: object
       required: [data, nextCursor]
@@ -961,10 +1108,12 @@ components:
         createdAt: { $ref: "#/components/schemas/Time" }
         revokedAt: { $ref: "#/components/schemas/TimeOrNull" }
     CreatedKey:
-      allOf: [{ $ref: "#/components/schemas/Key" }]
-      required: [apiKey]
-      properties:
-        apiKey: { type: string }
+      allOf:
+        - { $ref: "#/components/schemas/Key" }
+        - type: object
+          required: [apiKey]
+          properties:
+            apiKey: { type: string }
     KeyList:
       type: object
       required: [data, nextCursor]
@@ -975,8 +1124,8 @@ components:
       type: object
       additionalProperties: false
       properties:
-        readOnly: { type: [boolean, "null"], default: false }
-        expiresInSeconds: { type: [integer, "null"], minimum: 1, maximum: 86400, default: 3600 }
+        readOnly: { type: [boolean, "null"], description: "By default `false`." }
+        expiresInSeconds: { type: [integer, "null"], minimum: 1, maximum: 86400, description: "By default `3600`." }
     ConsoleLink:
       type: object
       required: [url, token, readOnly, expiresAt]
@@ -986,9 +1135,21 @@ components:
         readOnly: { type: boolean }
         expiresAt: { $ref: "#/components/schemas/Time" }
 
+    SignatureScheme: { type: string, enum: [standard, ed25519, hmac] }
+    RetryPolicy: { type: string, enum: [standard, brief, persistent] }
+    HeaderPrefix: { type: string, maxLength: 50, pattern: "^[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?$" }
+    CustomHeaders:
+      type: object
+      maxProperties: 20
+      additionalProperties: { type: string, minLength: 1 }
     WebhookSettings:
       type: object
       properties:
+        uid:
+          description: Your own id, unique in the account. It serves wherever `id` does.
+          type: [string, "null"]
+          minLength: 1
+          maxLength: 255
         url:
           description: >-
             http or https. Credentials in it are sent as basic authentication, and read back as
@@ -998,6 +1159,8 @@ components:
           maxLength: 2048
           examples: ["https://example.com/hooks"]
         description: { $ref: "#/components/schemas/Description" }
+        metadata:
+          anyOf: [{ $ref: "#/components/schemas/Metadata" }, { type: "null" }]
         events:
           description: Names, or globs in which `*` crosses dots. Null means every event.
           type: [array, "null"]
@@ -1005,13 +1168,11 @@ components:
           maxItems: 256
           items: { $ref: "#/components/schemas/Name" }
         enabled:
-          description: A disabled webhook's deliveries are `SKIPPED`.
+          description: A disabled webhook's deliveries are `SKIPPED`. By default `true`.
           type: [boolean, "null"]
-          default: true
         paused:
-          description: A paused webhook's deliveries stay `PENDING`, for 72 hours at most.
+          description: A paused webhook's deliveries stay `PENDING`, for 72 hours at most. By default `false`.
           type: [boolean, "null"]
-          default: false
         activeFrom:
           description: Events appended before this are not routed to the webhook.
           type: [string, "null"]
@@ -1023,41 +1184,42 @@ components:
             answer has the `whpk_` public key in its place.
           type: [string, "null"]
         signature:
-          type: [string, "null"]
-          enum: [standard, ed25519, hmac, null]
-          default: standard
+          description: By default `standard`.
+          anyOf: [{ $ref: "#/components/schemas/SignatureScheme" }, { type: "null" }]
+        headerPrefix:
+          description: >-
+            What the names of the signature's headers start with: `svix` gives `svix-id`,
+            `svix-timestamp` and `svix-signature`, and a list gives each set. For `hmac` it names
+            the id's header alone. By default `webhook`.
+          anyOf:
+            - { $ref: "#/components/schemas/HeaderPrefix" }
+            - { type: array, minItems: 1, maxItems: 4, items: { $ref: "#/components/schemas/HeaderPrefix" } }
+            - { type: "null" }
         signedContent:
-          description: For `hmac`. Holds `{body}`, and may hold `{timestamp}` and `{id}`.
+          description: For `hmac`. Holds `{body}`, and may hold `{timestamp}` and `{id}`. By default `{timestamp}.{body}`.
           type: [string, "null"]
           maxLength: 200
-          default: "{timestamp}.{body}"
         signatureFormat:
-          description: For `hmac`. Holds `{hex}` or `{base64}`, and may hold `{timestamp}`.
+          description: For `hmac`. Holds `{hex}` or `{base64}`, and may hold `{timestamp}`. By default `{hex}`.
           type: [string, "null"]
           maxLength: 200
-          default: "{hex}"
         signatureHeader:
-          description: For `hmac`.
+          description: For `hmac`. By default `X-Webhook-Signature`.
           type: [string, "null"]
           maxLength: 200
-          default: X-Webhook-Signature
         timestampHeader:
-          description: For `hmac`.
+          description: For `hmac`. By default `X-Webhook-Timestamp`.
           type: [string, "null"]
           maxLength: 200
-          default: X-Webhook-Timestamp
         headers:
           description: >-
             Sent with every attempt: printable ASCII, 8 KiB in all. None may frame the request or
             replace the signature. Values read back as `***`; sending `***` keeps the stored value,
             unless `url` moves to another origin.
-          type: [object, "null"]
-          maxProperties: 20
-          additionalProperties: { type: string, minLength: 1 }
+          anyOf: [{ $ref: "#/components/schemas/CustomHeaders" }, { type: "null" }]
         retryPolicy:
-          type: [string, "null"]
-          enum: [standard, brief, persistent, null]
-          default: standard
+          description: By default `standard`.
+          anyOf: [{ $ref: "#/components/schemas/RetryPolicy" }, { type: "null" }]
         retryDelays:
           description: >-
             Replace the policy's waits, 7 days in all; `[]` means one attempt. Each is a duration
@@ -1068,9 +1230,9 @@ components:
             anyOf:
               - { type: string, pattern: "^[0-9]+(ms|s|m|h|d)$" }
               - { type: number, minimum: 0.001, maximum: 604800 }
-        honorRetryAfter: { type: [boolean, "null"], default: false }
-        timeoutSeconds: { type: [integer, "null"], minimum: 1, maximum: 60, default: 15 }
-        maxConcurrency: { type: [integer, "null"], minimum: 1, maximum: 10000, default: 100 }
+        honorRetryAfter: { type: [boolean, "null"], description: "By default `false`." }
+        timeoutSeconds: { type: [integer, "null"], minimum: 1, maximum: 60, description: "By default `15`." }
+        maxConcurrency: { type: [integer, "null"], minimum: 1, maximum: 10000, description: "By default `100`." }
         ratePerSecond:
           description: Null means no limit.
           type: [number, "null"]
@@ -1083,30 +1245,41 @@ components:
       allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
       required: [url]
       unevaluatedProperties: false
+    WebhookPut:
+      allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
+      required: [url]
     Webhook:
       description: Has every setting but `secret`, with defaults filled in.
-      allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
-      required: [id, url, enabled, paused, signature, publicKey, rotationEndsAt, createdAt, updatedAt]
-      properties:
-        id: { $ref: "#/components/schemas/Id" }
-        publicKey: { type: [string, "null"], description: "The `whpk_` key, for `ed25519`." }
-        rotationEndsAt: { $ref: "#/components/schemas/TimeOrNull" }
-        createdAt: { $ref: "#/components/schemas/Time" }
-        updatedAt: { $ref: "#/components/schemas/Time" }
-        health: { $ref: "#/components/schemas/Health" }
+      required: [url, enabled, paused, signature]
+      allOf:
+        - { $ref: "#/components/schemas/WebhookSettings" }
+        - type: object
+          required: [id, accountId, publicKey, rotationEndsAt, createdAt, updatedAt]
+          properties:
+            id: { $ref: "#/components/schemas/Id" }
+            accountId: { $ref: "#/components/schemas/Name" }
+            publicKey: { type: [string, "null"], description: "The `whpk_` key, for `ed25519`." }
+            rotationEndsAt: { $ref: "#/components/schemas/TimeOrNull" }
+            createdAt: { $ref: "#/components/schemas/Time" }
+            updatedAt: { $ref: "#/components/schemas/Time" }
+            deletedAt: { $ref: "#/components/schemas/TimeOrNull" }
+            health: { $ref: "#/components/schemas/Health" }
+    HealthState:
+      description: >-
+        Of the last day's deliveries that have been tried: `healthy` if the newest 20 were
+        delivered, `failing` if none of the newest 5 was, `degraded` in between, and `idle` if
+        there are none.
+      type: string
+      enum: [healthy, degraded, failing, idle]
     Health:
       description: The counts are of the newest 100 deliveries of the last 24 hours.
-      allOf: [{ $ref: "#/components/schemas/Counts" }]
-      required: [state, lastDeliveryAt]
-      properties:
-        state:
-          description: >-
-            Of the last day's deliveries that have been tried: `healthy` if the newest 20 were
-            delivered, `failing` if none of the newest 5 was, `degraded` in between, and `idle` if
-            there are none.
-          type: string
-          enum: [healthy, degraded, failing, idle]
-        lastDeliveryAt: { $ref: "#/components/schemas/TimeOrNull" }
+      allOf:
+        - { $ref: "#/components/schemas/Counts" }
+        - type: object
+          required: [state, lastDeliveryAt]
+          properties:
+            state: { $ref: "#/components/schemas/HealthState" }
+            lastDeliveryAt: { $ref: "#/components/schemas/TimeOrNull" }
     WebhookList:
       type: object
       required: [data, nextCursor]
@@ -1120,11 +1293,10 @@ components:
       properties:
         secret: { type: [string, "null"], description: Made if absent. }
         overlapSeconds:
-          description: How long the old secret stays in use. Required for `hmac`.
+          description: How long the old secret stays in use. Required for `hmac`. By default `86400`.
           type: [integer, "null"]
           minimum: 0
           maximum: 2592000
-          default: 86400
     Rotation:
       type: object
       required: [secret, activeAt, previousExpiresAt]
@@ -1136,7 +1308,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        type: { type: [string, "null"], minLength: 1, maxLength: 255, default: webhook.test }
+        type: { type: [string, "null"], minLength: 1, maxLength: 255, description: "By default `webhook.test`." }
         data: { description: Any JSON whose integers fit in 64 bits. }
 
     Status: { type: string, enum: [PENDING, DELIVERED, FAILED, SKIPPED] }
@@ -1166,10 +1338,13 @@ components:
           description: In place of `payload` if the body is not UTF-8, or holds a NUL.
           type: string
     DeliveryDetail:
-      allOf: [{ $ref: "#/components/schemas/Delivery" }]
-      required: [contentType, attempts]
-      properties:
-        attempts: { type: array, description: Oldest first., items: { $ref: "#/components/schemas/Attempt" } }
+      required: [contentType]
+      allOf:
+        - { $ref: "#/components/schemas/Delivery" }
+        - type: object
+          required: [attempts]
+          properties:
+            attempts: { type: array, description: Oldest first., items: { $ref: "#/components/schemas/Attempt" } }
     Attempt:
       type: object
       required: [number, startedAt, durationMs, httpStatus, error, errorDetail, responseSnippet]
@@ -1279,15 +1454,17 @@ components:
         historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
     Bucket:
       description: The deliveries created in one stretch of time, by their present status.
-      allOf: [{ $ref: "#/components/schemas/Counts" }]
-      required: [start, latencyMs]
-      properties:
-        start: { $ref: "#/components/schemas/Time" }
-        latencyMs:
-          description: How long the attempts of the bucket's newest 100 deliveries took.
-          type: [object, "null"]
-          required: [p50, p95, max]
+      allOf:
+        - { $ref: "#/components/schemas/Counts" }
+        - type: object
+          required: [start, latencyMs]
           properties:
-            p50: { type: integer }
-            p95: { type: integer }
-            max: { type: integer }
+            start: { $ref: "#/components/schemas/Time" }
+            latencyMs:
+              description: How long the attempts of the bucket's newest 100 deliveries took.
+              type: [object, "null"]
+              required: [p50, p95, max]
+              properties:
+                p50: { type: integer }
+                p95: { type: integer }
+                max: { type: integer }

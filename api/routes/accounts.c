@@ -1,120 +1,114 @@
 /* /v1/accounts: the operator's customers. */
 #include "api/routes/routes.h"
 
-#include "api/auth.h"
+#include "api/conditions.h"
 #include "api/page.h"
 #include "api/query.h"
+#include "api/rules/account.h"
 #include "api/rules/members.h"
-#include "api/store/processes.h"
-#include "common/db/columns.h"
-#include "common/fields/account.h"
+#include "api/store/accounts.h"
 #include "common/fields/values.h"
-
-#define ACCOUNTS "hookfleet.accounts"
-
-/* Its rows start with the list's cursor. The caller frees it. */
-static char *select_sql(const char *condition)
-{
-    g_autofree char *columns = columns_list(&account_fields, ALL_COLUMNS);
-    return g_strdup_printf("SELECT version, %s FROM " ACCOUNTS " WHERE %s", columns, condition);
-}
-
-static struct account_settings *read_row(const PGresult *rows, int row)
-{
-    struct account_settings *account = account_settings_new();
-    columns_read(&account_fields, ALL_COLUMNS, rows, row, 1, account);
-    return account;
-}
 
 static void show_row(json_object *item, const PGresult *rows, int row)
 {
-    g_autoptr(account_settings_t) account = read_row(rows, row);
+    g_autoptr(account_settings_t) account = account_read_row(rows, row);
     fields_show(&account_fields, account, item);
 }
 
-static struct account_settings *load(struct call *call, GError **error)
+static void answer_with(struct call *call, const struct account_settings *account)
 {
-    if (!auth_check_account(call, call->ids[0], error))
-        return NULL;
-    g_autofree char *sql = select_sql("id = $1");
-    g_autoptr(PGresult) row = db_query(call->db, error, sql, db_text(call->ids[0]));
-    return row ? read_row(row, 0) : NULL;
+    fields_show(&account_fields, account, call->answer);
+    conditions_add_etag(call, &account_fields, account);
 }
 
-static bool read_id(const struct call *call, const char **id, GError **error)
+static struct account_settings *load(struct call *call, enum locking locking, GError **error)
 {
-    /* As in an event, a number serves by its text. */
-    json_object *given = input_member(call->body, "id");
-    struct span text = json_object_is_type(given, json_type_int)
-                           ? span_of_text(json_object_get_string(given))
-                           : value_span(given);
-    if (!text.data)
-        return refuse_field(error, "id", "is required, as a string");
-    if (!name_check("id", text, error))
-        return refusal_blame(error, "id");
-    if (text.data[0] == ' ' || text.data[text.size - 1] == ' ')
-        return refuse_field(error, "id", "starts or ends with a space, which no header can carry");
-    *id = text.data;
+    struct account_settings *account = NULL;
+    if (account_find(call, call->ids[0], locking, &account, error) && !account)
+        refusal_report(error, 404, "there is no such account");
+    return account;
+}
+
+static bool create(struct call *call, struct span id, GError **error)
+{
+    g_autoptr(account_settings_t) blank = account_blank(id, error);
+    g_autoptr(account_settings_t) account =
+        blank ? account_change(blank, call->body, "id", error) : NULL;
+    if (!account || !account_save(call, NULL, account, error))
+        return false;
+    call->status = 201;
+    answer_with(call, account);
+    g_autoptr(PGresult) key = keys_issue(call, account->id, NULL, error);
+    if (key)
+        json_set_text(call->answer, "apiKeyId", db_get_text(key, 0, 0));
+    return key != NULL;
+}
+
+static bool change(struct call *call, const struct account_settings *old, GError **error)
+{
+    g_autoptr(account_settings_t) account = account_change(old, call->body, NULL, error);
+    if (!account || !account_save(call, old, account, error))
+        return false;
+    answer_with(call, account);
     return true;
+}
+
+/* As in an event, a number serves by its text. */
+static struct span given_id(const struct call *call)
+{
+    json_object *given = input_member(call->body, "id");
+    return json_object_is_type(given, json_type_int) ? span_of_text(json_object_get_string(given))
+                                                     : value_span(given);
 }
 
 bool accounts_create(struct call *call, GError **error)
 {
-    const char *id = NULL;
-    g_autoptr(account_settings_t) account = account_settings_new();
-    g_autoptr(account_settings_t) blank = account_settings_new();
-    if (!members_apply(&account_fields, account, call->body, "id", error) ||
-        !processes_can_honour(call, &account_fields, blank, account, error) ||
-        !read_id(call, &id, error))
-        return false;
-    account->id = g_strdup(id);
-    if (!columns_insert(call->db, ACCOUNTS, &account_fields, account, error)) {
-        if (error_is(*error, ERROR_CONFLICT)) {
-            g_clear_error(error);
-            refusal_report(error, 409, "an account with this id exists already");
-        }
-        return false;
-    }
-    fields_show(&account_fields, account, call->answer);
-    g_autoptr(PGresult) key = keys_issue(call, id, NULL, error);
-    if (key)
-        json_set_text(call->answer, "apiKeyId", db_get_text(key, 0, 0));
-    return key != NULL;
+    return create(call, given_id(call), error);
 }
 
 bool accounts_list(struct call *call, GError **error)
 {
     int limit = 0;
     struct query_text cursor;
+    struct query_text search;
     gint64 before = G_MAXINT64;
-    if (!page_read_limit(call, &limit, error) || !query_text(call, "cursor", &cursor, error))
+    if (!page_read_limit(call, &limit, error) || !query_text(call, "cursor", &cursor, error) ||
+        !query_text(call, "search", &search, error))
         return false;
     if (*cursor.text && !g_ascii_string_to_signed(cursor.text, 10, 0, G_MAXINT64, &before, NULL))
         return refuse_field(error, "cursor", "must be the nextCursor of an earlier page");
-    g_autofree char *sql = select_sql("version < $1 ORDER BY version DESC LIMIT $2");
-    g_autoptr(PGresult) rows = db_query(call->db, error, sql, db_int(before), db_int(limit + 1));
+    g_autoptr(PGresult) rows = account_select_page(call, before, limit + 1, search.text, error);
     return rows && page_answer_rows(call, rows, limit, show_row);
 }
 
 bool accounts_read(struct call *call, GError **error)
 {
-    g_autoptr(account_settings_t) account = load(call, error);
+    g_autoptr(account_settings_t) account = load(call, UNLOCKED, error);
     if (account)
-        fields_show(&account_fields, account, call->answer);
+        answer_with(call, account);
     return account != NULL;
 }
 
 bool accounts_change(struct call *call, GError **error)
 {
-    g_autoptr(account_settings_t) old = load(call, error);
-    if (!old)
+    g_autoptr(account_settings_t) old = load(call, LOCKED, error);
+    return old && conditions_check(call, &account_fields, old, error) && change(call, old, error);
+}
+
+/* Unlike a webhook's PUT, this keeps what it does not name: a sync of names must not lift a limit
+ * that somebody set by hand. */
+bool accounts_put(struct call *call, GError **error)
+{
+    struct span id = span_of_text(call->ids[0]);
+    if (input_member(call->body, "id") && !span_equal(given_id(call), id))
+        return refuse_field(error, "id", "is not the one in the path");
+    members_drop_read_only(&account_fields, call->body);
+
+    g_autoptr(account_settings_t) blank = account_blank(id, error);
+    g_autoptr(account_settings_t) old = NULL;
+    if (!blank || !conditions_take_turn(call, blank->id, NULL, error) ||
+        !account_find(call, blank->id, LOCKED, &old, error) ||
+        !conditions_check(call, &account_fields, old, error))
         return false;
-    g_autoptr(account_settings_t) account = account_settings_new();
-    fields_copy(&account_fields, old, account);
-    if (!members_apply(&account_fields, account, call->body, NULL, error) ||
-        !processes_can_honour(call, &account_fields, old, account, error) ||
-        !columns_update(call->db, ACCOUNTS, &account_fields, old, account, NULL, error))
-        return false;
-    fields_show(&account_fields, account, call->answer);
-    return true;
+    return old ? change(call, old, error) : create(call, id, error);
 }

@@ -2,18 +2,19 @@
 #pragma once
 
 #include "api/call.h"
+#include "common/fields/webhook.h"
 
 typedef bool route_handler(struct call *call, GError **error);
 
-route_handler accounts_create, accounts_list, accounts_read, accounts_change;
+route_handler accounts_create, accounts_list, accounts_read, accounts_put, accounts_change;
 route_handler keys_create, keys_list, keys_revoke;
 route_handler links_create;
 route_handler session_read;
 route_handler spec_read;
 route_handler console_read, console_redirect;
 route_handler events_create;
-route_handler webhooks_create, webhooks_list, webhooks_read, webhooks_change, webhooks_delete,
-    webhooks_rotate;
+route_handler webhooks_create, webhooks_list, webhooks_read, webhooks_put, webhooks_change,
+    webhooks_delete, webhooks_rotate;
 route_handler deliveries_list, deliveries_read, deliveries_trace;
 route_handler sending_test, sending_resend, sending_recover;
 route_handler log_list, log_feed;
@@ -23,6 +24,9 @@ route_handler stats_read;
 /* Makes a key and puts it in the answer as `apiKey`. Returns its row, which starts with its id. */
 PGresult *keys_issue(struct call *call, const char *account, const char *description,
                      GError **error);
+
+/* Adds a webhook's members to `out`, as this caller may see them. */
+void webhooks_show(const struct call *call, const struct webhook *webhook, json_object *out);
 
 /* Adds `health` to each webhook in a list. */
 MUST_CHECK bool health_add(struct call *call, json_object *webhooks, GError **error);

@@ -1,14 +1,16 @@
 /* /v1/webhooks. What a webhook may hold is decided in common/fields/webhook.c and api/rules/. */
 #include "api/routes/routes.h"
 
-#include "api/page.h"
-#include "api/query.h"
+#include "api/conditions.h"
+#include "api/rules/defaults.h"
+#include "api/rules/members.h"
 #include "api/rules/signing.h"
 #include "api/rules/webhook.h"
 #include "api/store/webhooks.h"
+#include "common/base/text.h"
 
 /* A key in the URL would let a reader send to the endpoint. */
-static void show(const struct call *call, const struct webhook *webhook, json_object *out)
+void webhooks_show(const struct call *call, const struct webhook *webhook, json_object *out)
 {
     webhook_show(webhook, clock_now(), out);
     if (call->caller.read_only) {
@@ -17,14 +19,28 @@ static void show(const struct call *call, const struct webhook *webhook, json_ob
     }
 }
 
-/* The secret is shown only by the request that sets it. */
-static bool change(struct call *call, const struct webhook *old, GError **error)
+static void answer_with(struct call *call, const struct webhook *webhook)
 {
-    g_autoptr(webhook_t) webhook = webhook_change(old, call->body, error);
+    webhooks_show(call, webhook, call->answer);
+    conditions_add_etag(call, &webhook_fields, webhook);
+}
+
+static struct webhook *load_to_change(struct call *call, GError **error)
+{
+    g_autoptr(webhook_t) old = webhook_load(call, LOCKED, error);
+    return old && conditions_check(call, &webhook_fields, old, error) ? g_steal_pointer(&old)
+                                                                      : NULL;
+}
+
+/* The secret is shown only by the request that sets it. */
+static bool change(struct call *call, const struct webhook *old, json_object *changes,
+                   GError **error)
+{
+    g_autoptr(webhook_t) webhook = webhook_change(old, changes, error);
     if (!webhook || !webhook_save(call, old->version ? old : NULL, webhook, error))
         return false;
-    show(call, webhook, call->answer);
-    if (input_member(call->body, "secret") ||
+    answer_with(call, webhook);
+    if (input_member(changes, "secret") ||
         g_strcmp0(webhook->details->secret, old->details->secret) != 0)
         signing_show_secret(webhook, call->answer);
     return true;
@@ -32,56 +48,59 @@ static bool change(struct call *call, const struct webhook *old, GError **error)
 
 bool webhooks_create(struct call *call, GError **error)
 {
-    g_autoptr(webhook_t) blank = webhook_new_default();
-    blank->id = uuid_random(clock_now());
-    blank->account = g_strdup(call->caller.account);
-    return change(call, blank, error);
+    g_autoptr(webhook_t) blank = webhook_blank(call->caller.account, clock_now());
+    g_autoptr(json_object) members = defaults_fill_in(call->service->webhook_defaults, call->body);
+    call->status = 201;
+    return change(call, blank, members, error);
 }
 
 bool webhooks_change(struct call *call, GError **error)
 {
-    g_autoptr(webhook_t) old = webhook_load(call, LOCKED, error);
-    return old && change(call, old, error);
+    g_autoptr(webhook_t) old = load_to_change(call, error);
+    return old && change(call, old, call->body, error);
+}
+
+bool webhooks_put(struct call *call, GError **error)
+{
+    const char *name = call->ids[0];
+    if (!name_check("uid", span_of_text(name), error))
+        return refusal_blame(error, "uid");
+    g_autoptr(webhook_t) old = NULL;
+    if (!conditions_take_turn(call, call->caller.account, name, error) ||
+        !webhook_find(call, name, LOCKED, &old, error) ||
+        !conditions_check(call, &webhook_fields, old, error) ||
+        !webhook_settle_put(old, name, call->body, error))
+        return false;
+    if (!old)
+        return webhooks_create(call, error);
+    g_autoptr(json_object) members = defaults_fill_in(call->service->webhook_defaults, call->body);
+    members_add_nulls(&webhook_fields, members);
+    return change(call, old, members, error);
 }
 
 bool webhooks_read(struct call *call, GError **error)
 {
     g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
     if (webhook)
-        show(call, webhook, call->answer);
+        answer_with(call, webhook);
     return webhook != NULL;
-}
-
-bool webhooks_list(struct call *call, GError **error)
-{
-    struct page page;
-    bool with_health = false;
-    if (!page_read(call, &page, error) || !query_includes(call, "health", &with_health, error))
-        return false;
-    bool has_more = false;
-    g_autoptr(GPtrArray) webhooks = webhook_load_page(call, &page, &has_more, error);
-    if (!webhooks)
-        return false;
-
-    const struct webhook *last = has_more ? webhooks->pdata[webhooks->len - 1] : NULL;
-    json_object *items = page_answer(call, last ? uuid_format(&last->id).text : NULL);
-    for (guint i = 0; i < webhooks->len; i++)
-        show(call, webhooks->pdata[i], page_add_item(items));
-    return !with_health || health_add(call, items, error);
 }
 
 bool webhooks_delete(struct call *call, GError **error)
 {
-    return webhook_delete(call, error);
+    g_autoptr(webhook_t) old = webhook_load(call, LOCKED_EVEN_IF_DAMAGED, error);
+    return old && conditions_check(call, &webhook_fields, old, error) &&
+           webhook_delete(call, old, error);
 }
 
 bool webhooks_rotate(struct call *call, GError **error)
 {
-    g_autoptr(webhook_t) old = webhook_load(call, LOCKED, error);
+    g_autoptr(webhook_t) old = load_to_change(call, error);
     int64_t now = clock_now();
     g_autoptr(webhook_t) webhook = old ? signing_rotate(old, call->body, now, error) : NULL;
     if (!webhook || !webhook_save(call, old, webhook, error))
         return false;
+    conditions_add_etag(call, &webhook_fields, webhook);
     int64_t end = MAX(webhook->rotation_ends_at, now);
     signing_show_secret(webhook, call->answer);
     json_set_time(call->answer, "activeAt",

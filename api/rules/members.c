@@ -36,3 +36,19 @@ bool members_apply(const struct field_table *table, void *object, json_object *c
     }
     return true;
 }
+
+void members_drop_read_only(const struct field_table *table, json_object *request)
+{
+    FOR_EACH_FIELD (field, table) {
+        if (field->name && !field_is_settable(field))
+            json_object_object_del(request, field->name);
+    }
+}
+
+void members_add_nulls(const struct field_table *table, json_object *request)
+{
+    FOR_EACH_FIELD (field, table) {
+        if (field_is_settable(field) && !input_has(request, field->name))
+            json_object_object_add(request, field->name, NULL);
+    }
+}

@@ -9,3 +9,9 @@
  * is partly changed. */
 MUST_CHECK bool members_apply(const struct field_table *table, void *object, json_object *changes,
                               const char *also, GError **error);
+
+/* Removes the members that only an answer has, so that what was read can be put back. */
+void members_drop_read_only(const struct field_table *table, json_object *request);
+
+/* Adds a null for each settable field that the request does not name. */
+void members_add_nulls(const struct field_table *table, json_object *request);

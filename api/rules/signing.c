@@ -122,6 +122,12 @@ struct webhook *signing_rotate(const struct webhook *old, json_object *request, 
     return g_steal_pointer(&webhook);
 }
 
+void signing_drop_options(json_object *request)
+{
+    for (const char *const *name = hmac_options; *name; name++)
+        json_object_object_del(request, *name);
+}
+
 void signing_show(const struct webhook *webhook, int64_t now, json_object *out)
 {
     if (webhook->signature.scheme == SIGNATURE_HMAC) {

@@ -13,6 +13,9 @@ MUST_CHECK bool signing_settle(struct webhook *webhook, const struct webhook *ol
 struct webhook *signing_rotate(const struct webhook *old, json_object *request, int64_t now,
                                GError **error);
 
+/* Removes from a request the members that apply to `hmac` alone. */
+void signing_drop_options(json_object *request);
+
 /* Adds to the table's fields in `out` what follows from the scheme. */
 void signing_show(const struct webhook *webhook, int64_t now, json_object *out);
 

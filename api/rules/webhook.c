@@ -4,6 +4,14 @@
 #include "api/rules/members.h"
 #include "api/rules/signing.h"
 
+struct webhook *webhook_blank(const char *account, int64_t now)
+{
+    struct webhook *blank = webhook_new_default();
+    blank->id = uuid_random(now);
+    blank->account = g_strdup(account);
+    return blank;
+}
+
 /* The table checks each field alone, and then come the rules that join several. Headers are last,
  * since they are checked against the URL and the signature. */
 struct webhook *webhook_change(const struct webhook *old, json_object *changes, GError **error)
@@ -14,6 +22,23 @@ struct webhook *webhook_change(const struct webhook *old, json_object *changes, 
                     signing_settle(webhook, old, changes, error) &&
                     destination_settle_headers(webhook, old, changes, error);
     return is_sound ? g_steal_pointer(&webhook) : NULL;
+}
+
+bool webhook_settle_put(const struct webhook *old, const char *name, json_object *body,
+                        GError **error)
+{
+    static const char *const derived[] = {"publicKey", "health", "backlog"};
+    for (size_t i = 0; i < G_N_ELEMENTS(derived); i++)
+        json_object_object_del(body, derived[i]);
+    members_drop_read_only(&webhook_fields, body);
+
+    bool is_by_id = old && g_strcmp0(old->uid, name) != 0;
+    const char *given = json_get_text(body, "uid");
+    if (given && !is_by_id && strcmp(given, name) != 0)
+        return refuse_field(error, "uid", "is not the one in the path; PATCH can change it");
+    if (!given)
+        json_set_text(body, "uid", is_by_id ? old->uid : name);
+    return true;
 }
 
 void webhook_show(const struct webhook *webhook, int64_t now, json_object *out)

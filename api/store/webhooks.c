@@ -2,49 +2,44 @@
 
 #include "api/store/processes.h"
 #include "common/base/log.h"
+#include "common/base/text.h"
 #include "common/db/columns.h"
 #include "common/db/secrets.h"
+#include "common/fields/table.h"
 #include "common/fields/types.h"
 
 #define WEBHOOKS "hookfleet.webhooks"
 
-/* Runs a statement that takes the account and the path's id, and must yield a row. */
-static PGresult *query_one(struct call *call, const char *sql, enum locking locking, GError **error)
+/* Takes the account, and a name as an id and as a uid. A uid may look like an id, which wins. */
+#define NAMED " account_id = $1 AND (id = $2 OR uid = $3 AND deleted_at IS NULL"
+#define ID_FIRST "id = $2 DESC, id DESC LIMIT 1"
+
+static PGresult *query_named(struct call *call, const char *sql, const char *name,
+                             enum locking locking, GError **error)
 {
     struct uuid id;
-    g_autofree char *whole = g_strconcat(sql, locking == LOCKED ? " FOR UPDATE" : "", NULL);
-    g_autoptr(PGresult) row = db_query(call->db, error, whole, db_text(call->caller.account),
-                                       db_uuid(uuid_parse(call->ids[0], &id) ? &id : NULL));
-    if (row && PQntuples(row) == 0) {
-        refusal_report(error, 404, "there is no such webhook");
-        return NULL;
-    }
-    return g_steal_pointer(&row);
+    g_autofree char *whole = g_strconcat(sql, locking == UNLOCKED ? "" : " FOR UPDATE", NULL);
+    return db_query(call->db, error, whole, db_text(call->caller.account),
+                    db_uuid(uuid_parse(name, &id) ? &id : NULL),
+                    db_text(name_check("uid", span_of_text(name), NULL) ? name : NULL));
 }
 
 bool webhook_find_state(struct call *call, enum locking locking, struct webhook_state *state,
                         GError **error)
 {
-    g_autoptr(PGresult) row =
-        query_one(call,
-                  "SELECT id, version, enabled, deleted_at IS NOT NULL, url"
-                  " FROM hookfleet.webhooks WHERE account_id = $1 AND id = $2",
-                  locking, error);
+    g_autoptr(PGresult) row = query_named(
+        call,
+        "SELECT id, version, enabled, deleted_at IS NOT NULL, url FROM " WEBHOOKS " WHERE" NAMED
+        " OR uid = $3 AND deleted_at IS NOT NULL) ORDER BY deleted_at IS NOT NULL, " ID_FIRST,
+        call->ids[0], locking, error);
     if (!row)
         return false;
+    if (PQntuples(row) == 0)
+        return refuse(error, 404, "there is no such webhook");
     *state = (struct webhook_state){db_get_uuid(row, 0, 0), db_get_int(row, 0, 1),
                                     db_get_bool(row, 0, 2), db_get_bool(row, 0, 3), ""};
     g_strlcpy(state->url, db_get_text(row, 0, 4), sizeof state->url);
     return true;
-}
-
-/* A query for the account's webhooks, with more conditions. The caller frees it. */
-static char *select_sql(const char *rest)
-{
-    g_autofree char *columns = columns_list(&webhook_fields, ALL_COLUMNS);
-    return g_strdup_printf("SELECT %s FROM " WEBHOOKS
-                           " WHERE account_id = $1 AND deleted_at IS NULL AND %s",
-                           columns, rest);
 }
 
 static struct webhook *read_row(const PGresult *rows, int row)
@@ -58,30 +53,63 @@ static struct webhook *read_row_leniently(const struct call *call, const PGresul
 {
     struct webhook *webhook = read_row(rows, row);
     g_autoptr(GError) error = NULL;
-    if (!webhook_unseal(webhook, call->service->settings->vault, &error))
+    if (!webhook->details->deleted_at &&
+        !webhook_unseal(webhook, call->service->settings->vault, &error))
         log_warn_sparingly("%s", error->message);
     return webhook;
 }
 
-struct webhook *webhook_load(struct call *call, enum locking locking, GError **error)
+bool webhook_find(struct call *call, const char *name, enum locking locking,
+                  struct webhook **webhook, GError **error)
 {
-    g_autofree char *sql = select_sql("id = $2");
-    g_autoptr(PGresult) row = query_one(call, sql, locking, error);
-    if (!row)
-        return NULL;
-    if (locking == UNLOCKED)
-        return read_row_leniently(call, row, 0);
-    g_autoptr(webhook_t) webhook = read_row(row, 0);
-    bool is_open = webhook_unseal(webhook, call->service->settings->vault, error);
-    return is_open ? g_steal_pointer(&webhook) : NULL;
+    g_autofree char *columns = columns_list(&webhook_fields, ALL_COLUMNS);
+    g_autofree char *sql = g_strdup_printf("SELECT %s FROM " WEBHOOKS " WHERE" NAMED
+                                           ") AND deleted_at IS NULL ORDER BY " ID_FIRST,
+                                           columns);
+    g_autoptr(PGresult) row = query_named(call, sql, name, locking, error);
+    if (PQntuples(row) == 0)
+        return row != NULL;
+    g_autoptr(webhook_t) found =
+        locking == LOCKED ? read_row(row, 0) : read_row_leniently(call, row, 0);
+    if (locking == LOCKED && !webhook_unseal(found, call->service->settings->vault, error))
+        return false;
+    *webhook = g_steal_pointer(&found);
+    return true;
 }
 
-GPtrArray *webhook_load_page(struct call *call, const struct page *page, bool *has_more,
+struct webhook *webhook_load(struct call *call, enum locking locking, GError **error)
+{
+    struct webhook *webhook = NULL;
+    if (webhook_find(call, call->ids[0], locking, &webhook, error) && !webhook)
+        refusal_report(error, 404, "there is no such webhook");
+    return webhook;
+}
+
+static PGresult *select_chosen(struct call *call, const char *columns,
+                               const struct webhook_choice *choice, int limit, GError **error)
+{
+    g_autofree char *sql =
+        g_strdup_printf("SELECT %s FROM " WEBHOOKS " WHERE (account_id = $1 OR $1 IS NULL)"
+                        " AND (deleted_at IS NOT NULL) = $2 AND id < $3"
+                        " AND (id = ANY(string_to_array($4, ',')::uuid[]) OR $4 IS NULL)"
+                        " ORDER BY id DESC LIMIT $5",
+                        columns);
+    return db_query(call->db, error, sql, db_text(call->caller.account), db_bool(choice->deleted),
+                    db_uuid(&choice->page.before), db_text(choice->ids), db_int(limit));
+}
+
+PGresult *webhook_select_ids(struct call *call, const struct webhook_choice *choice, int limit,
                              GError **error)
 {
-    g_autofree char *sql = select_sql("id < $2 ORDER BY id DESC LIMIT $3");
-    g_autoptr(PGresult) rows = db_query(call->db, error, sql, db_text(call->caller.account),
-                                        db_uuid(&page->before), db_int(page->limit + 1));
+    return select_chosen(call, "id", choice, limit, error);
+}
+
+GPtrArray *webhook_load_page(struct call *call, const struct webhook_choice *choice, bool *has_more,
+                             GError **error)
+{
+    const struct page *page = &choice->page;
+    g_autofree char *columns = columns_list(&webhook_fields, ALL_COLUMNS);
+    g_autoptr(PGresult) rows = select_chosen(call, columns, choice, page->limit + 1, error);
     if (!rows)
         return NULL;
     GPtrArray *webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref);
@@ -96,12 +124,9 @@ GPtrArray *webhook_load_page(struct call *call, const struct page *page, bool *h
     return webhooks;
 }
 
-bool webhook_save(struct call *call, const struct webhook *old, struct webhook *webhook,
-                  GError **error)
+static bool write_row(struct call *call, const struct webhook *old, struct webhook *webhook,
+                      GError **error)
 {
-    g_autoptr(webhook_t) blank = old ? NULL : webhook_new_default();
-    if (!processes_can_honour(call, &webhook_fields, old ? old : blank, webhook, error))
-        return false;
     webhook_seal(webhook, call->service->settings->vault);
     if (!old)
         return columns_insert(call->db, WEBHOOKS, &webhook_fields, webhook, error);
@@ -109,7 +134,23 @@ bool webhook_save(struct call *call, const struct webhook *old, struct webhook *
                           error);
 }
 
-bool webhook_delete(struct call *call, GError **error)
+bool webhook_save(struct call *call, const struct webhook *old, struct webhook *webhook,
+                  GError **error)
+{
+    if (old && !fields_differ(&webhook_fields, old, webhook))
+        return true;
+    g_autoptr(webhook_t) blank = old ? NULL : webhook_new_default();
+    if (!processes_can_honour(call, &webhook_fields, old ? old : blank, webhook, error))
+        return false;
+    if (write_row(call, old, webhook, error))
+        return true;
+    if (!error_is(*error, ERROR_CONFLICT))
+        return false;
+    g_clear_error(error);
+    return refuse_conflict(error, "uid", "another webhook of the account has it");
+}
+
+bool webhook_delete(struct call *call, const struct webhook *webhook, GError **error)
 {
     g_autoptr(GString) sql =
         g_string_new("UPDATE " WEBHOOKS " SET deleted_at = now(), updated_at = now()");
@@ -117,7 +158,6 @@ bool webhook_delete(struct call *call, GError **error)
         if (field->type == &type_sealed)
             g_string_append_printf(sql, ", %s = ''", field->column);
     }
-    g_string_append(sql, " WHERE account_id = $1 AND id = $2 AND deleted_at IS NULL RETURNING id");
-    g_autoptr(PGresult) row = query_one(call, sql->str, UNLOCKED, error);
-    return row != NULL;
+    g_string_append(sql, " WHERE id = $1");
+    return db_execute(call->db, error, sql->str, db_uuid(&webhook->id));
 }

@@ -67,11 +67,32 @@ bool header_name_check(const char *name, GError **error)
     return true;
 }
 
+const char *const *signature_prefixes(const struct signature_options *options)
+{
+    static const char *const usual[] = {SIGNATURE_PREFIX, NULL};
+    return options->header_prefixes ? (const char *const *)options->header_prefixes : usual;
+}
+
+static bool is_prefixed(const struct signature_options *options, const char *name,
+                        const char *ending)
+{
+    for (const char *const *prefix = signature_prefixes(options); *prefix; prefix++) {
+        size_t size = strlen(*prefix);
+        if (g_ascii_strncasecmp(name, *prefix, size) == 0 &&
+            g_ascii_strcasecmp(name + size, ending) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool signature_sets_header(const struct signature_options *options, const char *name)
 {
-    struct signature_options used = signature_options_in_effect(options);
-    return g_ascii_strcasecmp(name, SIGNATURE_ID_HEADER) == 0 ||
-           g_ascii_strcasecmp(name, used.signature_header) == 0 ||
+    if (is_prefixed(options, name, "-id"))
+        return true;
+    if (options->scheme != SIGNATURE_HMAC)
+        return is_prefixed(options, name, "-timestamp") || is_prefixed(options, name, "-signature");
+    struct signature_options used = signature_options_complete(*options);
+    return g_ascii_strcasecmp(name, used.signature_header) == 0 ||
            g_ascii_strcasecmp(name, used.timestamp_header) == 0;
 }
 
@@ -120,6 +141,10 @@ bool signature_options_check(const struct signature_options *options, GError **e
     struct signature_options used = signature_options_in_effect(options);
     if (g_ascii_strcasecmp(used.signature_header, used.timestamp_header) == 0)
         return error_set(error, ERROR_INVALID, "timestampHeader must differ from signatureHeader");
+    if (options->header_prefixes && (is_prefixed(options, used.signature_header, "-id") ||
+                                     is_prefixed(options, used.timestamp_header, "-id")))
+        return error_set(error, ERROR_INVALID,
+                         "headerPrefix gives the id's header a name that another header has");
     return named("signedContent", content_check(used.signed_content, error), error) &&
            named("signatureFormat", format_check(used.signature_format, error), error) &&
            named("signatureHeader", header_name_check(used.signature_header, error), error) &&

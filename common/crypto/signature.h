@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-#define SIGNATURE_ID_HEADER "webhook-id"
+#define SIGNATURE_PREFIX "webhook"
+#define SIGNATURE_ID_HEADER SIGNATURE_PREFIX "-id"
 
 enum signature_scheme {
     SIGNATURE_STANDARD,
@@ -28,6 +29,10 @@ struct signature_options {
     const char *signature_format;
     const char *signature_header;
     const char *timestamp_header;
+
+    /* Each takes the place of `webhook` in the names of the scheme's own headers, which for `hmac`
+     * is only the id's. NULL stands for that word alone. Only the signer reads this. */
+    char **header_prefixes;
 };
 
 MUST_CHECK bool signature_scheme_parse(const char *name, enum signature_scheme *scheme);
@@ -45,6 +50,9 @@ MUST_CHECK bool signature_options_check(const struct signature_options *options,
 /* Whether a webhook may set a header of this name: it is well formed, and is not one that frames
  * the request. An error reads on from the name of the field that holds it. */
 MUST_CHECK bool header_name_check(const char *name, GError **error);
+
+/* The options' prefixes, which end with NULL. */
+const char *const *signature_prefixes(const struct signature_options *options);
 
 /* Whether signing with these options sets a header of this name. */
 bool signature_sets_header(const struct signature_options *options, const char *name);
@@ -69,6 +77,6 @@ struct signer *signer_new(const struct signature_options *options, const char *s
                           const char *previous, int64_t rotation_ends_at, GError **error);
 void signer_free(struct signer *signer);
 
-/* Calls `add` with each header line ("name: value"), webhook-id among them. */
+/* Calls `add` with each header line ("name: value"), the id's among them. */
 void signer_sign(struct signer *signer, const char *event_id, int64_t now, struct span body,
                  void (*add)(void *context, const char *line), void *context);

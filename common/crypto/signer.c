@@ -15,14 +15,29 @@ struct signer {
     enum signature_scheme scheme;
     char *signed_content;
     char *signature_format;
-    char *signature_header;
-    char *timestamp_header;
+    GStrv id_headers; /* these three hold the start of each line: a name, a colon and a space */
+    GStrv timestamp_headers;
+    GStrv signature_headers;
     struct signing_key current;
     struct signing_key previous;
     int64_t rotation_ends_at; /* INT64_MIN without a previous key */
-    GString *id_line;
+    GString *id;
+    GString *signature;
     GString *line;
 };
+
+/* `own` is NULL, or the one name to use in place of the prefixed ones. */
+static GStrv line_starts(const struct signature_options *options, const char *ending,
+                         const char *own)
+{
+    GPtrArray *starts = g_ptr_array_new();
+    if (own)
+        g_ptr_array_add(starts, g_strconcat(own, ": ", NULL));
+    for (const char *const *prefix = signature_prefixes(options); !own && *prefix; prefix++)
+        g_ptr_array_add(starts, g_strconcat(*prefix, ending, ": ", NULL));
+    g_ptr_array_add(starts, NULL);
+    return (GStrv)g_ptr_array_free(starts, FALSE);
+}
 
 struct signer *signer_new(const struct signature_options *options, const char *secret,
                           const char *previous, int64_t rotation_ends_at, GError **error)
@@ -30,15 +45,20 @@ struct signer *signer_new(const struct signature_options *options, const char *s
     if (!signature_options_check(options, error))
         return NULL;
     struct signature_options used = signature_options_in_effect(options);
+    bool is_hmac = used.scheme == SIGNATURE_HMAC;
     struct signer *signer = g_new(struct signer, 1);
     *signer = (struct signer){
         .scheme = used.scheme,
         .signed_content = g_strdup(used.signed_content),
         .signature_format = g_strdup(used.signature_format),
-        .signature_header = g_strconcat(used.signature_header, ": ", NULL),
-        .timestamp_header = g_strconcat(used.timestamp_header, ": ", NULL),
+        .id_headers = line_starts(options, "-id", NULL),
+        .timestamp_headers =
+            line_starts(options, "-timestamp", is_hmac ? used.timestamp_header : NULL),
+        .signature_headers =
+            line_starts(options, "-signature", is_hmac ? used.signature_header : NULL),
         .rotation_ends_at = previous ? rotation_ends_at : INT64_MIN,
-        .id_line = g_string_new(NULL),
+        .id = g_string_new(NULL),
+        .signature = g_string_new(NULL),
         .line = g_string_new(NULL),
     };
     if (!signing_key_for_sender(used.scheme, secret, &signer->current, error) ||
@@ -58,9 +78,11 @@ void signer_free(struct signer *signer)
     signing_key_clear(&signer->previous);
     g_free(signer->signed_content);
     g_free(signer->signature_format);
-    g_free(signer->signature_header);
-    g_free(signer->timestamp_header);
-    g_string_free(signer->id_line, TRUE);
+    g_strfreev(signer->id_headers);
+    g_strfreev(signer->timestamp_headers);
+    g_strfreev(signer->signature_headers);
+    g_string_free(signer->id, TRUE);
+    g_string_free(signer->signature, TRUE);
     g_string_free(signer->line, TRUE);
     g_free(signer);
 }
@@ -94,41 +116,44 @@ static void append_signature(struct signer *signer, struct signing_key *key,
         enum piece piece = template_next(&rest, &text);
         if (piece == PIECE_HEX) {
             for (size_t i = 0; i < size; i++)
-                append_hex(signer->line, hex_lower, signature[i]);
+                append_hex(signer->signature, hex_lower, signature[i]);
         } else if (piece == PIECE_BASE64) {
             unsigned char encoded[2 * sizeof signature];
             EVP_EncodeBlock(encoded, signature, (int)size);
-            g_string_append(signer->line, (const char *)encoded);
+            g_string_append(signer->signature, (const char *)encoded);
         } else if (piece == PIECE_TIMESTAMP) {
-            g_string_append(signer->line, content->timestamp);
+            g_string_append(signer->signature, content->timestamp);
         } else {
-            g_string_append_len(signer->line, text.data, (gssize)text.size);
+            g_string_append_len(signer->signature, text.data, (gssize)text.size);
         }
     }
+}
+
+static void add_lines(GString *line, GStrv starts, const char *value,
+                      void (*add)(void *context, const char *line), void *context)
+{
+    for (; *starts; starts++)
+        add(context, g_string_append(g_string_assign(line, *starts), value)->str);
 }
 
 void signer_sign(struct signer *signer, const char *event_id, int64_t now, struct span body,
                  void (*add)(void *context, const char *line), void *context)
 {
-    static const char id_header[] = SIGNATURE_ID_HEADER ": ";
-    append_id(g_string_assign(signer->id_line, id_header), event_id);
-    add(context, signer->id_line->str);
-
+    append_id(g_string_truncate(signer->id, 0), event_id);
     char timestamp[24];
     snprintf(timestamp, sizeof timestamp, "%" PRId64, now / SECOND_MS);
-    g_string_append(g_string_assign(signer->line, signer->timestamp_header), timestamp);
-    add(context, signer->line->str);
 
-    struct signed_content content = {signer->signed_content,
-                                     signer->id_line->str + strlen(id_header), timestamp, body};
+    struct signed_content content = {signer->signed_content, signer->id->str, timestamp, body};
     bool rotating = now < signer->rotation_ends_at;
     bool holds_one = signer->scheme == SIGNATURE_HMAC;
-    g_string_assign(signer->line, signer->signature_header);
+    g_string_truncate(signer->signature, 0);
     append_signature(signer, rotating && holds_one ? &signer->previous : &signer->current,
                      &content);
     if (rotating && !holds_one) {
-        g_string_append_c(signer->line, ' ');
+        g_string_append_c(signer->signature, ' ');
         append_signature(signer, &signer->previous, &content);
     }
-    add(context, signer->line->str);
+    add_lines(signer->line, signer->id_headers, signer->id->str, add, context);
+    add_lines(signer->line, signer->timestamp_headers, timestamp, add, context);
+    add_lines(signer->line, signer->signature_headers, signer->signature->str, add, context);
 }

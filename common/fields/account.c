@@ -10,6 +10,12 @@ static const struct field fields[] = {
     {"id", "id", &type_text, AT(id), .traits = FIELD_READ_ONLY},
     {NULL, "version", &type_counter, AT(version), .traits = FIELD_BY_DATABASE},
 
+    {"name", "name", &type_text, AT(name),
+     .most = 255,
+     .placeholder = "TEXT", .help = "what people call it"},
+    {"metadata", "metadata", &type_metadata, AT(metadata),
+     .fallback = "{}", .most = 100,
+     .placeholder = "JSON", .help = "your own notes, as an object"},
     {"requestsPerMinute", "requests_per_minute", &type_integer, AT(requests_per_minute),
      .fallback = "6000", .least = 1, .most = 10000000,
      .placeholder = "N", .help = "the limit that all the account's keys share"},

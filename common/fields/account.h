@@ -7,6 +7,8 @@
 typedef struct account_settings {
     char *id;
     int64_t version; /* set once, when it is made, so it orders the list */
+    char *name;
+    json_object *metadata;
     int requests_per_minute;
     int64_t created_at;
 } account_settings_t;

@@ -10,6 +10,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define METADATA_MAX_BYTES 4096
+
 /* A list is stored as lines, since no item holds a line break. */
 #define SELECT_LINES "array_to_string(@, E'\\n')"
 #define WRITE_LINES "string_to_array(@, E'\\n')"
@@ -190,7 +192,7 @@ static char *store_json(const struct field *field G_GNUC_UNUSED, const void *mem
     return value ? g_strdup(json_text(value)) : NULL;
 }
 
-static char *check_secret_map(const struct field *field, json_object *given, GError **error)
+static char *check_map(const struct field *field, json_object *given, GError **error)
 {
     if (json_object_is_type(given, json_type_object) &&
         json_object_object_length(given) <= (int)field->most)
@@ -215,8 +217,26 @@ static json_object *show_secret_map(const char *stored)
 const struct field_type type_secret_map = {
     .form = FORM_OBJECT,
     .size = sizeof(json_object *),
-    .check = check_secret_map,
+    .check = check_map,
     .show = show_secret_map,
+    .load = load_json,
+    .store = store_json,
+};
+
+static char *check_metadata(const struct field *field, json_object *given, GError **error)
+{
+    g_autofree char *stored = check_map(field, given, error);
+    if (!stored || strlen(stored) <= METADATA_MAX_BYTES)
+        return g_steal_pointer(&stored);
+    error_report(error, ERROR_INVALID, "must be %d bytes of JSON at most", METADATA_MAX_BYTES);
+    return NULL;
+}
+
+const struct field_type type_metadata = {
+    .form = FORM_OBJECT,
+    .size = sizeof(json_object *),
+    .check = check_metadata,
+    .show = json_document_of,
     .load = load_json,
     .store = store_json,
 };

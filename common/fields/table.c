@@ -47,6 +47,15 @@ bool field_differs(const struct field *field, const void *a, const void *b)
     return g_strcmp0(of_a, of_b) != 0;
 }
 
+bool fields_differ(const struct field_table *table, const void *a, const void *b)
+{
+    FOR_EACH_FIELD (field, table) {
+        if (field_differs(field, a, b))
+            return true;
+    }
+    return false;
+}
+
 bool field_apply(const struct field *field, void *object, json_object *given, GError **error)
 {
     g_autofree char *stored = given ? field->type->check(field, given, error) : NULL;

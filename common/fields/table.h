@@ -17,6 +17,7 @@ char *field_get(const struct field *field, const void *object);
 void field_set(const struct field *field, void *object, const char *stored);
 
 bool field_differs(const struct field *field, const void *a, const void *b);
+bool fields_differ(const struct field_table *table, const void *a, const void *b);
 
 /* Sets the value that a request gives, or the default for null. An error reads on from the field's
  * name. */

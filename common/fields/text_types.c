@@ -1,6 +1,7 @@
 /* The types that are one text. */
 #include "common/fields/types.h"
 
+#include "common/base/text.h"
 #include "common/base/uuid.h"
 #include "common/fields/values.h"
 
@@ -32,6 +33,26 @@ const struct field_type type_text = {
     .form = FORM_TEXT,
     .size = sizeof(char *),
     .check = check_text,
+    .show = show_text,
+    .load = load_text,
+    .store = store_text,
+};
+
+static char *check_name(const struct field *field, json_object *given, GError **error)
+{
+    g_autofree char *name = check_text(field, given, error);
+    if (!name || !name_check(field->name, span_of_text(name), error))
+        return NULL;
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        return g_steal_pointer(&name);
+    error_report(error, ERROR_INVALID, "cannot be . or .., which clients take out of a path");
+    return NULL;
+}
+
+const struct field_type type_name = {
+    .form = FORM_TEXT,
+    .size = sizeof(char *),
+    .check = check_name,
     .show = show_text,
     .load = load_text,
     .store = store_text,

@@ -6,6 +6,7 @@
 
 /* text_types.c */
 extern const struct field_type type_text;   /* char *, of `most` characters unless that is 0 */
+extern const struct field_type type_name;   /* char *, that can be a segment of a path */
 extern const struct field_type type_id;     /* struct uuid */
 extern const struct field_type type_sealed; /* GBytes *, from the vault; `rekey` covers it */
 
@@ -25,3 +26,7 @@ extern const struct field_type type_time;    /* int64_t, an instant */
 extern const struct field_type type_patterns;   /* char **, of 1 to `most` names or globs */
 extern const struct field_type type_waits;      /* the waits of a struct retry_rules */
 extern const struct field_type type_secret_map; /* json_object *, of `most` masked values */
+extern const struct field_type type_metadata;   /* json_object *, of `most` members of any kind */
+
+/* prefix_type.c */
+extern const struct field_type type_prefixes; /* char **, of 1 to `most`; NULL for the default */

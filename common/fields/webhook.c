@@ -1,5 +1,6 @@
 #include "common/fields/webhook.h"
 
+#include "common/base/text.h"
 #include "common/fields/table.h"
 #include "common/fields/types.h"
 #include "common/rules/url.h"
@@ -25,15 +26,22 @@ static const struct field_choice policies[] = {
 /* clang-format off */
 static const struct field fields[] = {
     {"id", "id", &type_id, AT(id), .traits = FIELD_READ_ONLY, .read_by = BY_BOTH},
-    {NULL, "account_id", &type_text, AT(account), .read_by = BY_BOTH},
+    {"accountId", "account_id", &type_text, AT(account), .traits = FIELD_READ_ONLY,
+     .read_by = BY_BOTH},
     {NULL, "version", &type_counter, AT(version), .traits = FIELD_BY_DATABASE, .read_by = BY_BOTH},
 
+    {"uid", "uid", &type_name, AT(uid), .read_by = BY_DISPATCHER,
+     .most = NAME_MAX_BYTES,
+     .placeholder = "ID", .help = "your own id for it, which serves wherever its id does"},
     {"url", "url", &type_text, AT(url), .traits = FIELD_REQUIRED, .read_by = BY_DISPATCHER,
      .most = URL_MAX_BYTES,
      .placeholder = "URL", .help = "where to deliver"},
     {"description", "description", &type_text, DETAIL(description),
      .most = 1000,
      .placeholder = "TEXT", .help = "a note for people"},
+    {"metadata", "metadata", &type_metadata, DETAIL(metadata),
+     .fallback = "{}", .most = 100,
+     .placeholder = "JSON", .help = "your own notes, as an object"},
     {"events", "events", &type_patterns, AT(events), .read_by = BY_PRODUCER,
      .most = 256,
      .placeholder = "LIST",
@@ -56,6 +64,10 @@ static const struct field fields[] = {
     {"signature", "signature", &type_choice, AT(signature.scheme), .read_by = BY_DISPATCHER,
      .fallback = "standard", .choices = schemes,
      .placeholder = "SCHEME", .help = "standard, ed25519 or hmac"},
+    {"headerPrefix", "header_prefixes", &type_prefixes, AT(signature.header_prefixes),
+     .read_by = BY_DISPATCHER, .since = "0.2.0",
+     .fallback = SIGNATURE_PREFIX, .most = 4,
+     .placeholder = "LIST", .help = "svix sends svix-id and the rest; webhook,svix sends both"},
     {"signedContent", "signed_content", &type_text, AT(signature.signed_content),
      .read_by = BY_DISPATCHER,
      .placeholder = "TEMPLATE", .help = "for hmac, such as {timestamp}.{body}"},
@@ -103,6 +115,7 @@ static const struct field fields[] = {
      .read_by = BY_BOTH},
     {"updatedAt", "updated_at", &type_time, AT(updated_at), .traits = FIELD_BY_DATABASE,
      .read_by = BY_BOTH},
+    {"deletedAt", "deleted_at", &type_time, DETAIL(deleted_at), .traits = FIELD_BY_DATABASE},
 };
 /* clang-format on */
 

@@ -9,6 +9,8 @@
 /* What no directory holds, and so costs the producer and the dispatcher nothing. */
 struct webhook_details {
     char *description;
+    json_object *metadata;
+    int64_t deleted_at;
 
     /* These are sealed together in `secrets`, and are absent until that has been opened. */
     char *secret;
@@ -23,6 +25,7 @@ typedef struct webhook {
     struct uuid id;
     int64_t version;
     char *account;
+    char *uid; /* its owner's id for it, or NULL */
     int64_t created_at;
     int64_t updated_at;
     bool deleted;

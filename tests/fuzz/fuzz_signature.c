@@ -44,6 +44,6 @@ FUZZ
 {
     g_auto(GStrv) parts = g_strsplit(text, "|", 5);
     for (int scheme = 0; g_strv_length(parts) == 5 && scheme <= SIGNATURE_HMAC; scheme++)
-        try_scheme((struct signature_options){scheme, parts[0], parts[1], parts[2], NULL}, parts[3],
-                   parts[4]);
+        try_scheme((struct signature_options){scheme, parts[0], parts[1], parts[2], NULL, NULL},
+                   parts[3], parts[4]);
 }

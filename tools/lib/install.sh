@@ -91,10 +91,25 @@ need_example_tools() {
     once "$HOOKFLEET_DEV_DIR/go" examples/emit/go/go.sum compile_go_example
 }
 
+fill_client_tools() {
+    local tools=$HOOKFLEET_DEV_DIR/clients
+    say "installing the generators of tools/clients into $tools"
+    python3 -m venv "$tools/venv"
+    "$tools/venv/bin/pip" install -q -r tools/clients/requirements.txt
+    cp tools/clients/package{,-lock}.json "$tools"
+    npm ci --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error
+}
+
+need_client_tools() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    once "$HOOKFLEET_DEV_DIR/clients" <(cat tools/clients/*) fill_client_tools
+}
+
 need_test_tools() {
     need_packages chromium curl jq kcat pgbouncer prometheus
     need_example_tools
     need_venv
+    need_client_tools
 }
 
 need_lint_tools() {

@@ -39,6 +39,10 @@ function signing(form, isNew) {
           hint: "Holds {hex} or {base64}; may hold {timestamp}.",
         }),
       ),
+    form.input("headerPrefix", "Header prefix", {
+      placeholder: "webhook",
+      hint: "svix sends svix-id and so on. Write webhook, svix to send both.",
+    }),
     form.input("secret", "Your own secret", { hint: kept }),
   );
 }

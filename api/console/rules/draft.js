@@ -27,6 +27,9 @@ const NUMBER = {
 const TIME = { show: (value) => toLocalInput(`${value}`), read: (text) => toInstant(text) ?? text };
 
 /** @type {Codec} */
+const PREFIXES = { show: (value) => [value].flat().join(", "), read: (text) => split(text, /,/) };
+
+/** @type {Codec} */
 const EVENTS = {
   show: (value) => /** @type {string[]} */ (value).join("\n"),
   read: (text) => split(text, /[\n,]/),
@@ -74,6 +77,7 @@ const CODECS = {
   activeFrom: TIME,
   headers: HEADERS,
   signature: TEXT,
+  headerPrefix: PREFIXES,
   secret: VERBATIM,
   ...HMAC_OPTIONS,
   retryPolicy: TEXT,

@@ -47,6 +47,9 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
         include-operation-id = "createEvent"
         checks.negative_data_rejection.enabled = false
         [[operations]]
+        include-operation-id = "putWebhook"
+        parameters = {{ webhookId = "replaced" }}
+        [[operations]]
         include-operation-id = "deleteWebhook"
         parameters = {{ webhookId = "{doomed.id}" }}
         """

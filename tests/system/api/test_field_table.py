@@ -20,6 +20,8 @@ DERIVED = {"account": set(), "webhook": {"publicKey", "health"}}
 HMAC_OPTIONS = {"signedContent", "signatureFormat", "signatureHeader", "timestampHeader"}
 # What the console's form does not offer, and why.
 NOT_IN_THE_FORM = {
+    "uid": "it is for programs",
+    "metadata": "it is for programs",
     "enabled": "it has a button",
     "paused": "it has a button",
 }
@@ -46,12 +48,22 @@ def properties(schema):
     return found | {name: resolved(each) for name, each in schema.get("properties", {}).items()}
 
 
+def as_the_spec_has_it(schema):
+    """The forms under `anyOf` as one. Where one item may stand for a list, the list counts."""
+    forms = [resolved(form) for form in schema.get("anyOf", [])]
+    if forms:
+        schema = forms[-2] | schema | {"type": [form.get("type") for form in forms[-2:]]}
+    default = re.search(r"By default `(.*?)`", schema.get("description", ""))
+    choices = [choice for choice in schema.get("enum", []) if choice]
+    return schema | {"default": default and yaml.safe_load(default[1]), "enum": choices or None}
+
+
 def as_the_table_has_it(field):
     kind = JSON_TYPES.get(field["type"], field["type"])
     return {
         "type": kind if field["required"] else [kind, "null"],
         "format": "date-time" if field["type"] == "time" else None,
-        "enum": field["choices"] and [*field["choices"], None],
+        "enum": field["choices"],
         "default": field["default"] if field["default"] != {} else None,
         "minimum": field["least"],
         MOST.get(field["type"], "maximum"): field["most"],
@@ -68,7 +80,8 @@ def test_the_spec_has_each_field_with_its_type_default_and_limits(table, noun):
     assert properties(SCHEMAS[name]).keys() == fields_of(table, noun).keys() | DERIVED[noun]
     for field in settable.keys() - HMAC_OPTIONS:
         expected = as_the_table_has_it(settable[field])
-        assert {key: changes[field].get(key) for key in expected} == expected, field
+        found = as_the_spec_has_it(changes[field])
+        assert {key: found.get(key) for key in expected} == expected, field
 
 
 def test_the_consoles_form_has_each_field_with_its_choices_and_default(table):

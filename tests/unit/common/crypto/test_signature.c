@@ -23,7 +23,7 @@
 #define STANDARD ((struct signature_options){.scheme = SIGNATURE_STANDARD})
 #define ED25519 ((struct signature_options){.scheme = SIGNATURE_ED25519})
 #define HMAC(content, format, header) \
-    ((struct signature_options){SIGNATURE_HMAC, content, format, header, NULL})
+    ((struct signature_options){SIGNATURE_HMAC, content, format, header, NULL, NULL})
 #define STRIPE HMAC(NULL, "t={timestamp},v1={hex}", "Sig")
 #define GITHUB HMAC("{body}", "sha256={hex}", "Sig")
 
