@@ -25,6 +25,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
     rdkafka>=2.0.2 libcurl>=7.88 openssl>=3.0 libpq libprotobuf-c libuv libcares libmicrohttpd
     json-c yajl zlib glib-2.0>=2.72)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 include(cmake/Generate.cmake)
 compile_protos(proto/event.proto proto/records.proto)
@@ -42,7 +43,7 @@ add_library(hookfleet_core STATIC ${SOURCES} ${GENERATED_SOURCES})
 target_include_directories(hookfleet_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hookfleet_core SYSTEM PUBLIC ${GENERATED_DIR})
 target_compile_definitions(hookfleet_core PUBLIC HOOKFLEET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hookfleet_core PUBLIC PkgConfig::LIBS Threads::Threads m)
+target_link_libraries(hookfleet_core PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m)
 
 add_executable(hookfleet cli/main.c)
 target_link_libraries(hookfleet PRIVATE hookfleet_core)

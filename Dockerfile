@@ -3,7 +3,7 @@ FROM mambaorg/micromamba:2.3.2 AS micromamba
 FROM debian:12-slim AS build
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        build-essential ca-certificates cmake ninja-build pkg-config
+        build-essential ca-certificates cmake libcsv-dev ninja-build pkg-config
 COPY --from=micromamba /bin/micromamba /usr/local/bin/
 COPY . /src
 RUN /src/packaging/image/build.sh /opt/hookfleet

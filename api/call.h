@@ -13,7 +13,6 @@
 /* What all calls share. */
 struct service {
     const struct settings *settings;
-    const char *webhook_defaults; /* as in rules/defaults.h */
     struct writer_thread *writer;
     struct outbox *outbox;
     atomic_bool has_schema;

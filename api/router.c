@@ -22,6 +22,7 @@ static const struct route routes[] = {
     {"POST", "/v1/events", ACCESS_ADMIN, 202, .start = events_create},
     {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, PAGING " eventId", .handle = deliveries_trace},
     {"POST", "/v1/accounts", ACCESS_ADMIN, 201, .handle = accounts_create},
+    {"POST", "/v1/import", ACCESS_ADMIN, 200, .handle = import_batch},
     {"GET", "/v1/accounts", ACCESS_ADMIN, 200, PAGING " search", .handle = accounts_list},
     {"GET", ACCOUNT, ACCESS_ADMIN, 200, .handle = accounts_read},
     {"PUT", ACCOUNT, ACCESS_ADMIN, 200, .handle = accounts_put},

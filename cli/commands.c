@@ -41,6 +41,8 @@ extern const struct command recover_command;
 extern const struct command events_list_command;
 extern const struct command feed_command;
 extern const struct command replay_command;
+extern const struct command import_command;
+extern const struct command export_command;
 extern const struct command inbox_command;
 extern const struct command inbox_check_command;
 extern const struct command inbox_list_command;
@@ -88,6 +90,8 @@ const struct command *const commands[] = {
     &events_list_command,
     &feed_command,
     &replay_command,
+    &import_command,
+    &export_command,
     &inbox_command,
     &inbox_check_command,
     &inbox_list_command,

@@ -1,5 +1,6 @@
 /* The commands that run the fleet's roles. */
 #include "api/api.h"
+#include "api/rules/defaults.h"
 #include "bridge/bridge.h"
 #include "bridge/config/config.h"
 #include "cli/options.h"
@@ -19,16 +20,22 @@ RUNS(run_producer, &producer_role)
 RUNS(run_dispatcher, &dispatcher_role)
 RUNS(run_scheduler, &scheduler_role)
 RUNS(run_recorder, &recorder_role)
-RUNS(run_api, &api_role)
 
-/* A mistake in the bridge's file is reported as one in any other setting is, before anything
+/* A mistake in a setting's file is reported as one in any other setting is, before anything
  * starts. */
-static int run_with_bridge(const struct role_type *const *types, const struct settings *settings)
+static int run_checked(const struct role_type *const *types, const struct settings *settings)
 {
     g_autoptr(GError) error = NULL;
-    if (settings->bridge_config)
+    if (!defaults_check(settings->webhook_defaults, &error))
+        g_prefix_error(&error, "HOOKFLEET_WEBHOOK_DEFAULTS (--webhook-defaults): ");
+    else if (settings->bridge_config)
         bridge_config_free(bridge_config_load(settings, &error));
     return error ? usage_fail(error) : roles_run(types, settings);
+}
+
+static int run_api(const struct invocation *invocation)
+{
+    return run_checked((const struct role_type *[]){&api_role, NULL}, invocation->settings);
 }
 
 static int serve(const struct invocation *invocation)
@@ -36,12 +43,12 @@ static int serve(const struct invocation *invocation)
     const struct role_type *bridge = invocation->settings->bridge_config ? &bridge_role : NULL;
     const struct role_type *types[] = {
         &producer_role, &dispatcher_role, &scheduler_role, &recorder_role, &api_role, bridge, NULL};
-    return run_with_bridge(types, invocation->settings);
+    return run_checked(types, invocation->settings);
 }
 
 static int run_bridge(const struct invocation *invocation)
 {
-    return run_with_bridge((const struct role_type *[]){&bridge_role, NULL}, invocation->settings);
+    return run_checked((const struct role_type *[]){&bridge_role, NULL}, invocation->settings);
 }
 
 const struct command serve_command = {

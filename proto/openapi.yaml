@@ -195,6 +195,35 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/import:
+    post:
+      operationId: importBatch
+      tags: [operator]
+      summary: Create or update up to 100 accounts and webhooks
+      description: >-
+        What `hookfleet import` sends. Either every item is applied or none is. An account must
+        exist, or come earlier in the batch, before a webhook of its own is applied.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ImportBatch" }
+      responses:
+        "200":
+          description: What became of each item, or would.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ImportOutcome" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /v1/accounts:
     post:
       operationId: createAccount
@@ -1287,6 +1316,42 @@ components:
         data: { type: array, items: { $ref: "#/components/schemas/Webhook" } }
         nextCursor: { $ref: "#/components/schemas/NextCursor" }
         historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    ImportBatch:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: { type: array, maxItems: 100, items: { $ref: "#/components/schemas/ImportItem" } }
+        dryRun: { type: [boolean, "null"], description: Apply nothing. }
+        overwriteSecrets: { type: [boolean, "null"], description: Set `secret` on webhooks that exist. }
+    ImportItem:
+      description: >-
+        Has `account` or `webhook`, with the settings to give it; what is wrong with those is in the
+        item's result. A webhook is found by its `uid`, and a null gives it what a new one would get.
+        `ifNew` has more settings, for a new webhook only.
+      type: object
+      additionalProperties: false
+      required: [accountId]
+      properties:
+        accountId: { type: string }
+        account: { type: object, additionalProperties: true }
+        webhook: { type: object, additionalProperties: true }
+        ifNew: { type: object, additionalProperties: true }
+    ImportOutcome:
+      type: object
+      required: [applied, results]
+      properties:
+        applied: { type: boolean }
+        results: { type: array, description: In the items' order., items: { $ref: "#/components/schemas/ImportResult" } }
+    ImportResult:
+      type: object
+      required: [action, problems]
+      properties:
+        action: { type: string, enum: [create, change, keep, refuse] }
+        id: { $ref: "#/components/schemas/Id" }
+        changes: { type: array, description: The fields that differ., items: { type: string } }
+        secretDiffers: { type: boolean, description: The stored secret was kept in place of the item's. }
+        problems: { type: array, items: { $ref: "#/components/schemas/Problem" } }
     NewRotation:
       type: object
       additionalProperties: false
@@ -1411,7 +1476,7 @@ components:
         since: { $ref: "#/components/schemas/Time" }
         until: { $ref: "#/components/schemas/TimeOrNull" }
         events: { $ref: "#/components/schemas/WantedEvents" }
-        includeDelivered: { type: [boolean, "null"], default: false }
+        includeDelivered: { type: [boolean, "null"], description: "By default `false`." }
         cursor: { type: [string, "null"] }
     NewRecovery:
       type: object

@@ -9,6 +9,7 @@ typedef bool route_handler(struct call *call, GError **error);
 route_handler accounts_create, accounts_list, accounts_read, accounts_put, accounts_change;
 route_handler keys_create, keys_list, keys_revoke;
 route_handler links_create;
+route_handler import_batch;
 route_handler session_read;
 route_handler spec_read;
 route_handler console_read, console_redirect;

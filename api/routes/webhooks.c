@@ -49,7 +49,8 @@ static bool change(struct call *call, const struct webhook *old, json_object *ch
 bool webhooks_create(struct call *call, GError **error)
 {
     g_autoptr(webhook_t) blank = webhook_blank(call->caller.account, clock_now());
-    g_autoptr(json_object) members = defaults_fill_in(call->service->webhook_defaults, call->body);
+    g_autoptr(json_object) members =
+        defaults_fill_in(call->service->settings->webhook_defaults, call->body);
     call->status = 201;
     return change(call, blank, members, error);
 }
@@ -73,7 +74,8 @@ bool webhooks_put(struct call *call, GError **error)
         return false;
     if (!old)
         return webhooks_create(call, error);
-    g_autoptr(json_object) members = defaults_fill_in(call->service->webhook_defaults, call->body);
+    g_autoptr(json_object) members =
+        defaults_fill_in(call->service->settings->webhook_defaults, call->body);
     members_add_nulls(&webhook_fields, members);
     return change(call, old, members, error);
 }

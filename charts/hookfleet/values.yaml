@@ -63,6 +63,8 @@ secrets:
   proxy: {existingSecret: "", key: proxy, value: ""}
   # PEM certificates that endpoints may chain to, beside the public roots.
   caFile: {existingSecret: "", key: ca-file, value: ""}
+  # JSON of the fields that a new webhook gets, such as '{"headerPrefix": "svix"}'. It can hold headers.
+  webhookDefaults: {existingSecret: "", key: webhook-defaults, value: ""}
 
 # Each is the HOOKFLEET_ setting of the same name; `hookfleet ROLE --help` describes them.
 settings:

@@ -11,10 +11,14 @@
 
 static int run_list(const struct invocation *invocation)
 {
-    static const struct column columns[] = {
-        {"ID", "id"}, {"REQUESTS/MIN", "requestsPerMinute"}, {"CREATED", "createdAt"}, {0}};
-    return action_run(invocation,
-                      &(struct action){SCOPE_OPERATOR, "GET", "/v1/accounts", .columns = columns});
+    static const struct column columns[] = {{"ID", "id"},
+                                            {"REQUESTS/MIN", "requestsPerMinute"},
+                                            {"CREATED", "createdAt"},
+                                            {"NAME", "name"},
+                                            {0}};
+    static const struct member members[] = {{"search", FORM_TEXT, AS_TYPED}, {0}};
+    return action_run(invocation, &(struct action){SCOPE_OPERATOR, "GET", "/v1/accounts", members,
+                                                   .columns = columns});
 }
 
 const struct command accounts_list_command = {
@@ -22,7 +26,11 @@ const struct command accounts_list_command = {
     .summary = "Lists the accounts, newest first.",
     .example = "hookfleet accounts list --all",
     .settings = USES_API,
-    .options = LIST_OPTIONS_ONLY,
+    .options = (const struct command_option[]){{"search", "TEXT",
+                                                "only those with this in their id or name"},
+                                               LIMIT_OPTIONS,
+                                               JSON_OPTION,
+                                               {0}},
     .run = run_list,
 };
 
@@ -68,7 +76,7 @@ static int run_update(const struct invocation *invocation)
 const struct command accounts_update_command = {
     .name = "accounts update",
     TAKES_ACCOUNT,
-    .summary = "Changes an account's limit of requests.",
+    .summary = "Changes an account.",
     .example = "hookfleet accounts update acme --requests-per-minute 600",
     .settings = USES_API,
     .options = JSON_OPTION_ONLY,

@@ -201,3 +201,21 @@ json_object *session_list(struct session *session, const char *path, json_object
         json_set_text(parameters, "cursor", cursor);
     }
 }
+
+bool session_visit(struct session *session, const char *path, session_visitor visit, void *context,
+                   GError **error)
+{
+    g_autoptr(json_object) query = json_object_new_object();
+    do {
+        g_autoptr(json_object) page = session_list(session, path, query, PAGE_SIZE, error);
+        if (!page)
+            return false;
+        json_object *items = json_object_object_get(page, "data");
+        for (size_t i = 0; i < json_object_array_length(items); i++) {
+            if (!visit(context, json_object_array_get_idx(items, i), error))
+                return false;
+        }
+        json_set_text(query, "cursor", json_get_text(page, "nextCursor"));
+    } while (json_get_text(query, "cursor"));
+    return true;
+}

@@ -38,5 +38,10 @@ json_object *session_call(struct session *session, const char *method, const cha
 json_object *session_list(struct session *session, const char *path, json_object *query,
                           int64_t limit, GError **error);
 
+/* Gives `visit` every item of a list, a page at a time, until it fails. */
+typedef bool (*session_visitor)(void *context, json_object *item, GError **error);
+MUST_CHECK bool session_visit(struct session *session, const char *path, session_visitor visit,
+                              void *context, GError **error);
+
 /* Puts each of `values`, escaped, in place of a {} in `pattern`. The caller frees the result. */
 char *path_fill(const char *pattern, char *const *values);

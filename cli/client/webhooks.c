@@ -7,15 +7,13 @@
 
 static int run_list(const struct invocation *invocation)
 {
-    static const struct column columns[] = {{"ID", "id"},
-                                            {"ENABLED", "enabled"},
-                                            {"PAUSED", "paused"},
-                                            {"URL", "url"},
-                                            {"EVENTS", "events"},
-                                            {"DESCRIPTION", "description"},
-                                            {0}};
-    return action_run(invocation,
-                      &(struct action){SCOPE_ACCOUNT, "GET", "/v1/webhooks", .columns = columns});
+    static const struct column columns[] = {
+        {"ID", "id"},         {"ENABLED", "enabled"},         {"PAUSED", "paused"}, {"URL", "url"},
+        {"EVENTS", "events"}, {"DESCRIPTION", "description"}, {"UID", "uid"},       {0}};
+    static const struct member members[] = {
+        {"health", FORM_TEXT, AS_TYPED}, {"deleted", FORM_FLAG, AS_SWITCH}, {0}};
+    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "GET", "/v1/webhooks", members,
+                                                   .columns = columns});
 }
 
 const struct command webhooks_list_command = {
@@ -24,7 +22,14 @@ const struct command webhooks_list_command = {
     .example = "hookfleet webhooks list --account acme",
     .settings = USES_API_AS_ACCOUNT,
     .optional = USES(ADMIN_TOKEN),
-    .options = LIST_OPTIONS_ONLY,
+    .options =
+        (const struct command_option[]){
+            {"health", "LIST", "only those that are healthy, degraded, failing or idle"},
+            {"deleted", NULL, "the deleted ones, in place of the others"},
+            LIMIT_OPTIONS,
+            JSON_OPTION,
+            {0},
+        },
     .run = run_list,
 };
 

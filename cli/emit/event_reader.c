@@ -16,6 +16,7 @@ enum place {
 struct event_reader {
     FILE *input;
     GString *object;
+    const char *noun; /* NULL for "event" */
     int64_t line;
     int64_t object_line;
     int last_byte;
@@ -48,8 +49,10 @@ static int read_byte(struct event_reader *reader)
 static bool fail_at(const struct event_reader *reader, int64_t line, const char *problem,
                     GError **error)
 {
-    return error_set(error, ERROR_INVALID, "line %" PRId64 ": %s", line,
-                     ferror(reader->input) ? g_strerror(errno) : problem);
+    g_autoptr(GString) words = g_string_new(ferror(reader->input) ? g_strerror(errno) : problem);
+    if (reader->noun)
+        g_string_replace(words, "event", reader->noun, 0);
+    return error_set(error, ERROR_INVALID, "line %" PRId64 ": %s", line, words->str);
 }
 
 static bool is_space(int byte)
@@ -151,6 +154,16 @@ bool event_reader_next(struct event_reader *reader, struct span *object, GError 
     reader->place = reader->place == OUTSIDE ? OUTSIDE : AFTER_ITEM;
     *object = span_of(reader->object->str, reader->object->len);
     return true;
+}
+
+void event_reader_set_noun(struct event_reader *reader, const char *noun)
+{
+    reader->noun = noun;
+}
+
+size_t event_reader_line(const struct event_reader *reader)
+{
+    return (size_t)reader->object_line;
 }
 
 void event_reader_locate(const struct event_reader *reader, GError **error)

@@ -19,5 +19,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(event_reader_t, event_reader_free)
  * soon as the object has closed, so it can follow a pipe. An error starts with its line. */
 MUST_CHECK bool event_reader_next(struct event_reader *reader, struct span *object, GError **error);
 
+/* Has messages call each object by this word, which takes "an", and not an event. */
+void event_reader_set_noun(struct event_reader *reader, const char *noun);
+
+/* The line on which the last object starts. */
+size_t event_reader_line(const struct event_reader *reader);
+
 /* Starts an error's message with the line or lines of the last object. */
 void event_reader_locate(const struct event_reader *reader, GError **error);

@@ -63,6 +63,12 @@ static bool parse_file(const char *text, void *field, GError **error)
     return check_readable(text, error) && parse_text(text, field, error);
 }
 
+static bool parse_file_text(const char *text, void *field, GError **error)
+{
+    *(char **)field = text_read_file(text, error);
+    return *(char **)field != NULL;
+}
+
 static bool parse_address(const char *text, void *field, GError **error)
 {
     struct sockaddr_storage address;
@@ -212,6 +218,7 @@ const struct setting_type setting_switch = {"true|false", parse_switch, NULL};
 const struct setting_type setting_dead_or_skip = {"dead|skip", parse_dead_or_skip, NULL};
 const struct setting_type setting_duration = {"DURATION", parse_duration, NULL};
 const struct setting_type setting_file = {"FILE", parse_file, g_free};
+const struct setting_type setting_file_text = {"FILE", parse_file_text, g_free};
 const struct setting_type setting_address = {"HOST:PORT", parse_address, g_free};
 const struct setting_type setting_brokers = {"HOST:PORT,...", parse_brokers, g_free};
 const struct setting_type setting_properties = {"FILE", parse_properties,

@@ -10,6 +10,6 @@ struct setting_type {
 };
 
 extern const struct setting_type setting_text, setting_name, setting_count, setting_switch,
-    setting_dead_or_skip, setting_duration, setting_file, setting_address, setting_brokers,
-    setting_properties, setting_prefix, setting_delays, setting_database, setting_keys,
-    setting_networks, setting_roots, setting_proxy, setting_servers, setting_level;
+    setting_dead_or_skip, setting_duration, setting_file, setting_file_text, setting_address,
+    setting_brokers, setting_properties, setting_prefix, setting_delays, setting_database,
+    setting_keys, setting_networks, setting_roots, setting_proxy, setting_servers, setting_level;

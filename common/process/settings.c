@@ -66,6 +66,9 @@ static const struct definition definitions[SETTING_COUNT] = {
     [SETTING_UNKNOWN_ACCOUNTS] =
         {"unknown-accounts", &setting_dead_or_skip, FIELD(skips_unknown_accounts), 0, "dead",
          "send events of unknown accounts to the dead topic, or count and skip them"},
+    [SETTING_WEBHOOK_DEFAULTS] =
+        {"webhook-defaults", &setting_file_text, FIELD(webhook_defaults), 0, NULL,
+         "JSON file of the fields that a new webhook gets when it does not name them"},
     [SETTING_RETENTION] = {"retention", &setting_duration, FIELD(retention), 0, "30d",
                            "how long history is kept"},
     [SETTING_PAYLOAD_RETENTION] = {"payload-retention", &setting_duration, FIELD(payload_retention),

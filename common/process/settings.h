@@ -29,6 +29,7 @@ enum setting {
     SETTING_MAX_SOCKETS,
     SETTING_DEFAULT_ACCOUNT,
     SETTING_UNKNOWN_ACCOUNTS,
+    SETTING_WEBHOOK_DEFAULTS,
     SETTING_RETENTION,
     SETTING_PAYLOAD_RETENTION,
     SETTING_BRIDGE_CONFIG,
@@ -71,6 +72,7 @@ struct settings {
     int max_sockets;
     char *default_account;
     bool skips_unknown_accounts;
+    char *webhook_defaults; /* the file's text */
     int64_t retention;
     int64_t payload_retention;
     char *bridge_config;

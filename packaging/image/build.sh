@@ -15,6 +15,8 @@ runtime=('librdkafka>=2.10.1' libcurl openssl libpq protobuf-c libuv c-ares libm
 development=(glib jemalloc zlib expat)
 micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-forge \
     "${runtime[@]}" "${development[@]}"
+# conda-forge lacks libcsv, so it is the system's.
+cp -L "$(cc -print-file-name=libcsv.so.3)" "$prefix/lib"
 
 PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig \
     cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=RelWithDebInfo \

@@ -9,7 +9,8 @@ from support import wait_until
 REFUSAL = 'violates PodSecurity "restricted'
 # What the scenarios expect to find.
 EXISTING = {
-    "hookfleet-secrets": "database-url secret-key admin-token kafka-config proxy ca-file",
+    "hookfleet-secrets": "database-url secret-key admin-token kafka-config proxy ca-file"
+    " webhook-defaults",
     "postgres-app": "uri",
     "postgres-tls": "ca.crt",
     "kafka-tls": "ca.crt",

@@ -43,7 +43,7 @@ need_build_tools() {
     need_packages build-essential cmake ninja-build pkg-config protobuf-c-compiler \
         libc-ares-dev libcmocka-dev libcurl4-openssl-dev libglib2.0-dev libjemalloc-dev \
         libjson-c-dev libmicrohttpd-dev libpq-dev libprotobuf-c-dev librdkafka-dev libssl-dev \
-        libuv1-dev libyajl-dev zlib1g-dev
+        libcsv-dev libuv1-dev libyajl-dev zlib1g-dev
 }
 
 fetch_kafka() {

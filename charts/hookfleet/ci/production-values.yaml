@@ -19,6 +19,7 @@ secrets:
   adminToken: {existingSecret: hookfleet-secrets}
   kafkaConfig: {existingSecret: hookfleet-secrets}
   proxy: {existingSecret: hookfleet-secrets}
+  webhookDefaults: {existingSecret: hookfleet-secrets}
   caFile: {existingSecret: hookfleet-secrets}
 settings:
   allowNetworks: [10.40.0.0/16]

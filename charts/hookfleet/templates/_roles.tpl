@@ -7,7 +7,7 @@
       "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention" "payloadRetention"))
-      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount"))
+      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount" "webhookDefaults"))
       "bridge"     (concat $kafka (list "bridgeConfig" "caFile"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")
       "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor" "flushOneReplica"))

@@ -24,7 +24,7 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $secret := get $values.secrets $name }}
 {{- $value := get $settings $name }}
 {{- if and $secret (or $secret.existingSecret $secret.value) }}
-{{- $suffix := ternary "" "_FILE" (has $name (list "kafkaConfig" "caFile")) }}
+{{- $suffix := ternary "" "_FILE" (has $name (list "kafkaConfig" "caFile" "webhookDefaults")) }}
 {{- $env = append $env (dict "name" (print $variable $suffix) "value" (print "/etc/hookfleet/secrets/" (kebabcase $name))) }}
 {{- else if $value }}
 {{- $text := ternary (toJson $value) (join "," $value) (kindIs "float64" $value) }}

@@ -24,12 +24,16 @@ BODIES = {
     "createAccount": {"id": "intruder"},
     "changeAccount": {"requestsPerMinute": 99_999},
     "createWebhook": {"url": URL},
+    "putWebhook": {"url": URL},
+    "importBatch": {"items": []},
     "changeWebhook": {"paused": True},
     "recoverDeliveries": {"since": iso(1)},
     "replayEvents": {"since": iso(1)},
 }
 # These name nothing in their path, and act on the caller's own account.
 OWN = {"readSession", "searchDeliveries", "listEvents", "readFeed", "listWebhooks", "createWebhook"}
+# To a stranger its path is a new uid, which test_own_ids.py shows to be harmless.
+OWN |= {"putWebhook"}
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +144,7 @@ def test_a_link_works_until_it_expires(api_fleet, admin, victim):
 
 def test_the_admin_must_name_an_account_that_exists(api_fleet, admin, victim):
     assert admin.call("GET", "/v1/session")["accountId"] is None
-    assert admin.call("GET", "/v1/webhooks", expect=400)["field"] == "Hookfleet-Account"
+    assert admin.call("POST", "/v1/webhooks", expect=400)["field"] == "Hookfleet-Account"
     api_fleet.admin("nobody").call("GET", "/v1/webhooks", expect=404)
     api_fleet.admin(api_fleet.account().id).call("GET", victim.path, expect=404)
     session = api_fleet.admin(victim.account.id).call("GET", "/v1/session")

@@ -53,6 +53,8 @@ def test_a_uid_serves_as_the_id_in_every_path_of_its_own_account(api_fleet, acco
     other = api_fleet.account()
     other.call("GET", path, expect=404)
     other.call("PUT", path, {"url": URL}, expect=201)
+    assert other.call("PUT", f"/v1/webhooks/{made['id']}", {"url": URL + "2"})["id"] != made["id"]
+    assert account.call("GET", path)["url"] == URL
     taken = account.call("POST", "/v1/webhooks", {"url": URL, "uid": uid}, expect=409)
     assert taken["field"] == "uid"
 
@@ -153,3 +155,26 @@ def test_the_list_filters_by_health_and_deletion_and_spans_accounts_for_the_admi
 def test_a_bad_value_is_refused_by_name(account, field, value):
     problem = account.call("POST", "/v1/webhooks", {"url": URL, field: value}, expect=400)
     assert problem["field"] == field
+
+
+def test_the_fleets_defaults_fill_in_what_a_new_webhook_does_not_name(fleet, tmp_path):
+    path = tmp_path / "defaults.json"
+    for text, words in {
+        '{"timeoutSeconds": 99}': "timeoutSeconds: must be a whole number from 1 to 60",
+        '{"secret": "shared"}': "secret: is each webhook's own",
+        "[]": "must hold one object",
+    }.items():
+        path.write_text(text)
+        refused = fleet.run("api", check=False, webhook_defaults=path)
+        assert (refused.returncode, "WEBHOOK_DEFAULTS" in refused.stderr) == (2, True)
+        assert words in refused.stderr
+
+    defaults = {"retryPolicy": "persistent", "signature": "hmac", "signatureHeader": "X-Sig"}
+    path.write_text(json.dumps(defaults))
+    fleet.start("api", webhook_defaults=path)
+    account = fleet.account()
+    assert account.webhook(URL).items() >= defaults.items()
+    own = account.webhook(URL, uid="own", signature="standard", retryPolicy=None)
+    assert (own["retryPolicy"], own["signatureHeader"]) == ("standard", None)
+    assert account.call("PATCH", "/v1/webhooks/own", {"paused": True})["retryPolicy"] == "standard"
+    assert account.call("PUT", "/v1/webhooks/own", {"url": URL}).items() >= defaults.items()
