@@ -28,7 +28,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
 find_library(CSV_LIBRARY csv REQUIRED)
 
 include(cmake/Generate.cmake)
-compile_protos(proto/event.proto proto/records.proto)
+compile_protos(proto/event.proto proto/otlp.proto proto/records.proto)
 embed_files(fleet_migrations common/db/migrations/*.sql)
 embed_files(inbox_migrations inbox/migrations/*.sql)
 embed_files(api_spec proto/openapi.yaml)

@@ -7,6 +7,7 @@
 #include "common/base/log.h"
 #include "common/kafka/topics.h"
 #include "common/rules/names.h"
+#include "dispatcher/attempt_span.h"
 #include "dispatcher/backlog/backlog_source.h"
 #include "dispatcher/dispatch_metrics.h"
 #include "dispatcher/http/transport.h"
@@ -104,6 +105,7 @@ static void end_attempt(struct dispatcher *dispatcher, struct task *task,
                         const struct response *response)
 {
     int64_t now = clock_now();
+    attempt_span_end(task, response, now);
     dispatch_metrics_note_attempt(dispatcher->metrics, task, response, now);
     dispatch_metrics_note_status(dispatcher->metrics,
                                  outcome_write_attempt(dispatcher->outcomes, task, response, now));

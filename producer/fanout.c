@@ -5,6 +5,7 @@
 #include "common/rules/delivery.h"
 #include "common/rules/names.h"
 #include "producer/outage.h"
+#include "producer/route_trace.h"
 #include "producer/turns.h"
 
 /* After this long the loop turns, so that other accounts' events are read. */
@@ -42,6 +43,7 @@ struct flight {
     struct uuid body_id;
     char *account;
     delivery_t common; /* what its deliveries share; the texts and the body follow the flight */
+    struct route_trace *trace;
     struct target *targets;
     guint target_count;
     guint sent;
@@ -106,6 +108,7 @@ static void forget_routing(struct flight *flight)
 
 static void flight_end(struct flight *flight)
 {
+    route_trace_end(flight->trace, flight->account, &flight->common, flight->target_count);
     turns_end(flight->fanout->turns, &flight->job);
     consumer_wake(flight->fanout->stage->consumer);
     ticket_release(flight->ticket);
@@ -251,6 +254,7 @@ void fanout_add(struct fanout *fanout, const struct record *record, struct event
     struct flight *flight = flight_new(record, event);
     flight->fanout = fanout;
     flight->body_id = body_id;
+    flight->trace = route_trace_begin(record, &body_id, &flight->common);
     flight->routing = routing;
     routes_ref(routing.routes);
     if (routing.first_routes)
@@ -265,6 +269,7 @@ void fanout_abandon(struct fanout *fanout, const struct partition *partition)
         struct flight *flight = g_queue_pop_head_link(&withdrawn)->data;
         ticket_abandon(flight->ticket);
         forget_routing(flight);
+        g_free(flight->trace);
         g_free(flight);
     }
 }

@@ -7,6 +7,7 @@
 #include "common/base/log.h"
 #include "common/kafka/topics.h"
 #include "common/rules/event.h"
+#include "common/tracing/context.h"
 
 static void on_report(void *context, const char *problem)
 {
@@ -92,6 +93,21 @@ static rd_kafka_headers_t *kafka_headers(const struct event_source *source,
     return headers;
 }
 
+/* `headers` may be NULL, and so may the result. */
+static rd_kafka_headers_t *with_trace(const struct call *call, rd_kafka_headers_t *headers)
+{
+    struct span parent = span_of_text(http_request_header(call->request, TRACEPARENT));
+    struct span state = span_of_text(http_request_header(call->request, TRACESTATE));
+    struct trace_context trace;
+    if (!traceparent_parse(parent, &trace))
+        return headers;
+    headers = headers ?: rd_kafka_headers_new(2);
+    rd_kafka_header_add(headers, TRACEPARENT, -1, traceparent_format(&trace).text, -1);
+    if (tracestate_is_sound(state))
+        rd_kafka_header_add(headers, TRACESTATE, -1, state.data, (ssize_t)state.size);
+    return headers;
+}
+
 static bool publish(struct call *call, const struct event_source *source, const struct event *event,
                     GError **error)
 {
@@ -113,6 +129,7 @@ static bool publish(struct call *call, const struct event_source *source, const 
         .done = on_report,
         .context = call,
     };
+    submission.headers = with_trace(call, submission.headers);
     writer_thread_send(call->service->writer, &submission);
     return true;
 }

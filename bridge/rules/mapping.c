@@ -3,10 +3,9 @@
 #include "common/base/uuid.h"
 #include "common/rules/event.h"
 #include "common/rules/framing.h"
+#include "common/tracing/context.h"
 
 #include <inttypes.h>
-
-#define MAX_TRACE_HEADER 512
 
 const char *const mapping_outcome_names[] = {"event", "filtered", "tombstone", "dead"};
 
@@ -186,7 +185,7 @@ void mapped_event_clear(struct mapped_event *event)
 
 rd_kafka_headers_t *mapped_event_headers(const struct mapped_event *event)
 {
-    static const char *const kept[] = {"traceparent", "tracestate"};
+    static const char *const kept[] = {TRACEPARENT, TRACESTATE};
     rd_kafka_headers_t *headers = rd_kafka_headers_new(4 + G_N_ELEMENTS(kept));
     rd_kafka_header_add(headers, "ce_id", -1, event->id, -1);
     rd_kafka_header_add(headers, "ce_type", -1, event->type, -1);
@@ -194,7 +193,7 @@ rd_kafka_headers_t *mapped_event_headers(const struct mapped_event *event)
     rd_kafka_header_add(headers, "content-type", -1, event->content_type, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
         struct span value = find_header(event->parts.header_context, kept[i]);
-        if (value.size > 0 && value.size <= MAX_TRACE_HEADER)
+        if (value.size > 0 && value.size <= TRACESTATE_MAX_BYTES)
             rd_kafka_header_add(headers, kept[i], -1, value.data, (ssize_t)value.size);
     }
     return headers;

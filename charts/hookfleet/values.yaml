@@ -65,6 +65,8 @@ secrets:
   caFile: {existingSecret: "", key: ca-file, value: ""}
   # JSON of the fields that a new webhook gets, such as '{"headerPrefix": "svix"}'. It can hold headers.
   webhookDefaults: {existingSecret: "", key: webhook-defaults, value: ""}
+  # For tracing.endpoint: NAME=VALUE,... with each value percent-encoded.
+  otelExporterOtlpHeaders: {existingSecret: "", key: otlp-headers, value: ""}
 
 # Each is the HOOKFLEET_ setting of the same name; `hookfleet ROLE --help` describes them.
 settings:
@@ -78,6 +80,8 @@ settings:
   dnsServers: []
   # Requests that one dispatcher has in flight at most.
   maxSockets: 4096
+  # Give endpoints the traceparent and tracestate of their events.
+  sendTraceparent: false
   # The account of events that name none. Empty refuses them.
   defaultAccount: ""
   # Events of unknown accounts go to the dead topic, or with `skip` are counted and passed over.
@@ -86,6 +90,17 @@ settings:
   # Drops bodies sooner than the rest of history. Empty keeps them as long.
   payloadRetention: ""
   logLevel: info
+
+# Spans from the producer and the dispatcher: see docs/traces.md. Other OTEL_ variables go in
+# extraEnv.
+tracing:
+  # A collector's OTLP/HTTP address, such as http://collector:4318. Empty sends no spans.
+  endpoint: ""
+  serviceName: hookfleet
+  # The part of events that is traced, from 0 to 1.
+  ratio: 1
+  # An event that has a traceparent follows its sampled flag, and not the ratio.
+  followParent: true
 
 # Where pods listen: "[::]" on an IPv6 cluster.
 listenHost: 0.0.0.0
@@ -234,9 +249,9 @@ networkPolicy:
   apiFrom: []
   inboxFrom: []
   metricsFrom: []
-  # Egress rules for Kafka, PostgreSQL and Schema Registry. With none, egress is left open. With
-  # some, pods reach only those and DNS; the dispatcher and the inbox also reach public addresses,
-  # settings.allowNetworks and whatever outboundEgress admits, such as a proxy or a handler.
+  # Egress rules for Kafka, PostgreSQL, Schema Registry and the collector. With none, egress is left
+  # open. With some, pods reach only those and DNS; the dispatcher and the inbox also reach public
+  # addresses, settings.allowNetworks and whatever outboundEgress admits, such as a proxy or a handler.
   backendEgress: []
   outboundEgress: []
 

@@ -3,6 +3,7 @@
 #include "common/base/log.h"
 #include "common/process/ops.h"
 #include "common/process/process.h"
+#include "common/tracing/tracing.h"
 
 struct run {
     const struct role_type *type;
@@ -39,6 +40,7 @@ int roles_run(const struct role_type *const *types, const struct settings *setti
         log_error("HOOKFLEET_OPS_LISTEN (--ops-listen): %s", error->message);
         return 1;
     }
+    tracing_start(settings);
     g_autofree struct run *runs = g_new(struct run, roles->len);
     for (guint i = 0; i < roles->len; i++) {
         runs[i] = (struct run){.type = types[i], .settings = settings, .role = roles->pdata[i]};
@@ -49,6 +51,7 @@ int roles_run(const struct role_type *const *types, const struct settings *setti
         g_thread_join(runs[i].thread);
         status |= runs[i].failed;
     }
+    tracing_finish();
     ops_stop(ops);
     return status;
 }

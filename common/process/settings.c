@@ -61,6 +61,9 @@ static const struct definition definitions[SETTING_COUNT] = {
                              "name servers for endpoints, in place of the system's"},
     [SETTING_MAX_SOCKETS] = {"max-sockets", &setting_count, FIELD(max_sockets), 0, "4096",
                              "requests that one dispatcher has in flight at most"},
+    [SETTING_SEND_TRACEPARENT] = {"send-traceparent", &setting_switch, FIELD(sends_traceparent), 0,
+                                  "false",
+                                  "give endpoints the traceparent and tracestate of their events"},
     [SETTING_DEFAULT_ACCOUNT] = {"default-account", &setting_name, FIELD(default_account), 0, NULL,
                                  "account of events that name none; if unset, they are refused"},
     [SETTING_UNKNOWN_ACCOUNTS] =

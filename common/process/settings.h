@@ -27,6 +27,7 @@ enum setting {
     SETTING_PROXY_RESOLVES,
     SETTING_DNS_SERVERS,
     SETTING_MAX_SOCKETS,
+    SETTING_SEND_TRACEPARENT,
     SETTING_DEFAULT_ACCOUNT,
     SETTING_UNKNOWN_ACCOUNTS,
     SETTING_WEBHOOK_DEFAULTS,
@@ -70,6 +71,7 @@ struct settings {
     bool proxy_resolves;
     char *dns_servers;
     int max_sockets;
+    bool sends_traceparent;
     char *default_account;
     bool skips_unknown_accounts;
     char *webhook_defaults; /* the file's text */

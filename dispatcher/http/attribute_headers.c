@@ -1,6 +1,8 @@
 #include "dispatcher/http/attribute_headers.h"
 
 #include "common/rules/attributes.h"
+#include "common/tracing/tracing.h"
+#include "dispatcher/attempt_span.h"
 
 static bool is_set_otherwise(const struct endpoint *endpoint, const char *name)
 {
@@ -24,4 +26,21 @@ void attribute_headers_add(const struct endpoint *endpoint, const char *attribut
                                                 (int)each.value.size, each.value.data);
         add(context, line);
     }
+}
+
+void trace_headers_add(const struct endpoint *endpoint, const delivery_t *delivery,
+                       void (*add)(void *context, const char *line), void *context)
+{
+    struct trace_context trace;
+    if (!tracing_is_sent_on() || !attempt_span_context(delivery, &trace) ||
+        is_set_otherwise(endpoint, TRACEPARENT))
+        return;
+    char line[sizeof TRACESTATE ": " + TRACESTATE_MAX_BYTES];
+    g_snprintf(line, sizeof line, TRACEPARENT ": %s", traceparent_format(&trace).text);
+    add(context, line);
+    if (!tracestate_is_sound(span_of_text(delivery->tracestate)) ||
+        is_set_otherwise(endpoint, TRACESTATE))
+        return;
+    g_snprintf(line, sizeof line, TRACESTATE ": %s", delivery->tracestate);
+    add(context, line);
 }

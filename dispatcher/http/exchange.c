@@ -214,6 +214,7 @@ void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint
     add_line(exchange->lines, delivery->content_type);
     signer_sign(endpoint->signer, delivery->event_id, now, body, add_line, exchange->lines);
     attribute_headers_add(endpoint, delivery->attributes, add_line, exchange->lines);
+    trace_headers_add(endpoint, delivery, add_line, exchange->lines);
     curl_easy_setopt(exchange->easy, CURLOPT_HTTPHEADER, link_headers(exchange));
     exchange->body_size = body.size;
     curl_easy_setopt(exchange->easy, CURLOPT_URL, endpoint->url->text);

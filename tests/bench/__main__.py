@@ -23,6 +23,7 @@ AT_LEAST = {
     "retries due together / whole path": 1,
     "through the API, a second / the release's": 1.6,
     "bridge / whole path": 2,
+    "tracing 1% / whole path": 0.95,
 }
 AT_MOST = {
     "dispatcher CPU / baseline": 2,

@@ -12,7 +12,7 @@ from support.bridge import bridge_file
 from . import load
 from .load import Webhook
 from .nginx import DOMAIN
-from .rig import Rig, Run, wait_for
+from .rig import Rig, Run, metric, wait_for
 from .usage import cpu_seconds, peak_megabytes
 
 Figures = dict[str, float]
@@ -203,6 +203,31 @@ def bridge(rig: Rig, count: int) -> Figures:
         }
 
 
+def tracing(rig: Rig, count: int) -> Figures:
+    """The whole path with 1% of events traced, between two runs with none."""
+    webhooks = spread(rig.nginx.url())
+    before = drain(rig, webhooks, count)
+    variables = {
+        "otel_exporter_otlp_endpoint": rig.nginx.url(),
+        "otel_traces_sampler": "parentbased_traceidratio",
+        "otel_traces_sampler_arg": 0.01,
+    }
+    with rig.fleet(webhooks, **variables) as subject:
+        subject.warm_up()
+        traced = subject.drain(count)
+        series = 'hookfleet_spans_total{outcome="sent"}'
+        wait_for(lambda: metric(subject.running("dispatcher"), series) > count / 200, "the spans")
+    after = drain(rig, webhooks, count)
+
+    def cpu(run: Run) -> float:
+        return run.cpu["producer"] + run.cpu["dispatcher"]
+
+    return {
+        "tracing 1% / whole path": 2 * traced.rate / (before.rate + after.rate),
+        "tracing 1%, the two roles' CPU / without": 2 * cpu(traced) / (cpu(before) + cpu(after)),
+    }
+
+
 SCENARIOS: dict[str, Callable[[Rig, int], Figures]] = {
     each.__name__: each
     for each in (
@@ -217,5 +242,6 @@ SCENARIOS: dict[str, Callable[[Rig, int], Figures]] = {
         replicas,
         ingest,
         bridge,
+        tracing,
     )
 }

@@ -38,11 +38,14 @@ def fleet(make_fleet):
     return make_fleet(migrate=False)
 
 
-def test_the_deployments_deliver_an_event(fleet, tls_endpoint, authority):
+def test_the_deployments_deliver_an_event(fleet, tls_endpoint, authority, endpoint):
+    collector = endpoint.route(path="/v1/traces")
+    tracing = {"endpoint": endpoint.url("/")}
     secrets = {
         "databaseUrl": {"value": fleet.settings["DATABASE_URL"]},
         "adminToken": {"value": fleet.settings["ADMIN_TOKEN"]},
         "caFile": {"value": authority.ca_file.read_text()},
+        "otelExporterOtlpHeaders": {"value": "api-key=k"},
     }
     endpoint = tls_endpoint("valid")
     route, outside = endpoint.route(503, 200), endpoint.route(200)
@@ -53,6 +56,7 @@ def test_the_deployments_deliver_an_event(fleet, tls_endpoint, authority):
         "inline-secrets",
         bridge={"enabled": True, "config": {"sources": {"orders": orders}}},
         secrets=secrets,
+        tracing=tracing,
         settings={"allowNetworks": ["127.0.0.1/32"]},
         test={"url": outside.url},
     )
@@ -65,6 +69,7 @@ def test_the_deployments_deliver_an_event(fleet, tls_endpoint, authority):
     assert Webhook(webhook["secret"]).verify(request.body, dict(request.headers))["id"] == event_id
     fleet.kafka.produce("orders", [{"bridged": True}], key=account.id)
     assert route.wait(3)[2].json() == {"bridged": True}
+    assert collector.wait()[0].headers["api-key"] == "k"
 
     assert release.run("test").returncode == 0
     assert json.loads(outside.requests[0].body)["type"] == "helm.test"

@@ -70,7 +70,7 @@ def test_each_pod_gets_exactly_the_settings_that_its_command_reads(production):
         described = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         read = set(re.findall(r"^  --.*, (HOOKFLEET_\w+)(\[_FILE\])?$", described, re.MULTILINE))
         wanted = {variable + ("_FILE" if is_secret else "") for variable, is_secret in read}
-        assert set(environment(pod)) == wanted, name
+        assert {each for each in environment(pod) if "_OTEL_" not in each} == wanted, name
 
 
 def test_the_proxy_is_given_names_only_when_asked(production):
@@ -86,6 +86,18 @@ def test_a_pod_that_logs_in_with_a_keytab_can_write_its_tickets():
         if "KRB5CCNAME" in env:
             assert not read_only[os.path.dirname(env["KRB5CCNAME"].removeprefix("FILE:"))]
             assert read_only[os.path.dirname(env["KRB5_CONFIG"])]
+
+
+def test_only_the_roles_that_make_spans_get_the_collector(production):
+    variable = "HOOKFLEET_OTEL_TRACES_SAMPLER_ARG"
+    ratios = {name: environment(pod).get(variable) for name, pod in pods(production).items()}
+    assert {name: ratio for name, ratio in ratios.items() if ratio} == {
+        "producer": "0.01",
+        "dispatcher": "0.01",
+    }
+    never = render("production", tracing={"ratio": 0})
+    assert environment(pods(never)["producer"])[variable] == "0"
+    assert "OTEL" not in str(pods(render("minimal")))
 
 
 def test_a_sidecar_reaches_every_pod():

@@ -26,8 +26,11 @@ settings:
   proxyResolves: true
   dnsServers: [10.0.0.53]
   maxSockets: 16384
+  sendTraceparent: true
   defaultAccount: internal
   retention: 90d
+  payloadRetention: 7d
+tracing: {endpoint: "http://collector.monitoring:4318", ratio: 0.01}
 defaults:
   nodeSelector: {kubernetes.io/os: linux}
   extraVolumes:
@@ -76,6 +79,8 @@ networkPolicy:
       ports: [{port: 9093}]
     - to: [{ipBlock: {cidr: 10.20.0.0/24}}]
       ports: [{port: 5432}]
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+      ports: [{port: 4318}]
   outboundEgress:
     - to: [{ipBlock: {cidr: 10.30.0.8/32}}]
       ports: [{port: 3128}]

@@ -2,9 +2,10 @@
 {{- define "hookfleet.uses" -}}
 {{- $kafka := list "kafkaBrokers" "kafkaConfig" "kafkaTokenFile" "topicPrefix" "retryDelays" }}
 {{- $outbound := list "allowNetworks" "caFile" "proxy" "proxyResolves" "dnsServers" }}
+{{- $spans := list "otelExporterOtlpEndpoint" "otelExporterOtlpHeaders" "otelServiceName" "otelTracesSampler" "otelTracesSamplerArg" }}
 {{- $uses := dict
-      "producer"   (concat $kafka (list "databaseUrl" "defaultAccount" "unknownAccounts"))
-      "dispatcher" (concat $kafka $outbound (list "databaseUrl" "secretKey" "maxSockets"))
+      "producer"   (concat $kafka $spans (list "databaseUrl" "defaultAccount" "unknownAccounts"))
+      "dispatcher" (concat $kafka $spans $outbound (list "databaseUrl" "secretKey" "maxSockets" "sendTraceparent"))
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention" "payloadRetention"))
       "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount" "webhookDefaults"))

@@ -12,6 +12,12 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $_ := set $settings "kafkaTokenFile" $values.kafka.tokenFile }}
 {{- $_ := set $settings "bridgeConfig" "/etc/hookfleet/secrets/bridge.json" }}
 {{- $_ := set $settings "inboxConfig" "/etc/hookfleet/secrets/inbox.json" }}
+{{- with and $values.tracing.endpoint $values.tracing }}
+{{- $_ := set $settings "otelExporterOtlpEndpoint" .endpoint }}
+{{- $_ := set $settings "otelServiceName" .serviceName }}
+{{- $_ := set $settings "otelTracesSampler" (ternary "parentbased_traceidratio" "traceidratio" .followParent) }}
+{{- $_ := set $settings "otelTracesSamplerArg" (toString .ratio) }}
+{{- end }}
 {{- /* The kubelet would expand $(NAME) and shorten $$. */}}
 {{- $_ := set $settings "defaultAccount" (replace "$" "$$" $settings.defaultAccount) }}
 {{- if include "hookfleet.exemptsTest" . }}
