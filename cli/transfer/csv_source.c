@@ -57,11 +57,11 @@ static void read_header(struct table *table, struct origin origin)
     table->headings = g_ptr_array_new();
     for (guint i = 0; i < table->cells->len; i++) {
         const char *title = table->cells->pdata[i];
-        const struct heading *heading = heading_named(title);
+        bool is_ignored = heading_is_ignored(title, table->plan->ignored);
+        const struct heading *heading = is_ignored ? NULL : heading_named(title);
         g_ptr_array_add(table->titles, g_strdup(title));
-        if (!heading && !is_blank(title))
-            plan_add_mistake(table->plan, origin, title,
-                             "is not a field; `hookfleet fields` lists them");
+        if (!heading && !is_ignored && !is_blank(title))
+            plan_add_mistake(table->plan, origin, title, PLAN_UNKNOWN_FIELD);
         if (heading && g_ptr_array_find(table->headings, heading, NULL))
             plan_add_mistake(table->plan, origin, title, "is there twice");
         g_ptr_array_add(table->headings, (void *)heading);

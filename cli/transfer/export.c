@@ -6,6 +6,7 @@
 #include "cli/output/progress.h"
 #include "cli/transfer/cells.h"
 #include "cli/transfer/headings.h"
+#include "cli/transfer/sources.h"
 #include "cli/transfer/stored_secrets.h"
 #include "common/base/clock.h"
 
@@ -149,9 +150,7 @@ static bool read_format(const struct invocation *invocation, const char *path, b
                         GError **error)
 {
     const char *format = invocation_option(invocation, "format");
-    *is_csv = format ? strcmp(format, "csv") == 0
-                     : !(path && g_regex_match_simple("\\.(nd)?jsonl?$", path,
-                                                      G_REGEX_CASELESS | G_REGEX_RAW, 0));
+    *is_csv = format ? strcmp(format, "csv") == 0 : !(path && json_source_is_named(path));
     return !format || *is_csv || strcmp(format, "jsonl") == 0 ||
            error_set(error, ERROR_INVALID, "--format: must be csv or jsonl");
 }

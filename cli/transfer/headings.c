@@ -48,6 +48,19 @@ const struct heading *heading_named(const char *name)
     return is_spelling_of(name, "accountId") ? headings_all() : NULL;
 }
 
+bool heading_is_ignored(const char *name, const char *ignored)
+{
+    g_autofree char *all =
+        g_strconcat("note,notes,remark,remarks,comment,comments,", ignored, NULL);
+    g_autofree char *bare = g_strstrip(g_strdup(name));
+    g_auto(GStrv) names = g_strsplit(all, ",", -1);
+    for (char **each = names; *each; each++) {
+        if (*g_strstrip(*each) && g_ascii_strcasecmp(bare, *each) == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *heading_of_field(const char *field, bool is_of_account)
 {
     for (const struct heading *heading = headings_all(); heading->name; heading++) {

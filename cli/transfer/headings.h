@@ -16,5 +16,10 @@ const struct heading *headings_all(void);
 /* Letter case, spaces, - and _ make no difference. NULL if there is none. */
 const struct heading *heading_named(const char *name);
 
+/* Whether a column that is no field can be passed over: it is in `ignored`, a list with commas
+ * between or NULL, or its name says that it holds notes. Any other may be a field under another
+ * name, and a webhook without its "Event types" would get every event. */
+bool heading_is_ignored(const char *name, const char *ignored);
+
 /* The name of the column that holds a field of the API. It may be `field` itself. */
 const char *heading_of_field(const char *field, bool is_of_account);

@@ -72,7 +72,8 @@ static bool read_file(const struct invocation *invocation, struct plan *plan, GE
     g_autofree char *text = read_text(path, encoding ? encoding : "UTF-8", error);
     if (!text)
         return false;
-    bool is_json = g_regex_match_simple("^\\s*(\\{|\\[\\s*[{\\]])", text, G_REGEX_RAW, 0);
+    bool is_json = json_source_is_named(path) ||
+                   g_regex_match_simple("^\\s*(\\{|\\[\\s*[{\\]])", text, G_REGEX_RAW, 0);
     if ((is_json ? json_source_read : csv_source_read)(text, plan, error))
         return true;
     g_prefix_error(error, "%s: ", path);
@@ -181,6 +182,7 @@ static int run_import(const struct invocation *invocation)
         return usage_fail(error);
 
     g_autoptr(plan_t) plan = plan_new(g_steal_pointer(&overrides));
+    plan->ignored = invocation_option(invocation, "ignore");
     if (!(token ? svix_source_read(invocation->settings, invocation_option(invocation, "from-svix"),
                                    token, plan, &error)
                 : read_file(invocation, plan, &error))) {
@@ -209,6 +211,7 @@ const struct command import_command = {
              "delete the named accounts' webhooks that have a uid which is not named"},
             {"overwrite-secrets", NULL, "set secrets on webhooks that exist, too"},
             {"set", "JSON", "fields for every webhook, such as {\"enabled\": false}"},
+            {"ignore", "LIST", "columns to pass over, with commas between"},
             {"encoding", "NAME", "the file's, such as windows-1252 or utf-16 (default: utf-8)"},
             {"from-svix", "URL", "read this Svix server in place of a file"},
             {"svix-token", "TOKEN", "its token (default: the variable " TOKEN_VARIABLE ")"},

@@ -33,7 +33,7 @@ static void read_member(struct plan *plan, struct origin origin, json_object_ite
     const struct heading *heading = heading_named(member.key);
     json_object *value = NULL;
     if (!heading)
-        error_report(&error, ERROR_INVALID, "is not a field; `hookfleet fields` lists them");
+        error_report(&error, ERROR_INVALID, PLAN_UNKNOWN_FIELD);
     else if (json_object_object_get_ex(row, heading->name, NULL))
         error_report(&error, ERROR_INVALID, "is there twice");
     else
@@ -59,13 +59,21 @@ static void read_object(struct plan *plan, size_t line, struct span text)
     json_object_iter member;
     json_object_object_foreachC(given, member)
     {
-        read_member(plan, origin, member, row);
+        if (!heading_is_ignored(member.key, plan->ignored))
+            read_member(plan, origin, member, row);
     }
     plan_add_row(plan, origin, row, NULL);
 }
 
+bool json_source_is_named(const char *path)
+{
+    return g_regex_match_simple("\\.(json|jsonl|ndjson)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 bool json_source_read(const char *text, struct plan *plan, GError **error)
 {
+    if (!*text)
+        return error_set(error, ERROR_INVALID, "the file is empty");
     FILE *input = fmemopen((char *)text, strlen(text), "r");
     g_autoptr(event_reader_t) reader = event_reader_new(input);
     event_reader_set_noun(reader, "item");

@@ -122,6 +122,14 @@ static void write_item(struct plan *plan, struct plan_item *item, json_object *m
         plan_add_mistake(plan, item->origin, NULL, "cannot be sent: %s", error->message);
 }
 
+/* An accented letter has two spellings, which look alike. */
+static bool look_alike(json_object *a, json_object *b)
+{
+    g_autofree char *of_a = g_utf8_normalize(json_text(a), -1, G_NORMALIZE_NFC);
+    g_autofree char *of_b = g_utf8_normalize(json_text(b), -1, G_NORMALIZE_NFC);
+    return json_object_equal(a, b) || g_strcmp0(of_a, of_b) == 0;
+}
+
 /* An account's columns may be repeated on each of its rows, or be given on one. */
 static void add_account(struct plan *plan, struct origin origin, const char *id, json_object *row)
 {
@@ -139,7 +147,7 @@ static void add_account(struct plan *plan, struct origin origin, const char *id,
         json_object *earlier = input_member(draft->settings, heading->field->name);
         if (!earlier)
             json_object_object_add(draft->settings, heading->field->name, json_object_get(value));
-        else if (!json_object_equal(earlier, value))
+        else if (!look_alike(earlier, value))
             plan_add_mistake(plan, origin, heading->name,
                              "differs from an earlier row of the same account");
     }

@@ -22,6 +22,7 @@ struct plan_item {
 
 typedef struct plan {
     json_object *overrides; /* NULL, or members that every webhook gets */
+    const char *ignored;    /* as heading_is_ignored() takes it */
     const char *part;       /* what the source calls a column */
     GPtrArray *accounts;    /* of `struct plan_item`, once plan_finish() has run */
     GPtrArray *webhooks;    /* the same, in the source's order */
@@ -47,6 +48,8 @@ void plan_item_bind(struct plan_item *item, const char *id);
 /* `column` is NULL for a mistake of the whole row. */
 void plan_add_mistake(struct plan *plan, struct origin origin, const char *column,
                       const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+#define PLAN_UNKNOWN_FIELD "is not one of `hookfleet fields`: rename it, or give it to --ignore"
 
 /* Their texts in the source's order, without repeats. The caller frees them. */
 GStrv plan_mistakes(struct plan *plan);

@@ -5,6 +5,9 @@
 #include "cli/transfer/plan.h"
 #include "common/process/settings.h"
 
+/* Whether the file's name says that it holds JSON. */
+bool json_source_is_named(const char *path);
+
 /* `text` is UTF-8, without a byte order mark. */
 MUST_CHECK bool csv_source_read(const char *text, struct plan *plan, GError **error);
 MUST_CHECK bool json_source_read(const char *text, struct plan *plan, GError **error);

@@ -54,6 +54,16 @@ def test_a_file_is_read_as_people_save_it(api_fleet, name, form):
     assert imported(api_fleet, text) == {"unchanged": 1}
 
 
+def test_notes_and_ignored_columns_are_passed_over(api_fleet, name):
+    text = (
+        "account,uid,url,accountName,Remarks,Event types\n"
+        f'{name},a,{URL},Caf\u00e9,a 5" disk,x\n{name},b,{URL},Cafe\u0301,,y\n'
+    )
+    refused = run(api_fleet, "import", "-", stdin=text, check=False)
+    assert "row 1, column Event types: is not one of" in refused.stderr
+    assert imported(api_fleet, text, "--ignore", "event types") == {"created": 2}
+
+
 def test_another_encoding_is_named_and_never_guessed(api_fleet, name, tmp_path):
     path = tmp_path / "a.csv"
     path.write_text(f"account,accountName\n{name},Müller\n", encoding="cp1252")
