@@ -75,7 +75,8 @@ class Reader:
 def api_page(reader):
     output = yield
     admin = reader.fleet.admin("initech")
-    (webhook,) = admin.all_pages("/v1/webhooks")
+    put, webhook = admin.all_pages("/v1/webhooks")
+    assert put["uid"] == "billing"
     (delivery,) = wait_until(
         lambda: admin.all_pages(f"/v1/webhooks/{webhook['id']}/deliveries"), "the delivery"
     )
@@ -83,6 +84,16 @@ def api_page(reader):
     assert '"historyAsOf"' in output
     link = reader.fleet.client(re.search(r"/console/#token=(\S+)", output)[1])
     assert link.call("GET", "/v1/session")["readOnly"]
+
+
+def moving_page(reader):
+    output = yield
+    assert re.findall(r"Webhooks: (\d) created, (\d+) changed", output)[:2] == [
+        ("1", "0"),
+        ("0", "1"),
+    ]
+    webhook = reader.fleet.admin("umbrella").call("GET", "/v1/webhooks/orders")
+    assert (webhook["enabled"], bool(webhook["activeFrom"])) == (False, True)
 
 
 def cli_page(reader):
@@ -165,6 +176,7 @@ STORIES = {
     "docs/event-log.md": event_log_page,
     "docs/events.md": events_page,
     "docs/inbox.md": inbox_page,
+    "docs/moving.md": moving_page,
     "docs/tutorial.md": tutorial_page,
 }
 
