@@ -1,8 +1,9 @@
-/* The role's own thread: it starts the server, then relays the outbox and sweeps what has expired.
- */
+/* The role's own thread: it starts the server, then relays the outbox, makes retries due and sweeps
+ * what has expired. */
 #include "api/api.h"
 
 #include "api/server.h"
+#include "api/store/retries.h"
 #include "common/base/log.h"
 #include "common/db/schema.h"
 #include "common/kafka/topics.h"
@@ -33,6 +34,16 @@ static bool sweep(struct upkeep *upkeep, GError **error)
                      error);
 }
 
+static bool continue_retries(struct upkeep *upkeep, GError **error)
+{
+    bool found_work = false;
+    if (!retries_continue(upkeep->db, &found_work, error))
+        return false;
+    if (found_work)
+        outbox_wake(upkeep->service->outbox); /* there may be more */
+    return true;
+}
+
 static bool await_schema(struct upkeep *upkeep, GError **error)
 {
     if (!upkeep->service->has_schema && !schema_check(upkeep->db, &fleet_schema, error))
@@ -48,7 +59,7 @@ static void tend_database(struct upkeep *upkeep)
 {
     g_autoptr(GError) error = NULL;
     if (await_schema(upkeep, &error) && outbox_relay(upkeep->service->outbox, upkeep->db, &error) &&
-        sweep(upkeep, &error))
+        continue_retries(upkeep, &error) && sweep(upkeep, &error))
         role_has(upkeep->role, "PostgreSQL");
     else if (!upkeep->service->has_schema && db_server_is_up(upkeep->db))
         role_lacks(upkeep->role, "PostgreSQL", error->message);

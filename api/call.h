@@ -44,7 +44,7 @@ struct call {
     struct db *db;       /* inside a transaction, which commits if the route succeeds */
     json_object *answer; /* an empty object, for the route to fill */
     int status;          /* of success, if it is not the route's usual one */
-    bool has_queued;     /* the route has written to the outbox */
+    bool has_queued;     /* the route has left work for the role's thread, as in the outbox */
 };
 
 enum access {

@@ -47,6 +47,7 @@ static const struct route routes[] = {
     {"POST", WEBHOOK "/test", ACCESS_ACCOUNT, 201, .handle = sending_test},
     {"POST", WEBHOOK "/recover", ACCESS_ACCOUNT, 202, .handle = sending_recover},
     {"POST", WEBHOOK "/replay", ACCESS_ACCOUNT, 202, .handle = replay_events},
+    {"POST", WEBHOOK "/retry", ACCESS_ACCOUNT, 202, .handle = retry_now},
     {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, "since until bucketSeconds",
      .handle = stats_read},
     {"GET", WEBHOOK "/deliveries", ACCESS_ACCOUNT, 200, PAGING " include " FILTERS,

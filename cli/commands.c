@@ -32,6 +32,7 @@ extern const struct command webhooks_create_command;
 extern const struct command webhooks_update_command;
 extern const struct command webhooks_delete_command;
 extern const struct command webhooks_test_command;
+extern const struct command webhooks_retry_command;
 extern const struct command webhooks_rotate_command;
 extern const struct command deliveries_list_command;
 extern const struct command deliveries_show_command;
@@ -81,6 +82,7 @@ const struct command *const commands[] = {
     &webhooks_update_command,
     &webhooks_delete_command,
     &webhooks_test_command,
+    &webhooks_retry_command,
     &webhooks_rotate_command,
     &deliveries_list_command,
     &deliveries_show_command,

@@ -884,6 +884,39 @@ paths:
         "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/retry:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    post:
+      operationId: retryNow
+      tags: [deliveries]
+      summary: Make waiting retries due now
+      description: >-
+        Takes every waiting retry of the webhook, or one delivery's. The attempt counts as the one
+        that was waiting, which is not made again. 409 if the webhook is disabled or deleted, or if
+        that delivery has ended.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewRetry" }
+      responses:
+        "202":
+          description: They are due.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Retry" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks/{webhookId}/stats:
     parameters:
       - { $ref: "#/components/parameters/ActingAccount" }
@@ -1293,11 +1326,32 @@ components:
             updatedAt: { $ref: "#/components/schemas/Time" }
             deletedAt: { $ref: "#/components/schemas/TimeOrNull" }
             health: { $ref: "#/components/schemas/Health" }
+            backlog: { $ref: "#/components/schemas/Backlog" }
+    Backlog:
+      description: >-
+        The deliveries that wait for anything but a retry's time. It comes with a webhook that is
+        read alone, or listed with `include=health`.
+      type: object
+      required: [count, oldestAt, waitingFor, waitingDetail]
+      properties:
+        count: { type: integer }
+        oldestAt: { $ref: "#/components/schemas/TimeOrNull" }
+        waitingFor:
+          anyOf: [{ $ref: "#/components/schemas/WaitingFor" }, { type: "null" }]
+        waitingDetail: { $ref: "#/components/schemas/WaitingDetail" }
+    WaitingFor:
+      description: >-
+        `retry`: its time has not come. `pause` and `rate`: the webhook's own settings. `endpoint`:
+        it is slow or failing. `share`: it is other accounts' turn. `order`: an earlier delivery of
+        its line. `fleet`: a fault on the sender's side. Null if it is on its way, or has ended.
+      type: string
+      enum: [retry, pause, rate, endpoint, share, order, fleet]
+    WaitingDetail: { type: [string, "null"], description: "The fault, for `fleet`." }
     HealthState:
       description: >-
-        Of the last day's deliveries that have been tried: `healthy` if the newest 20 were
-        delivered, `failing` if none of the newest 5 was, `degraded` in between, and `idle` if
-        there are none.
+        Of the last day's attempts: `failing` if the newest 5 failed, `degraded` if one of the
+        newest 20 did, else `healthy`, or `idle` if there are none. It is `degraded` at best
+        while it is not paused and a delivery has been parked or untried for 10 s.
       type: string
       enum: [healthy, degraded, failing, idle]
     Health:
@@ -1380,7 +1434,8 @@ components:
     Delivery:
       type: object
       required:
-        [id, webhookId, eventId, event, status, reason, attemptCount, nextAttemptAt, resendOf, createdAt]
+        [id, webhookId, eventId, event, status, reason, attemptCount, nextAttemptAt, waitingFor,
+         waitingDetail, resendOf, createdAt]
       properties:
         id: { $ref: "#/components/schemas/Id" }
         webhookId: { $ref: "#/components/schemas/Id" }
@@ -1393,6 +1448,9 @@ components:
           enum: [exhausted, refused, blocked, expired, lost, disabled, deleted, null]
         attemptCount: { type: integer }
         nextAttemptAt: { $ref: "#/components/schemas/TimeOrNull" }
+        waitingFor:
+          anyOf: [{ $ref: "#/components/schemas/WaitingFor" }, { type: "null" }]
+        waitingDetail: { $ref: "#/components/schemas/WaitingDetail" }
         resendOf: { type: [string, "null"], format: uuid }
         createdAt: { $ref: "#/components/schemas/Time" }
         contentType: { type: [string, "null"] }
@@ -1496,6 +1554,22 @@ components:
           description: Those passed over because their body is not recorded yet, or has been dropped.
           type: integer
         nextCursor: { $ref: "#/components/schemas/NextCursor" }
+    NewRetry:
+      type: object
+      additionalProperties: false
+      properties:
+        deliveryId: { type: [string, "null"], format: uuid, description: Only this delivery's. }
+    Retry:
+      type: object
+      required: [queued, withoutBody, continues]
+      properties:
+        queued: { type: integer, description: Retries made due so far. }
+        withoutBody:
+          description: Retries that keep their time, because history does not have their body.
+          type: integer
+        continues:
+          description: There may be more, which are being made due with no further request.
+          type: boolean
     Counts:
       type: object
       required: [delivered, pending, failed, skipped]
@@ -1522,14 +1596,19 @@ components:
       allOf:
         - { $ref: "#/components/schemas/Counts" }
         - type: object
-          required: [start, latencyMs]
+          required: [start, latencyMs, firstAttemptDelayMs]
           properties:
             start: { $ref: "#/components/schemas/Time" }
             latencyMs:
               description: How long the attempts of the bucket's newest 100 deliveries took.
-              type: [object, "null"]
-              required: [p50, p95, max]
-              properties:
-                p50: { type: integer }
-                p95: { type: integer }
-                max: { type: integer }
+              anyOf: [{ $ref: "#/components/schemas/Spread" }, { type: "null" }]
+            firstAttemptDelayMs:
+              description: From emit to first attempt, for those of them that have had one.
+              anyOf: [{ $ref: "#/components/schemas/Spread" }, { type: "null" }]
+    Spread:
+      type: object
+      required: [p50, p95, max]
+      properties:
+        p50: { type: integer }
+        p95: { type: integer }
+        max: { type: integer }

@@ -4,6 +4,7 @@
 #include "api/page.h"
 #include "api/query.h"
 #include "api/store/event_log.h"
+#include "api/store/waits.h"
 #include "api/store/webhooks.h"
 #include "common/rules/mask.h"
 
@@ -48,7 +49,7 @@ static bool show_page(struct call *call, struct found *found, bool with_payload,
         if (bodies)
             history_show_payload(item, bodies, row);
     }
-    return true;
+    return waits_add_to_deliveries(call->db, items, error);
 }
 
 bool deliveries_list(struct call *call, GError **error)
@@ -140,7 +141,8 @@ bool deliveries_read(struct call *call, GError **error)
         return false;
     history_show(call->answer, found.rows, 0);
     history_show_payload(call->answer, body, 0);
-    return show_attempts(call, &webhook, db_get_text(found.rows, 0, DELIVERY_ID), error);
+    return waits_add_to_deliveries(call->db, call->answer, error) &&
+           show_attempts(call, &webhook, db_get_text(found.rows, 0, DELIVERY_ID), error);
 }
 
 static void show_with_account(json_object *item, const PGresult *deliveries, int row)
@@ -178,6 +180,8 @@ bool deliveries_trace(struct call *call, GError **error)
     struct event_ids event = {event_id.given.text, event_id.decoded.text};
     g_autoptr(PGresult) rows =
         history_trace(call->db, call->caller.account, event, &page.before, page.limit + 1, error);
-    return rows && page_answer_rows(call, rows, page.limit, show_with_account) &&
+    return rows &&
+           waits_add_to_deliveries(
+               call->db, page_answer_rows(call, rows, page.limit, show_with_account), error) &&
            show_unmatched(call, event, error);
 }

@@ -1,47 +1,54 @@
-/* A webhook's health at a glance, judged from its newest deliveries of the last day. */
+/* A webhook's health at a glance, judged from its newest attempts and from what it keeps waiting.
+ */
 #include "api/routes/routes.h"
 
+#include "api/rules/health.h"
 #include "api/store/history.h"
+#include "api/store/waits.h"
 #include "common/db/array.h"
 
 #define SAMPLE 100
-#define RECENT 20 /* tried deliveries that must all be good for a webhook to be healthy */
-#define STREAK 5  /* tried deliveries that, if all bad, mean that it is failing */
 
-/* `outcomes` has a letter for each delivery that has been tried, newest first: g for a good one,
- * and b for one that failed or awaits a retry. Each status is sampled apart, so that a backlog of
- * new work cannot hide them. */
+/* $2 is the start of the last day. Each status is sampled apart, so that new work cannot hide the
+ * others. Behind a backlog it is the oldest pending deliveries that are being tried. A delivery
+ * that has ended with no attempt on record, as an expired one has, counts as one. */
 static const char health_sql[] =
     "SELECT h.* FROM unnest($1::uuid[]) WITH ORDINALITY AS w (webhook, position), LATERAL ("
-    " SELECT count(*) FILTER (WHERE age <= $3 AND status = 'DELIVERED'),"
-    "  count(*) FILTER (WHERE age <= $3 AND status = 'PENDING'),"
-    "  count(*) FILTER (WHERE age <= $3 AND status = 'FAILED'),"
-    "  count(*) FILTER (WHERE age <= $3 AND status = 'SKIPPED'), max(id::text) FILTER (WHERE age = 1),"
-    "  coalesce(string_agg(CASE WHEN status = 'DELIVERED' THEN 'g'"
-    "   WHEN status = 'FAILED' OR status = 'PENDING' AND attempt_count > 0 THEN 'b' END,"
-    "   '' ORDER BY age), '') AS outcomes"
-    " FROM (SELECT d.*, row_number() OVER (ORDER BY id DESC) AS age"
+    " WITH newest AS (SELECT d.*, row_number() OVER (ORDER BY id DESC) AS age"
     "  FROM unnest(enum_range(NULL::hookfleet.status)) wanted, LATERAL ("
     "   SELECT id, status, attempt_count FROM hookfleet.deliveries"
     "   WHERE webhook_id = ANY(ARRAY[webhook]) AND status = wanted AND id > $2"
-    "   ORDER BY webhook_id DESC, id DESC LIMIT $3) d) sample) h"
+    "   ORDER BY webhook_id DESC, id DESC LIMIT $3) d),"
+    " oldest AS (SELECT id, status, attempt_count FROM hookfleet.deliveries"
+    "  WHERE webhook_id = ANY(ARRAY[webhook]) AND status = 'PENDING'"
+    "  ORDER BY webhook_id, id LIMIT $3),"
+    " tried AS (SELECT *, row_number() OVER (PARTITION BY status ORDER BY id DESC) AS age"
+    "  FROM (SELECT id, status, attempt_count FROM newest UNION SELECT * FROM oldest) sample"
+    "  WHERE status > 'SKIPPED' OR attempt_count > 0),"
+    " outcomes AS (SELECT coalesce(started_at, hookfleet.id_time(id)) AS at, number,"
+    "   status = 'DELIVERED' AND coalesce(number >= attempt_count, true) AS is_good"
+    "  FROM tried LEFT JOIN LATERAL (SELECT started_at, number FROM hookfleet.attempts"
+    "   WHERE delivery_id = tried.id OFFSET 0) a ON true WHERE age <= $4)"
+    " SELECT count(*) FILTER (WHERE status = 'DELIVERED'),"
+    "  count(*) FILTER (WHERE status = 'PENDING'), count(*) FILTER (WHERE status = 'FAILED'),"
+    "  count(*) FILTER (WHERE status = 'SKIPPED'), max(id::text),"
+    "  (SELECT string_agg(CASE WHEN is_good THEN 'g' ELSE 'b' END, '' ORDER BY at DESC, number DESC)"
+    "   FROM outcomes WHERE at > hookfleet.id_time($2)),"
+    "  (SELECT 1000 * extract(epoch FROM greatest("
+    "    (SELECT now() - oldest_at FROM hookfleet.backlog_list WHERE webhook_id = webhook),"
+    "    (SELECT min(least(as_of, now())) FROM hookfleet.history_progress) -"
+    "    (SELECT min(hookfleet.id_time(id)) FROM oldest WHERE attempt_count = 0 AND id > $2)))"
+    "   FROM hookfleet.webhooks WHERE id = webhook AND NOT paused)"
+    " FROM newest WHERE age <= $3) h"
     " ORDER BY position";
-
-static const char *state_of(const char *outcomes)
-{
-    size_t tried = strlen(outcomes);
-    if (tried == 0)
-        return "idle";
-    if (strspn(outcomes, "g") >= MIN(tried, RECENT))
-        return "healthy";
-    return strspn(outcomes, "b") >= MIN(tried, STREAK) ? "failing" : "degraded";
-}
 
 static json_object *show(const PGresult *rows, int row)
 {
     struct uuid newest = db_get_uuid(rows, row, 4);
     json_object *health = json_object_new_object();
-    json_set_text(health, "state", state_of(db_get_text(rows, row, 5)));
+    json_set_text(
+        health, "state",
+        health_state(db_get_text(rows, row, 5) ?: "", (int64_t)db_get_double(rows, row, 6)));
     json_set_int(health, "delivered", db_get_int(rows, row, 0));
     json_set_int(health, "pending", db_get_int(rows, row, 1));
     json_set_int(health, "failed", db_get_int(rows, row, 2));
@@ -63,9 +70,9 @@ bool health_add(struct call *call, json_object *webhooks, GError **error)
     }
     struct uuid since = uuid_floor(clock_now() - DAY_MS);
     g_autoptr(PGresult) rows = db_query(call->db, error, health_sql, db_array_param(&ids),
-                                        db_uuid(&since), db_int(SAMPLE));
+                                        db_uuid(&since), db_int(SAMPLE), db_int(HEALTH_RECENT));
     db_array_clear(&ids);
     for (int row = 0; rows && row < PQntuples(rows); row++)
         json_object_object_add(json_object_array_get_idx(webhooks, row), "health", show(rows, row));
-    return rows != NULL;
+    return rows && waits_add_to_webhooks(call->db, webhooks, error);
 }

@@ -20,6 +20,7 @@ route_handler deliveries_list, deliveries_read, deliveries_trace;
 route_handler sending_test, sending_resend, sending_recover;
 route_handler log_list, log_feed;
 route_handler replay_events;
+route_handler retry_now;
 route_handler stats_read;
 
 /* Makes a key and puts it in the answer as `apiKey`. Returns its row, which starts with its id. */
@@ -29,5 +30,5 @@ PGresult *keys_issue(struct call *call, const char *account, const char *descrip
 /* Adds a webhook's members to `out`, as this caller may see them. */
 void webhooks_show(const struct call *call, const struct webhook *webhook, json_object *out);
 
-/* Adds `health` to each webhook in a list. */
+/* Adds `health` and `backlog` to each webhook in a list. */
 MUST_CHECK bool health_add(struct call *call, json_object *webhooks, GError **error);

@@ -5,6 +5,7 @@
 #include "api/rules/sweep.h"
 #include "api/store/history.h"
 #include "api/store/queue.h"
+#include "api/store/waits.h"
 #include "common/base/text.h"
 
 #define RECOVER_BATCH 100
@@ -16,7 +17,7 @@ static bool show_new(struct call *call, const struct webhook_state *webhook, con
     if (!history_find(call->db, &webhook->id, uuid_format(id).text, &found, error))
         return false;
     history_show(call->answer, found.rows, 0);
-    return true;
+    return waits_add_to_deliveries(call->db, call->answer, error);
 }
 
 static json_object *test_event(json_object *request, const struct uuid *id, const char *type)
@@ -111,7 +112,7 @@ bool sending_resend(struct call *call, GError **error)
     if (pending.count == 0)
         return resend(call, &webhook, &original, error);
     history_show(call->answer, pending.rows, 0);
-    return true;
+    return waits_add_to_deliveries(call->db, call->answer, error);
 }
 
 static bool recover(struct call *call, const struct webhook_state *webhook, struct found *found,

@@ -70,18 +70,23 @@ static const char counts_sql[] =
     "  ORDER BY webhook_id DESC, id DESC LIMIT $3) d"
     " GROUP BY 1, wanted";
 
-static const char latency_sql[] =
-    "SELECT bucket - 1, percentile_disc(0.5) WITHIN GROUP (ORDER BY duration_ms),"
-    " percentile_disc(0.95) WITHIN GROUP (ORDER BY duration_ms), max(duration_ms)"
-    " FROM generate_series(1, cardinality($2::uuid[]) - 1) bucket, LATERAL ("
-    "  SELECT id FROM unnest(enum_range(NULL::hookfleet.status)) wanted, LATERAL ("
-    "   SELECT id FROM hookfleet.deliveries"
-    "   WHERE webhook_id = ANY(ARRAY[$1::uuid]) AND status = wanted"
-    "   AND id > ($2::uuid[])[bucket] AND id < ($2::uuid[])[bucket + 1]"
-    "   ORDER BY webhook_id DESC, id DESC LIMIT $3) newest"
-    "  ORDER BY id DESC LIMIT $3) d, LATERAL ("
-    "  SELECT duration_ms FROM hookfleet.attempts WHERE delivery_id = d.id OFFSET 0) a"
-    " GROUP BY bucket";
+#define SPREAD_OF(column) \
+    " percentile_disc(0.5) WITHIN GROUP (ORDER BY " column ")," \
+    " percentile_disc(0.95) WITHIN GROUP (ORDER BY " column "), max(" column ")"
+
+/* A delivery's id has the time of its event. A crash can repeat the first attempt. */
+static const char latency_sql[] = "SELECT bucket - 1," SPREAD_OF("duration_ms") "," SPREAD_OF(
+    "delay_ms") " FROM generate_series(1, cardinality($2::uuid[]) - 1) bucket, LATERAL ("
+                "  SELECT id FROM unnest(enum_range(NULL::hookfleet.status)) wanted, LATERAL ("
+                "   SELECT id FROM hookfleet.deliveries"
+                "   WHERE webhook_id = ANY(ARRAY[$1::uuid]) AND status = wanted"
+                "   AND id > ($2::uuid[])[bucket] AND id < ($2::uuid[])[bucket + 1]"
+                "   ORDER BY webhook_id DESC, id DESC LIMIT $3) newest"
+                "  ORDER BY id DESC LIMIT $3) d, LATERAL ("
+                "  SELECT duration_ms, CASE WHEN row_number() OVER (ORDER BY started_at) = 1 THEN greatest("
+                "   round(1000 * extract(epoch FROM started_at - hookfleet.id_time(d.id))), 0) END AS delay_ms"
+                "  FROM hookfleet.attempts WHERE delivery_id = d.id OFFSET 0) a"
+                " GROUP BY bucket";
 
 static PGresult *query_buckets(struct call *call, const char *sql, const struct uuid *webhook,
                                const struct timeline *timeline, int limit, GError **error)
@@ -118,6 +123,7 @@ static json_object *show_timeline(json_object *answer, const struct timeline *ti
         json_object *bucket = page_add_item(buckets);
         json_set_time(bucket, "start", timeline->start + i * timeline->width);
         json_object_object_add(with_zero_counts(bucket), "latencyMs", NULL);
+        json_object_object_add(bucket, "firstAttemptDelayMs", NULL);
     }
     return buckets;
 }
@@ -138,15 +144,21 @@ static void show_counts(json_object *answer, json_object *buckets, const PGresul
     json_set_bool(answer, "truncated", truncated);
 }
 
+static json_object *show_spread(const PGresult *rows, int row, int first_column)
+{
+    json_object *spread = json_object_new_object();
+    json_set_int(spread, "p50", db_get_int(rows, row, first_column));
+    json_set_int(spread, "p95", db_get_int(rows, row, first_column + 1));
+    json_set_int(spread, "max", db_get_int(rows, row, first_column + 2));
+    return spread;
+}
+
 static void show_latencies(json_object *buckets, const PGresult *latencies)
 {
     for (int row = 0; row < PQntuples(latencies); row++) {
-        json_object *latency = json_object_new_object();
-        json_set_int(latency, "p50", db_get_int(latencies, row, 1));
-        json_set_int(latency, "p95", db_get_int(latencies, row, 2));
-        json_set_int(latency, "max", db_get_int(latencies, row, 3));
-        json_object_object_add(json_object_array_get_idx(buckets, db_get_int(latencies, row, 0)),
-                               "latencyMs", latency);
+        json_object *bucket = json_object_array_get_idx(buckets, db_get_int(latencies, row, 0));
+        json_object_object_add(bucket, "latencyMs", show_spread(latencies, row, 1));
+        json_object_object_add(bucket, "firstAttemptDelayMs", show_spread(latencies, row, 4));
     }
 }
 

@@ -6,6 +6,7 @@
 #include "api/rules/members.h"
 #include "api/rules/signing.h"
 #include "api/rules/webhook.h"
+#include "api/store/waits.h"
 #include "api/store/webhooks.h"
 #include "common/base/text.h"
 
@@ -85,7 +86,7 @@ bool webhooks_read(struct call *call, GError **error)
     g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
     if (webhook)
         answer_with(call, webhook);
-    return webhook != NULL;
+    return webhook && waits_add_to_webhooks(call->db, call->answer, error);
 }
 
 bool webhooks_delete(struct call *call, GError **error)

@@ -7,10 +7,6 @@
 /* How many failed or skipped deliveries one search looks at for unresolved ones. */
 #define MOST_EXAMINED 1000
 
-#define COLUMNS \
-    "d.id, d.webhook_id, d.body_id, d.event_id, d.event_type, d.status, d.reason," \
-    " d.attempt_count, hookfleet.unix_ms(d.next_attempt_at), d.resend_of"
-
 /* The API's own deliveries, of an event whose id is as sending_test() makes it. */
 #define IS_TEST "(body_id = id AND event_id ~ '^test_[0-9a-f-]{36}$')"
 
@@ -91,7 +87,8 @@ static char *search_sql(const struct search *search)
         " WHERE ($8::text IS NULL OR event_id IN ($8, $11))"
         " AND ($9::text IS NULL OR event_type = $9)"
         " AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
-        " ORDER BY id %s LIMIT $7)" AS_CANDIDATES "SELECT " COLUMNS ", matches, position FROM ("
+        " ORDER BY id %s LIMIT $7)" AS_CANDIDATES "SELECT " DELIVERY_COLUMNS
+        ", matches, position FROM ("
         " SELECT *, $2 IS NULL OR " TYPE_MATCHES(
             "$12") " AND NOT ($13 AND " IS_TEST ")"
                    "  AND NOT" IS_SETTLED " AS matches"
@@ -124,7 +121,7 @@ bool history_find(struct db *db, const struct uuid *webhook, const char *id, str
 {
     struct uuid parsed;
     found->rows = db_query(db, error,
-                           "SELECT " COLUMNS
+                           "SELECT " DELIVERY_COLUMNS
                            " FROM (SELECT * FROM hookfleet.deliveries WHERE id = $1 OFFSET 0) d"
                            " WHERE webhook_id = $2",
                            db_uuid(uuid_parse(id, &parsed) ? &parsed : NULL), db_uuid(webhook));
@@ -141,7 +138,7 @@ bool history_find_pending(struct db *db, const struct found *original, struct fo
         return false;
     pending->rows =
         db_query(db, error,
-                 "SELECT " COLUMNS " FROM ("
+                 "SELECT " DELIVERY_COLUMNS " FROM ("
                  " SELECT found.* FROM hookfleet.deliveries d, LATERAL ("
                  "  SELECT * FROM" SAME_EVENT(
                      "status::text = 'PENDING'") ") found"
@@ -163,7 +160,7 @@ PGresult *history_trace(struct db *db, const char *account, struct event_ids eve
                         const struct uuid *before, int limit, GError **error)
 {
     return db_query(db, error,
-                    "SELECT " COLUMNS ", w.account_id"
+                    "SELECT " DELIVERY_COLUMNS ", w.account_id"
                     " FROM (SELECT * FROM hookfleet.deliveries"
                     "  WHERE event_id IN ($1, $5) OFFSET 0) d"
                     " JOIN hookfleet.webhooks w ON w.id = d.webhook_id"
@@ -187,7 +184,8 @@ static const char bodies_sql[] =
     " LEFT JOIN LATERAL (SELECT * FROM hookfleet.bodies WHERE id = body_id LIMIT 1) b ON true"
     " WHERE place = 1 OR bytes <= $2 ORDER BY place";
 
-PGresult *history_read_bodies(struct call *call, struct found *found, GError **error)
+PGresult *history_read_bodies_within(struct db *db, struct found *found, size_t most,
+                                     GError **error)
 {
     struct db_array ids;
     db_array_init(&ids, DB_UUID);
@@ -195,15 +193,19 @@ PGresult *history_read_bodies(struct call *call, struct found *found, GError **e
         struct uuid id = db_get_uuid(found->rows, row, DELIVERY_BODY_ID);
         db_array_add(&ids, span_of(&id, sizeof id));
     }
-    size_t most = found->count > 1 ? call_reserve_page(call) : 0;
-    PGresult *bodies =
-        db_query(call->db, error, bodies_sql, db_array_param(&ids), db_int((int64_t)most));
+    PGresult *bodies = db_query(db, error, bodies_sql, db_array_param(&ids), db_int((int64_t)most));
     db_array_clear(&ids);
     if (bodies && PQntuples(bodies) < found->count) {
         found->count = PQntuples(bodies);
         found->next = db_get_text(found->rows, found->count - 1, DELIVERY_ID);
     }
     return bodies;
+}
+
+PGresult *history_read_bodies(struct call *call, struct found *found, GError **error)
+{
+    size_t most = found->count > 1 ? call_reserve_page(call) : 0;
+    return history_read_bodies_within(call->db, found, most, error);
 }
 
 bool history_show_progress(struct call *call, GError **error)

@@ -19,6 +19,10 @@ enum delivery_column {
     DELIVERY_EXTRA, /* where a function says so */
 };
 
+#define DELIVERY_COLUMNS \
+    "d.id, d.webhook_id, d.body_id, d.event_id, d.event_type, d.status, d.reason," \
+    " d.attempt_count, hookfleet.unix_ms(d.next_attempt_at), d.resend_of"
+
 /* The columns that history_read_bodies() gives. */
 enum body_column {
     BODY_CONTENT_TYPE,
@@ -105,6 +109,8 @@ PGresult *history_trace(struct db *db, const char *account, struct event_ids eve
 /* The body of each match, as NULLs where history lacks it. Cuts `found`
  * short if they pass call_reserve_page(). */
 PGresult *history_read_bodies(struct call *call, struct found *found, GError **error);
+PGresult *history_read_bodies_within(struct db *db, struct found *found, size_t most,
+                                     GError **error);
 
 /* Adds `historyAsOf` to the answer. Call it before reading what it vouches for. */
 MUST_CHECK bool history_show_progress(struct call *call, GError **error);

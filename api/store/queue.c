@@ -1,6 +1,6 @@
 #include "api/store/queue.h"
 
-#include "proto/records.pb-c.h"
+#include "common/rules/delivery.h"
 
 bool queue_check_enabled(const struct webhook_state *webhook, GError **error)
 {
@@ -36,8 +36,7 @@ static GBytes *pack(const struct webhook_state *webhook, const struct new_delive
     record.body = field_of(delivery->body.data, delivery->body.size);
     record.attributes = (char *)delivery->attributes;
     record.resend_of = field_of(delivery->resend_of, sizeof(struct uuid));
-    uint8_t *packed = g_malloc(hookfleet__v1__delivery__get_packed_size(&record));
-    return g_bytes_new_take(packed, hookfleet__v1__delivery__pack(&record, packed));
+    return delivery_pack(&record);
 }
 
 /* The body is copied under the delivery's own id, so that it outlives the original's day. */

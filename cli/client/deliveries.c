@@ -17,14 +17,10 @@ static int run_list(const struct invocation *invocation)
                                             {"until", FORM_TIME, AS_TYPED},
                                             {"unresolved", FORM_FLAG, AS_SWITCH},
                                             {0}};
-    static const struct column columns[] = {{"ID", "id"},
-                                            {"CREATED", "createdAt"},
-                                            {"STATUS", "status"},
-                                            {"REASON", "reason"},
-                                            {"ATTEMPTS", "attemptCount"},
-                                            {"EVENT", "event"},
-                                            {"EVENT ID", "eventId"},
-                                            {0}};
+    static const struct column columns[] = {
+        {"ID", "id"},         {"CREATED", "createdAt"},      {"STATUS", "status"},
+        {"REASON", "reason"}, {"WAITING FOR", "waitingFor"}, {"ATTEMPTS", "attemptCount"},
+        {"EVENT", "event"},   {"EVENT ID", "eventId"},       {0}};
     return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "GET", DELIVERIES,
                                                    .members = members, .columns = columns});
 }
@@ -53,14 +49,10 @@ const struct command deliveries_list_command = {
     .run = run_list,
 };
 
-static const struct column trace_columns[] = {{"ACCOUNT", "accountId"},
-                                              {"WEBHOOK", "webhookId"},
-                                              {"ID", "id"},
-                                              {"CREATED", "createdAt"},
-                                              {"STATUS", "status"},
-                                              {"REASON", "reason"},
-                                              {"ATTEMPTS", "attemptCount"},
-                                              {0}};
+static const struct column trace_columns[] = {
+    {"ACCOUNT", "accountId"},      {"WEBHOOK", "webhookId"},     {"ID", "id"},
+    {"CREATED", "createdAt"},      {"STATUS", "status"},         {"REASON", "reason"},
+    {"WAITING FOR", "waitingFor"}, {"ATTEMPTS", "attemptCount"}, {0}};
 
 static int print_trace(const struct invocation *invocation G_GNUC_UNUSED, json_object *page)
 {

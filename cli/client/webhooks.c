@@ -131,6 +131,34 @@ const struct command webhooks_test_command = {
     .run = run_test,
 };
 
+static int run_retry(const struct invocation *invocation)
+{
+    static const struct member members[] = {{"delivery-id", FORM_TEXT, AS_TYPED}, {0}};
+    const char *delivery = invocation_option(invocation, "delivery-id");
+    if (delivery && !*delivery) {
+        command_fail("--delivery-id is empty; leave it out to take every retry");
+        return EXIT_USAGE;
+    }
+    return action_run(
+        invocation, &(struct action){SCOPE_ACCOUNT, "POST", WEBHOOK "/retry", .members = members});
+}
+
+const struct command webhooks_retry_command = {
+    .name = "webhooks retry",
+    TAKES_WEBHOOK,
+    .summary = "Makes a webhook's waiting retries due now.",
+    .example = "hookfleet webhooks retry \"$WEBHOOK\" --account acme",
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
+    .options =
+        (const struct command_option[]){
+            {"delivery-id", "ID", "only this delivery's"},
+            JSON_OPTION,
+            {0},
+        },
+    .run = run_retry,
+};
+
 static int run_rotate(const struct invocation *invocation)
 {
     static const struct member members[] = {

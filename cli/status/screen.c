@@ -15,14 +15,18 @@ static int64_t number_of(json_object *object, const char *key)
     return json_object_get_int64(json_object_object_get(object, key));
 }
 
+static int64_t seconds_between(const char *earlier, const char *later)
+{
+    int64_t start = 0;
+    int64_t end = 0;
+    if (!time_parse(earlier, &start, NULL) || !time_parse(later, &end, NULL))
+        return 0;
+    return MAX(end - start, 0) / SECOND_MS;
+}
+
 static int64_t seconds_since(json_object *status, json_object *object, const char *key)
 {
-    int64_t now = 0;
-    int64_t then = 0;
-    if (!time_parse(json_get_text(status, "at"), &now, NULL) ||
-        !time_parse(json_get_text(object, key), &then, NULL))
-        return 0;
-    return MAX(now - then, 0) / SECOND_MS;
+    return seconds_between(json_get_text(object, key), json_get_text(status, "at"));
 }
 
 struct age_text {
@@ -69,13 +73,18 @@ static void add_retry(struct table *table, json_object *retry, json_object *stat
     add_age(table, number_of(retry, "overdueSeconds"));
 }
 
-static void add_owner(struct table *table, json_object *webhook)
+static void add_url(struct table *table, json_object *webhook)
 {
     const char *url = json_get_text(webhook, "url");
     g_autofree char *start = g_utf8_substring(url, 0, MIN(g_utf8_strlen(url, -1), URL_WIDTH));
     g_autofree char *shown = g_strconcat(start, strlen(start) < strlen(url) ? "..." : "", NULL);
-    table_add(table, json_get_text(webhook, "accountId"));
     table_add(table, shown);
+}
+
+static void add_owner(struct table *table, json_object *webhook)
+{
+    table_add(table, json_get_text(webhook, "accountId"));
+    add_url(table, webhook);
 }
 
 static void add_failing(struct table *table, json_object *webhook,
@@ -101,9 +110,32 @@ static void add_backed_up(struct table *table, json_object *webhook, json_object
     add_owner(table, webhook);
 }
 
+static char *describe_wait(json_object *wait, json_object *status)
+{
+    if (!json_get_text(wait, "lastOutcome"))
+        return g_strdup(json_get_text(wait, "waitingDetail"));
+    return g_strdup_printf("after %s; next in %s", json_get_text(wait, "lastOutcome"),
+                           age_format(seconds_between(json_get_text(status, "at"),
+                                                      json_get_text(wait, "nextAttemptAt")))
+                               .text);
+}
+
+static void add_waiting(struct table *table, json_object *wait, json_object *status)
+{
+    g_autofree char *count =
+        g_strconcat(json_get_text(wait, "count"), number_of(wait, "truncated") ? "+" : "", NULL);
+    g_autofree char *detail = describe_wait(wait, status);
+    table_add(table, json_get_text(wait, "webhookId"));
+    table_add(table, json_get_text(wait, "waitingFor") ?: "(on its way)");
+    table_add(table, count);
+    add_age(table, seconds_since(status, wait, "oldestAt"));
+    add_url(table, wait);
+    table_add(table, detail);
+}
+
 static const struct section {
     const char *key;
-    const char *titles[6];
+    const char *titles[7];
     void (*add_row)(struct table *table, json_object *row, json_object *status);
     const char *if_none;
 } sections[] = {
@@ -123,6 +155,10 @@ static const struct section {
      {"BACKED-UP WEBHOOK", "PENDING", "OLDEST", "ACCOUNT", "URL"},
      add_backed_up,
      "No delivery is pending."},
+    {"waiting",
+     {"WEBHOOK", "WAITING FOR", "DELIVERIES", "OLDEST", "URL", "DETAIL"},
+     add_waiting,
+     "None of the account's deliveries is pending."},
 };
 
 static void print_section(const struct section *section, json_object *status)

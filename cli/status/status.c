@@ -74,14 +74,19 @@ static bool show_status(const struct invocation *invocation, struct lag_meter *m
     g_autoptr(json_object) status = json_object_new_object();
     g_autoptr(GError) kafka = NULL;
     g_autoptr(GError) database = NULL;
+    const char *account = invocation_option(invocation, "account");
+    if (!status_add_webhooks(db, account, status, &database) && account &&
+        database->code == ERROR_INVALID) {
+        command_fail("%s", database->message);
+        return false;
+    }
     json_set_text(status, "kafkaError", add_lag(meter, status, &kafka) ? NULL : kafka->message);
     g_autoptr(GError) bridge = NULL;
     if (!kafka && invocation->settings->bridge_config)
         status_measure_sources(invocation->settings, add_group,
                                json_object_object_get(status, "groups"), &bridge);
     json_set_text(status, "bridgeError", bridge ? bridge->message : NULL);
-    json_set_text(status, "databaseError",
-                  status_add_webhooks(db, status, &database) ? NULL : database->message);
+    json_set_text(status, "databaseError", database ? database->message : NULL);
     json_set_time(status, "at", clock_now());
 
     if (invocation_option(invocation, "json")) {
@@ -122,11 +127,12 @@ const struct command status_command = {
     .summary = "Shows lag, waiting retries, and the webhooks in most trouble.\n"
                "No role needs to be running. Without Kafka or PostgreSQL, it shows the rest and "
                "exits with 1.",
-    .example = "hookfleet status --watch",
+    .example = "hookfleet status --account acme --watch",
     .settings = USES_KAFKA | USES(DATABASE_URL) | USES(BRIDGE_CONFIG),
     .optional = USES(BRIDGE_CONFIG),
     .options =
         (const struct command_option[]){
+            {"account", "ID", "show what this account's deliveries wait for, and since when"},
             {"watch", NULL, "show it again and again, until interrupted"},
             {"interval", "DURATION", "the pause between them (default: 5s)"},
             JSON_OPTION,

@@ -1,5 +1,6 @@
 #include "cli/status/webhooks.h"
 
+#include "cli/status/account.h"
 #include "common/base/clock.h"
 #include "common/db/schema.h"
 
@@ -79,36 +80,44 @@ static json_object *show_backed_up(const PGresult *rows)
     return list;
 }
 
-static bool add_in_transaction(struct db *db, json_object *status, GError **error)
+static bool add_worst(struct db *db, json_object *status, GError **error)
 {
-    if (!db_script(db,
-                   "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
-                   " SET LOCAL jit = off",
-                   error))
-        return false;
     struct uuid since = uuid_floor(clock_now() - FAILING_WINDOW_MS);
-    g_autoptr(PGresult) summary = db_query(db, error, summary_sql);
     g_autoptr(PGresult) failing =
-        summary ? db_query(db, error, failing_sql, db_uuid(&since), db_int(SAMPLE), db_int(LISTED))
-                : NULL;
+        db_query(db, error, failing_sql, db_uuid(&since), db_int(SAMPLE), db_int(LISTED));
     g_autoptr(PGresult) backed_up =
         failing ? db_query(db, error, backed_up_sql, db_int(SAMPLE), db_int(CANDIDATES),
                            db_int(STATUS_MOST_PENDING), db_int(LISTED))
                 : NULL;
     if (!backed_up)
         return false;
-    json_set_time(status, "historyAsOf", db_get_int(summary, 0, 0));
-    json_set_int(status, "outboxSeconds", (int64_t)db_get_double(summary, 0, 1));
     json_object_object_add(status, "failing", show_failing(failing));
     json_object_object_add(status, "backedUp", show_backed_up(backed_up));
     return true;
 }
 
-bool status_add_webhooks(struct db *db, json_object *status, GError **error)
+static bool add_in_transaction(struct db *db, const char *account, json_object *status,
+                               GError **error)
+{
+    if (!db_script(db,
+                   "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
+                   " SET LOCAL jit = off",
+                   error))
+        return false;
+    g_autoptr(PGresult) summary = db_query(db, error, summary_sql);
+    if (!summary ||
+        !(account ? status_add_account(db, account, status, error) : add_worst(db, status, error)))
+        return false;
+    json_set_time(status, "historyAsOf", db_get_int(summary, 0, 0));
+    json_set_int(status, "outboxSeconds", (int64_t)db_get_double(summary, 0, 1));
+    return true;
+}
+
+bool status_add_webhooks(struct db *db, const char *account, json_object *status, GError **error)
 {
     if (!schema_check(db, &fleet_schema, error))
         return false;
-    bool added = db_begin(db, error) && add_in_transaction(db, status, error);
+    bool added = db_begin(db, error) && add_in_transaction(db, account, status, error);
     db_rollback(db);
     return added;
 }

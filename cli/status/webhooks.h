@@ -8,5 +8,7 @@
 /* A count of pending deliveries stops here. */
 #define STATUS_MOST_PENDING 100000
 
-/* Adds `historyAsOf`, `outboxSeconds`, `failing` and `backedUp`, or nothing if it fails. */
-MUST_CHECK bool status_add_webhooks(struct db *db, json_object *status, GError **error);
+/* Adds `historyAsOf`, `outboxSeconds`, and either `failing` and `backedUp` or, unless `account` is
+ * NULL, what account.h says. It adds nothing if it fails. */
+MUST_CHECK bool status_add_webhooks(struct db *db, const char *account, json_object *status,
+                                    GError **error);

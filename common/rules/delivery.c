@@ -36,6 +36,12 @@ void delivery_free(delivery_t *delivery)
     hookfleet__v1__delivery__free_unpacked(delivery, NULL);
 }
 
+GBytes *delivery_pack(const delivery_t *delivery)
+{
+    uint8_t *packed = g_malloc(hookfleet__v1__delivery__get_packed_size(delivery));
+    return g_bytes_new_take(packed, hookfleet__v1__delivery__pack(delivery, packed));
+}
+
 struct uuid delivery_webhook(const delivery_t *delivery)
 {
     struct uuid id;

@@ -12,6 +12,9 @@ delivery_t *delivery_unpack(struct span value, GError **error);
 void delivery_free(delivery_t *delivery);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(delivery_t, delivery_free)
 
+/* The caller frees the result. */
+GBytes *delivery_pack(const delivery_t *delivery);
+
 struct uuid delivery_webhook(const delivery_t *delivery);
 
 /* A pending result for the delivery as it stands, borrowing from it. */

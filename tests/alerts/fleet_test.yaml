@@ -278,6 +278,31 @@ tests:
               summary: 12000 deliveries wait for endpoints that work, but too slowly.
               runbook_url: docs/runbook.md#hookfleetdeferredbacklog
 
+  - name: a long wait for a share fires, and any backlog does before it expires
+    interval: 1m
+    input_series:
+      - series: hookfleet_backlog_oldest_seconds{cause="share"}
+        values: 20x19 600x20
+      - series: hookfleet_backlog_oldest_seconds{cause="pause"}
+        values: 200000x19 219600x20
+    alert_rule_test:
+      - {eval_time: 19m, alertname: HookfleetSharesExhausted, exp_alerts: []}
+      - {eval_time: 19m, alertname: HookfleetBacklogExpiring, exp_alerts: []}
+      - eval_time: 30m
+        alertname: HookfleetSharesExhausted
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Deliveries have waited 10m 0s for other accounts' turn.
+              runbook_url: docs/runbook.md#hookfleetsharesexhausted
+      - eval_time: 30m
+        alertname: HookfleetBacklogExpiring
+        exp_alerts:
+          - exp_labels: {severity: info}
+            exp_annotations:
+              summary: A delivery has been parked for 2d 13h 0m 0s, and expires at 3d.
+              runbook_url: docs/runbook.md#hookfleetbacklogexpiring
+
   - name: a lasting fault of our own fires
     interval: 1m
     input_series:

@@ -7,12 +7,12 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import release, replay, scenarios
+from . import neighbours, release, replay, scenarios
 from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, drain, spread
 
-SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS
+SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | neighbours.SCENARIOS
 CPU = ", CPU µs"
 AT_LEAST = {
     "whole path / baseline": 0.25,
@@ -42,6 +42,7 @@ AT_MOST = {
     "idle, % of a core": 1,
     **{f"{role}, MB": 128 for role in ROLES},
     **{f"100,000 webhooks add to the {role}, MB": 100 for role in ROLES},
+    **neighbours.AT_MOST,
 }
 
 

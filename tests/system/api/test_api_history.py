@@ -167,6 +167,10 @@ def test_stats_count_by_bucket_and_give_latency(history):
     stats = history.account.call("GET", f"{history.path}/stats", params=window)
 
     none = {"delivered": 0, "pending": 0, "failed": 0, "skipped": 0, "latencyMs": None}
+    for bucket, delay in zip(
+        stats["buckets"], [{"p50": 0, "p95": 0, "max": 0}, None, None], strict=True
+    ):
+        assert bucket.pop("firstAttemptDelayMs") == delay
     assert [bucket.pop("start") for bucket in stats["buckets"]] == [
         iso(start + hour * 3600).replace("+00:00", "Z") for hour in range(3)
     ]
@@ -188,7 +192,7 @@ def test_health_follows_the_newest_deliveries_that_were_tried(api_fleet):
     idle.add("SKIPPED")
     healthy.add("FAILED", at=now - 30)
     healthy.add_all("DELIVERED", ["e"] * 20, at=now - 20)
-    healthy.add_all("PENDING", ["e"] * 150, at=now - 10)
+    healthy.add_all("PENDING", ["e"] * 150, at=now)
     degraded.add("DELIVERED", at=now - 20)
     degraded.add("FAILED", at=now - 10)
     failing.add("DELIVERED", at=now - 20)

@@ -21,7 +21,8 @@ def change(account, webhook, **fields):
 def test_defaults_and_a_secret_that_is_shown_once(account):
     created = account.webhook(URL)
     assert created.pop("secret").startswith("whsec_")
-    assert account.call("GET", f"/v1/webhooks/{created['id']}") == created
+    read = account.call("GET", f"/v1/webhooks/{created['id']}")
+    assert (read.pop("backlog")["count"], read) == (0, created)
     assert account.all_pages("/v1/webhooks") == [created]
     expected = {
         "url": URL,

@@ -70,7 +70,8 @@ def test_put_replaces_every_setting_but_the_secret(account):
     full = {"url": URL, "signature": "ed25519", "headers": {"A": "b"}, "metadata": {"k": 1}}
     made = account.call("PUT", path, full | {"events": ["a"]}, expect=201)
     read = account.call("GET", path)
-    assert account.call("PUT", path, read, expect=200) == read, "nothing changed, not even a time"
+    put = account.call("PUT", path, read, expect=200)
+    assert put | {"backlog": read["backlog"]} == read, "nothing changed, not even a time"
 
     replaced = account.call("PUT", path, {"url": URL + "2", "signature": "ed25519"}, expect=200)
     assert (replaced["headers"], replaced["metadata"], replaced["events"]) == ({}, {}, None)
@@ -110,7 +111,7 @@ def test_a_stale_if_match_changes_nothing(api_fleet, account, noun):
         client.call(method, path, body, headers=stale, expect=412)
     client.call("PUT", path, body, headers={"If-None-Match": "*"}, expect=412)
     client.call("PUT", path + "x", body, headers={"If-Match": "*"}, expect=412)
-    assert client.call("GET", path) == changed.json()
+    assert client.call("GET", path).items() >= changed.json().items()
     client.call("PUT", path, body, headers={"If-Match": f"{first}, W/{second}"}, expect=200)
 
 

@@ -30,7 +30,7 @@ groups:
 
       - alert: HookfleetUnreadLag
         expr: |
-          max by (namespace, group) (hookfleet_unread_seconds{group=~".+[.](producer|dispatcher)"}) > 15
+          max by (namespace, group) (hookfleet_unread_seconds{group=~".+[.](producer|dispatcher|backlog)"}) > 15
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -117,6 +117,22 @@ groups:
         annotations:
           summary: "{{ $value }} deliveries wait for endpoints that work, but too slowly."
           runbook_url: docs/runbook.md#hookfleetdeferredbacklog
+
+      - alert: HookfleetSharesExhausted
+        expr: max by (namespace) (hookfleet_backlog_oldest_seconds{cause="share"}) > 300
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Deliveries have waited {{ $value | humanizeDuration }} for other accounts' turn."
+          runbook_url: docs/runbook.md#hookfleetsharesexhausted
+
+      - alert: HookfleetBacklogExpiring
+        expr: max by (namespace) (hookfleet_backlog_oldest_seconds) > 60 * 3600
+        for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: "A delivery has been parked for {{ $value | humanizeDuration }}, and expires at 3d."
+          runbook_url: docs/runbook.md#hookfleetbacklogexpiring
 
       - alert: HookfleetCannotSend
         expr: sum by (namespace) (hookfleet_deferred_deliveries{cause="fault"}) > 0
