@@ -10,9 +10,12 @@
 
 #define WEBHOOKS "hookfleet.webhooks"
 
-/* Takes the account, and a name as an id and as a uid. A uid may look like an id, which wins. */
-#define NAMED " account_id = $1 AND (id = $2 OR uid = $3 AND deleted_at IS NULL"
-#define ID_FIRST "id = $2 DESC, id DESC LIMIT 1"
+/* These take the account, and a name as an id and as a uid. A uid may look like an id, which wins.
+ * With OR in place of the subqueries, a plan without statistics could read the whole account. */
+#define WITH_UID "(SELECT id FROM " WEBHOOKS " WHERE account_id = $1 AND uid = $3 AND deleted_at IS"
+#define LIVE_WITH_UID WITH_UID " NULL)"
+#define DELETED_WITH_UID WITH_UID " NOT NULL ORDER BY id DESC LIMIT 1)"
+#define ID_FIRST "id = $2 DESC LIMIT 1"
 
 static PGresult *query_named(struct call *call, const char *sql, const char *name,
                              enum locking locking, GError **error)
@@ -27,11 +30,13 @@ static PGresult *query_named(struct call *call, const char *sql, const char *nam
 bool webhook_find_state(struct call *call, enum locking locking, struct webhook_state *state,
                         GError **error)
 {
-    g_autoptr(PGresult) row = query_named(
-        call,
-        "SELECT id, version, enabled, deleted_at IS NOT NULL, url FROM " WEBHOOKS " WHERE" NAMED
-        " OR uid = $3 AND deleted_at IS NOT NULL) ORDER BY deleted_at IS NOT NULL, " ID_FIRST,
-        call->ids[0], locking, error);
+    g_autoptr(PGresult) row =
+        query_named(call,
+                    "SELECT id, version, enabled, deleted_at IS NOT NULL, url FROM " WEBHOOKS
+                    " WHERE account_id = $1 AND id = ANY(ARRAY[$2::uuid, " LIVE_WITH_UID
+                    ", " DELETED_WITH_UID "])"
+                    " ORDER BY deleted_at IS NOT NULL, " ID_FIRST,
+                    call->ids[0], locking, error);
     if (!row)
         return false;
     if (PQntuples(row) == 0)
@@ -63,9 +68,11 @@ bool webhook_find(struct call *call, const char *name, enum locking locking,
                   struct webhook **webhook, GError **error)
 {
     g_autofree char *columns = columns_list(&webhook_fields, ALL_COLUMNS);
-    g_autofree char *sql = g_strdup_printf("SELECT %s FROM " WEBHOOKS " WHERE" NAMED
-                                           ") AND deleted_at IS NULL ORDER BY " ID_FIRST,
-                                           columns);
+    g_autofree char *sql =
+        g_strdup_printf("SELECT %s FROM " WEBHOOKS
+                        " WHERE account_id = $1 AND id = ANY(ARRAY[$2::uuid, " LIVE_WITH_UID "])"
+                        " AND deleted_at IS NULL ORDER BY " ID_FIRST,
+                        columns);
     g_autoptr(PGresult) row = query_named(call, sql, name, locking, error);
     if (PQntuples(row) == 0)
         return row != NULL;

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define SIGNATURE_PREFIX "webhook"
-#define SIGNATURE_ID_HEADER SIGNATURE_PREFIX "-id"
+#define SIGNATURE_ID_HEADER "webhook-id"
 
 enum signature_scheme {
     SIGNATURE_STANDARD,

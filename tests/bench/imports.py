@@ -11,7 +11,11 @@ from support import BINARY, Fleet, Kafka, Postgres
 from tools.services import DEV_DIR
 
 MOST_RATIO = 12
-WEBHOOKS_OF_AN_ACCOUNT = 10
+
+
+def account_of(number: int) -> str:
+    """Half of the webhooks are one account's, and the rest go ten to an account."""
+    return "large" if number % 2 else f"small{number // 20}"
 
 
 def measure(count: int) -> float:
@@ -21,7 +25,7 @@ def measure(count: int) -> float:
         fleet.run("migrate")
         fleet.start("api")
         rows = (
-            f'a{n // WEBHOOKS_OF_AN_ACCOUNT},w{n},http://127.0.0.1:9/{n},"invoice.*,user.created"\n'
+            f'{account_of(n)},w{n},http://127.0.0.1:9/{n},"invoice.*,user.created"\n'
             for n in range(count)
         )
         path = Path(folder, "webhooks.csv")

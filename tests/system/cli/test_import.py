@@ -36,10 +36,10 @@ def webhooks_of(fleet, account):
 
 SAVED = {
     "plain": 'account,uid,url,events,enabled,ratePerSecond\nID,01,URL,"a.*,b",false,0.5\n',
-    "european": "\ufeffHooks, by account\r\n\r\nACCOUNT;Uid;URL_;Events;Enabled;Rate per second;\r\n"
+    "european": "\ufeffHooks, by plan\r\n\r\nACCOUNT;Uid;URL_;Events;Enabled;Rate per second;\r\n"
     ";;;;;;\r\nID;01;URL;a.*, b;FALSE;0,5;\r\n\r\n",
-    "tabs": 'description\taccount_id\tuid\turl\tevents\tenabled\trate-per-second\r\t="ID"\t01\tURL\t'
-    '"a.*\nb"\tno\t.5',
+    "tabs": "description\taccount_id\tuid\turl\tevents\tenabled\trate-per-second\r"
+    '\t="ID"\t01\tURL\t"a.*\nb"\tno\t.5',
     "lines": '\ufeff\n{"account": "ID", "uid": "01", "url": "URL", "events": ["a.*", "b"],'
     ' "enabled": "false", "ratePerSecond": 0.5}\r\n\r\n',
 }
