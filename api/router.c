@@ -5,6 +5,7 @@
 #define ACCOUNT "/v1/accounts/{accountId}"
 #define WEBHOOK "/v1/webhooks/{webhookId}"
 #define DELIVERY WEBHOOK "/deliveries/{deliveryId}"
+#define EVENT_TYPE "/v1/event-types/{eventType}"
 
 #define PAGING "limit cursor"
 #define FILTERS "status event eventId since until unresolved"
@@ -32,6 +33,11 @@ static const struct route routes[] = {
     {"DELETE", ACCOUNT "/keys/{keyId}", ACCESS_ADMIN, 204, .handle = keys_revoke},
     {"POST", ACCOUNT "/console-links", ACCESS_ADMIN, 201, .handle = links_create},
 
+    {"GET", "/v1/event-types", ACCESS_ANY_TOKEN, 200, PAGING, .handle = event_types_list},
+    {"GET", EVENT_TYPE, ACCESS_ANY_TOKEN, 200, .handle = event_types_read},
+    {"PUT", EVENT_TYPE, ACCESS_ADMIN, 200, .handle = event_types_put},
+    {"DELETE", EVENT_TYPE, ACCESS_ADMIN, 204, .handle = event_types_delete},
+
     {"GET", "/v1/search", ACCESS_ACCOUNT, 200, PAGING " eventId", .handle = deliveries_trace},
     {"GET", "/v1/events", ACCESS_ACCOUNT, 200, PAGING " include event eventId since until",
      .handle = log_list},
@@ -44,6 +50,7 @@ static const struct route routes[] = {
     {"PATCH", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_change},
     {"DELETE", WEBHOOK, ACCESS_ACCOUNT, 204, .handle = webhooks_delete},
     {"POST", WEBHOOK "/rotate-secret", ACCESS_ACCOUNT, 200, .handle = webhooks_rotate},
+    {"POST", WEBHOOK "/preview", ACCESS_ACCOUNT, 200, .handle = preview_event},
     {"POST", WEBHOOK "/test", ACCESS_ACCOUNT, 201, .handle = sending_test},
     {"POST", WEBHOOK "/recover", ACCESS_ACCOUNT, 202, .handle = sending_recover},
     {"POST", WEBHOOK "/replay", ACCESS_ACCOUNT, 202, .handle = replay_events},

@@ -33,6 +33,7 @@ extern const struct command webhooks_update_command;
 extern const struct command webhooks_delete_command;
 extern const struct command webhooks_test_command;
 extern const struct command webhooks_retry_command;
+extern const struct command webhooks_preview_command;
 extern const struct command webhooks_rotate_command;
 extern const struct command deliveries_list_command;
 extern const struct command deliveries_show_command;
@@ -44,6 +45,10 @@ extern const struct command feed_command;
 extern const struct command replay_command;
 extern const struct command import_command;
 extern const struct command export_command;
+extern const struct command event_types_list_command;
+extern const struct command event_types_show_command;
+extern const struct command event_types_put_command;
+extern const struct command event_types_delete_command;
 extern const struct command inbox_command;
 extern const struct command inbox_check_command;
 extern const struct command inbox_list_command;
@@ -83,6 +88,7 @@ const struct command *const commands[] = {
     &webhooks_delete_command,
     &webhooks_test_command,
     &webhooks_retry_command,
+    &webhooks_preview_command,
     &webhooks_rotate_command,
     &deliveries_list_command,
     &deliveries_show_command,
@@ -94,6 +100,10 @@ const struct command *const commands[] = {
     &replay_command,
     &import_command,
     &export_command,
+    &event_types_list_command,
+    &event_types_show_command,
+    &event_types_put_command,
+    &event_types_delete_command,
     &inbox_command,
     &inbox_check_command,
     &inbox_list_command,

@@ -3,10 +3,10 @@
 #include "common/process/metrics.h"
 #include "common/rules/names.h"
 
-/* The first six are in the order of AttemptError. */
+/* The first seven are in the order of AttemptError. */
 static const char *const outcome_names[] = {"2xx",     "timeout", "dns", "network", "tls",
-                                            "blocked", "3xx",     "4xx", "5xx"};
-#define OUTCOME_3XX 6
+                                            "blocked", "token",   "3xx", "4xx",     "5xx"};
+#define OUTCOME_3XX 7
 
 static const char *const status_names[] = {NULL, "SKIPPED", "FAILED", "DELIVERED"};
 

@@ -10,7 +10,7 @@
 #include "dispatcher/attempt_span.h"
 #include "dispatcher/backlog/backlog_source.h"
 #include "dispatcher/dispatch_metrics.h"
-#include "dispatcher/http/transport.h"
+#include "dispatcher/http/authorizer.h"
 #include "dispatcher/outcome_writer.h"
 #include "dispatcher/topic_source.h"
 
@@ -36,6 +36,7 @@ struct dispatcher {
     struct lanes *lanes;
     struct destinations *destinations;
     struct transport *transport;
+    struct authorizer *authorizer;
     struct outcome_writer *outcomes;
     struct dispatch_metrics *metrics;
     struct backlog_metrics *backlog_metrics;
@@ -59,7 +60,7 @@ static void start_task(void *context, struct job *job)
     }
     task->endpoint = endpoint_ref(endpoint);
     task->started_at = clock_now();
-    transport_post(dispatcher->transport, endpoint, task->delivery, task);
+    authorizer_post(dispatcher->authorizer, endpoint, task->delivery, task);
 }
 
 static void hand_task_over(void *context G_GNUC_UNUSED, struct job *job)
@@ -312,10 +313,13 @@ static bool run(struct role *role, const struct settings *settings, GError **err
     struct transport_options callbacks = {on_response, options.readable, &dispatcher};
     dispatcher.transport = transport_new(dispatcher.stage.loop, settings, &callbacks, error);
     if (dispatcher.transport) {
+        dispatcher.authorizer =
+            authorizer_new(dispatcher.stage.loop, dispatcher.transport, &callbacks);
         open_parts(&dispatcher, role, settings);
         consumer_run(dispatcher.stage.consumer);
 
         transport_free(dispatcher.transport);
+        authorizer_free(dispatcher.authorizer);
         close_parts(&dispatcher);
     }
     stage_close(&dispatcher.stage);

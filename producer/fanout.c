@@ -30,6 +30,8 @@ struct target {
     struct uuid webhook;
     int64_t webhook_version;
     bool enabled;
+    const struct webhook *shaper; /* if it has a template; borrowed from the routing */
+    struct uuid rendered;         /* the id of that one's result */
 };
 
 /* One event on its way. */
@@ -37,7 +39,8 @@ struct flight {
     struct job job;
     struct fanout *fanout;
     struct ticket *ticket;
-    struct routing routing; /* until it starts */
+    struct routing routing; /* these two last until it starts, or with templates until it ends */
+    struct event_view view;
     int partition;
     int64_t appended_at;
     struct uuid body_id;
@@ -102,6 +105,7 @@ static struct flight *flight_new(const struct record *record, const struct event
 
 static void forget_routing(struct flight *flight)
 {
+    event_view_clear(&flight->view);
     g_clear_pointer(&flight->routing.routes, routes_unref);
     g_clear_pointer(&flight->routing.first_routes, routes_unref);
 }
@@ -112,6 +116,7 @@ static void flight_end(struct flight *flight)
     turns_end(flight->fanout->turns, &flight->job);
     consumer_wake(flight->fanout->stage->consumer);
     ticket_release(flight->ticket);
+    forget_routing(flight);
     g_free(flight->targets);
     g_free(flight);
 }
@@ -122,50 +127,82 @@ static delivery_t delivery_for(const struct target *target)
     delivery.id = binary_of(&target->delivery, sizeof target->delivery);
     delivery.webhook_id = binary_of(&target->webhook, sizeof target->webhook);
     delivery.webhook_version = target->webhook_version;
+    if (target->shaper)
+        delivery.body_id = binary_of(&target->rendered, sizeof target->rendered);
     return delivery;
 }
 
-static void announce(void *context)
+static void announce_as(struct target *target, Hookfleet__V1__Status status,
+                        Hookfleet__V1__Reason reason)
 {
-    struct target *target = context;
     struct flight *flight = target->flight;
     struct fanout *fanout = flight->fanout;
     delivery_t delivery = delivery_for(target);
     Hookfleet__V1__Result result = delivery_result(&delivery);
-    if (target->enabled) {
+    result.status = status;
+    result.reason = reason;
+    if (status == STATUS(PENDING))
         result.next_attempt_at = flight->appended_at;
-    } else {
-        result.status = STATUS(SKIPPED);
-        result.reason = REASON(DISABLED);
-    }
     results_add(fanout->results, &result,
                 (struct callback){ticket_release, ticket_hold(flight->ticket)});
     if (--flight->unannounced == 0)
         flight_end(flight);
 }
 
-static void send_delivery(struct fanout *fanout, struct target *target)
+static void announce(void *target)
 {
-    delivery_t delivery = delivery_for(target);
+    announce_as(target, STATUS(PENDING), REASON(NONE));
+}
+
+/* This and the next two return the bytes that they sent. */
+static size_t send_delivery(struct target *target, const delivery_t *delivery)
+{
+    if (!target->enabled) {
+        announce_as(target, STATUS(SKIPPED), REASON(DISABLED));
+        return 0;
+    }
+    struct fanout *fanout = target->flight->fanout;
     struct uuid_text key = uuid_format(&target->webhook);
     writer_send(fanout->stage->writer, &(struct outgoing){.topic = fanout->topic,
                                                           .key = span_of_text(key.text),
-                                                          .message = &delivery.base,
+                                                          .message = &delivery->base,
                                                           .written = {announce, target}});
+    return delivery->body.len;
 }
 
-/* Returns the bytes that it sent, as flight_start() does. */
+/* The result is written at once as a body and as a delivery, so that a fan-out holds only one. A
+ * delivery with no result keeps the event as its body, for a resend to try the template again. */
+static size_t send_rendered(struct target *target)
+{
+    struct flight *flight = target->flight;
+    g_autoptr(GBytes) rendered = webhook_render(target->shaper, &flight->view, NULL);
+    if (!rendered) {
+        target->shaper = NULL;
+        announce_as(target, STATUS(FAILED), REASON(OVERSIZED));
+        return 0;
+    }
+    target->rendered = rendered_body_id(&target->delivery);
+    delivery_t delivery = delivery_for(target);
+    Hookfleet__V1__Body body = HOOKFLEET__V1__BODY__INIT;
+    body.id = delivery.body_id;
+    body.attributes = delivery.attributes;
+    body.content_type = delivery.content_type = RENDERED_CONTENT_TYPE;
+    body.bytes = delivery.body =
+        binary_of(g_bytes_get_data(rendered, NULL), g_bytes_get_size(rendered));
+    results_add_body(flight->fanout->results, &body,
+                     (struct callback){ticket_release, ticket_hold(flight->ticket)});
+    return body.bytes.len + send_delivery(target, &delivery);
+}
+
 static size_t flight_send_next(struct flight *flight)
 {
     struct target *target = &flight->targets[flight->sent++];
     if (flight->sent < flight->target_count)
         turns_resume(flight->fanout->turns, &flight->job);
-    if (!target->enabled) {
-        announce(target);
-        return 0;
-    }
-    send_delivery(flight->fanout, target);
-    return flight->common.body.len;
+    if (target->shaper)
+        return send_rendered(target);
+    delivery_t delivery = delivery_for(target);
+    return send_delivery(target, &delivery);
 }
 
 static void on_body_written(void *context)
@@ -182,25 +219,34 @@ static void on_body_written(void *context)
 static void find_targets(struct flight *flight)
 {
     struct fanout *fanout = flight->fanout;
-    const char *type = flight->common.event_type;
+    const delivery_t *common = &flight->common;
+    struct event_view *view = &flight->view;
+    *view = event_view_of(common->event_id, common->event_type, span_of_binary(common->body),
+                          common->attributes, NULL);
     GPtrArray *webhooks = fanout->matches;
     g_ptr_array_set_size(webhooks, 0);
-    routes_match(flight->routing.routes, type, flight->appended_at, webhooks);
+    routes_match(flight->routing.routes, view, flight->appended_at, webhooks);
     if (flight->routing.is_replay)
-        outage_keep_missed(flight->routing.first_routes, type, flight->appended_at, webhooks);
+        outage_keep_missed(flight->routing.first_routes, view, flight->appended_at, webhooks);
 
     flight->target_count = flight->unannounced = webhooks->len;
     flight->targets = g_new(struct target, webhooks->len);
+    bool has_templates = false;
     for (guint i = 0; i < webhooks->len; i++) {
         const struct webhook *webhook = webhooks->pdata[i];
         struct uuid delivery =
             derive_id(flight->partition, flight->job.offset, flight->appended_at, &webhook->id);
-        flight->targets[i] =
-            (struct target){flight, delivery, webhook->id, webhook->version, webhook->enabled};
+        flight->targets[i] = (struct target){
+            flight,           delivery,
+            webhook->id,      webhook->version,
+            webhook->enabled, .shaper = webhook_has_template(webhook) ? webhook : NULL};
+        has_templates |= webhook_has_template(webhook);
     }
-    turns_grow(fanout->turns, &flight->job, webhooks->len * sizeof(struct target));
+    size_t scan_bytes = has_templates ? json_body_bytes(&view->parts.body) : 0;
+    if (!has_templates)
+        forget_routing(flight);
+    turns_grow(fanout->turns, &flight->job, webhooks->len * sizeof(struct target) + scan_bytes);
     metric_add(fanout->routed, webhooks->len);
-    forget_routing(flight);
 }
 
 static size_t flight_start(struct flight *flight)

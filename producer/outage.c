@@ -151,12 +151,14 @@ struct routes *outage_routes(const struct outage *outage, const char *account)
     return g_hash_table_lookup(outage->used, account);
 }
 
-void outage_keep_missed(struct routes *first_routes, const char *type, int64_t appended_at,
-                        GPtrArray *webhooks)
+void outage_keep_missed(struct routes *first_routes, const struct event_view *event,
+                        int64_t appended_at, GPtrArray *webhooks)
 {
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_auto(event_view_t) view = event_view_of(event->parts.id, event->parts.type,
+                                              event->parts.body.bytes, event->attributes, NULL);
     if (first_routes)
-        routes_match(first_routes, type, appended_at, reached);
+        routes_match(first_routes, &view, appended_at, reached);
     g_autoptr(GHashTable) by_id = g_hash_table_new(uuid_hash, uuid_equal);
     for (guint i = 0; i < reached->len; i++)
         g_hash_table_insert(by_id, &((struct webhook *)reached->pdata[i])->id, reached->pdata[i]);

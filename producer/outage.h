@@ -50,5 +50,5 @@ enum outage_pass outage_reach(struct outage *outage, int64_t offset);
 struct routes *outage_routes(const struct outage *outage, const char *account);
 
 /* Leaves in `webhooks` only those that missed the event when it met `first_routes`. */
-void outage_keep_missed(struct routes *first_routes, const char *type, int64_t appended_at,
-                        GPtrArray *webhooks);
+void outage_keep_missed(struct routes *first_routes, const struct event_view *event,
+                        int64_t appended_at, GPtrArray *webhooks);

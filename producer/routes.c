@@ -9,7 +9,9 @@
 struct routes {
     uint64_t revision;
     bool needs_index;
-    struct pattern_index *index; /* made for the first match, and so in the account's own turn */
+    struct pattern_index *index;  /* made for the first match, and so in the account's own turn */
+    bool has_rules;               /* a filter or a template */
+    struct pointer_set *pointers; /* of those; made as the index is */
     guint count;
     struct webhook *webhooks[];
 };
@@ -29,6 +31,7 @@ static struct routes *routes_new(const struct account *account)
     for (const GList *link = account->webhooks.head; link; link = link->next) {
         struct webhook *webhook = webhook_ref(link->data);
         routes->webhooks[routes->count++] = webhook;
+        routes->has_rules |= webhook->filter.rule || webhook->template.rule;
         if (patterns < INDEX_FROM && webhook->events)
             patterns += g_strv_length(webhook->events);
     }
@@ -45,6 +48,7 @@ static void routes_clear(void *box)
 {
     struct routes *routes = box;
     g_clear_pointer(&routes->index, pattern_index_free);
+    pointer_set_free(routes->pointers);
     for (guint i = 0; i < routes->count; i++)
         webhook_unref(routes->webhooks[i]);
 }
@@ -66,13 +70,27 @@ static struct pattern_index *index_of(struct routes *routes)
     return routes->index;
 }
 
-void routes_match(struct routes *routes, const char *type, int64_t appended_at, GPtrArray *webhooks)
+static const struct pointer_set *pointers_of(struct routes *routes)
 {
+    if (routes->has_rules && !routes->pointers) {
+        routes->pointers = pointer_set_new();
+        for (guint i = 0; i < routes->count; i++)
+            webhook_want(routes->webhooks[i], routes->pointers);
+    }
+    return routes->pointers;
+}
+
+void routes_match(struct routes *routes, struct event_view *view, int64_t appended_at,
+                  GPtrArray *webhooks)
+{
+    const char *type = view->parts.type;
+    view->parts.body.wanted = pointers_of(routes);
     const GArray *found = routes->needs_index ? pattern_index_match(index_of(routes), type) : NULL;
     for (guint i = 0; i < (found ? found->len : routes->count); i++) {
         struct webhook *webhook = routes->webhooks[found ? g_array_index(found, guint, i) : i];
-        if (found ? appended_at >= webhook->active_from
-                  : webhook_subscribes(webhook, type, appended_at))
+        bool subscribes = found ? appended_at >= webhook->active_from
+                                : webhook_subscribes(webhook, type, appended_at);
+        if (subscribes && webhook_lets_through(webhook, view))
             g_ptr_array_add(webhooks, webhook);
     }
 }

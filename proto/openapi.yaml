@@ -644,6 +644,36 @@ paths:
         "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/webhooks/{webhookId}/preview:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { $ref: "#/components/parameters/WebhookId" }
+    post:
+      operationId: previewEvent
+      tags: [webhooks]
+      summary: See what an event would become
+      description: Nothing is sent or stored. The webhook's `enabled` and `activeFrom` play no part.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewPreview" }
+      responses:
+        "200":
+          description: Whether it matches, and what would be sent.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Preview" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/ReadOnly" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks/{webhookId}/test:
     parameters:
       - { $ref: "#/components/parameters/ActingAccount" }
@@ -674,6 +704,84 @@ paths:
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/event-types:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    get:
+      operationId: listEventTypes
+      tags: [meta]
+      summary: List the catalogue of event types, by name
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventTypeList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/event-types/{eventType}:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+      - { name: eventType, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
+    get:
+      operationId: readEventType
+      tags: [meta]
+      summary: Read an event type
+      responses:
+        "200":
+          description: The event type.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventType" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    put:
+      operationId: putEventType
+      tags: [operator]
+      summary: Add an event type to the catalogue, or replace it
+      description: The catalogue never restricts what is delivered.
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewEventType" }
+      responses:
+        "200":
+          description: It was replaced.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventType" }
+        "201":
+          description: It was added.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventType" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: deleteEventType
+      tags: [operator]
+      summary: Take an event type out of the catalogue
+      responses:
+        "204":
+          description: Deleted.
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/search:
@@ -1229,6 +1337,10 @@ components:
           minItems: 1
           maxItems: 256
           items: { $ref: "#/components/schemas/Name" }
+        filter:
+          description: An event that does not match makes no delivery.
+          anyOf: [{ $ref: "#/components/schemas/Filter" }, { type: "null" }]
+        template: { $ref: "#/components/schemas/Template" }
         enabled:
           description: A disabled webhook's deliveries are `SKIPPED`. By default `true`.
           type: [boolean, "null"]
@@ -1279,6 +1391,10 @@ components:
             replace the signature. Values read back as `***`; sending `***` keeps the stored value,
             unless `url` moves to another origin.
           anyOf: [{ $ref: "#/components/schemas/CustomHeaders" }, { type: "null" }]
+        auth:
+          anyOf: [{ $ref: "#/components/schemas/Auth" }, { type: "null" }]
+        tls:
+          anyOf: [{ $ref: "#/components/schemas/Tls" }, { type: "null" }]
         retryPolicy:
           description: By default `standard`.
           anyOf: [{ $ref: "#/components/schemas/RetryPolicy" }, { type: "null" }]
@@ -1300,6 +1416,100 @@ components:
           type: [number, "null"]
           minimum: 0.001
           maximum: 1000000
+    Filter:
+      description: >-
+        Selectors with their tests, all of which must hold, such as `{"/data/total": {"gte": 100}}`.
+        The tests are `eq`, `ne`, `in`, `prefix`, `exists`, `gt`, `gte`, `lt` and `lte`, and a bare
+        value means `eq`. `any`, `all` and `not` combine filters, 8 deep. 100 tests and 16 KiB at most.
+      type: object
+      additionalProperties: true
+    Template:
+      description: >-
+        What to send in place of the event: any JSON, whose strings hold selectors in doubled braces,
+        such as `{"text": "Paid: {{/data/total}}"}`. 16 deep, 256 selectors and 16 KiB at most.
+    Auth:
+      description: OAuth2 client credentials. The token is sent in `Authorization`.
+      type: object
+      additionalProperties: false
+      required: [type, tokenUrl, clientId, clientSecret]
+      properties:
+        type: { type: string, enum: [oauth2] }
+        tokenUrl: { type: string, maxLength: 2048 }
+        clientId: { type: string, minLength: 1, maxLength: 1000 }
+        clientSecret:
+          description: >-
+            Reads back as `***`. Sending that keeps it, unless `url` or `tokenUrl` moves to another origin.
+          type: string
+          minLength: 1
+          maxLength: 4000
+        scope: { type: [string, "null"], maxLength: 2000 }
+        audience: { type: [string, "null"], maxLength: 2000 }
+    Tls:
+      description: A client certificate, and roots for this webhook alone, in PEM.
+      type: object
+      additionalProperties: false
+      properties:
+        certificate: { type: [string, "null"], maxLength: 16384, description: With any intermediates. }
+        key: { type: [string, "null"], maxLength: 16384, description: "Reads back as `***`, as `clientSecret` does." }
+        ca: { type: [string, "null"], maxLength: 32768, description: Trusted in place of the fleet's roots. }
+        subject: { type: [string, "null"], description: The certificate's. A request's is ignored. }
+        expiresAt: { type: [string, "null"], description: "When the certificate expires, in RFC 3339." }
+        caExpiresAt: { type: [string, "null"], description: When the last of the roots does. }
+    NewPreview:
+      type: object
+      additionalProperties: false
+      required: [event]
+      properties:
+        event: { type: object, additionalProperties: true, description: A JSON event. }
+        headers:
+          anyOf: [{ $ref: "#/components/schemas/PreviewHeaders" }, { type: "null" }]
+        filter:
+          description: To try in place of the webhook's. Null tries none, as it does for `template`.
+          anyOf: [{ $ref: "#/components/schemas/Filter" }, { type: "null" }]
+        template: { $ref: "#/components/schemas/Template" }
+      examples: [{ event: { type: invoice.paid, data: { total: 120 } } }]
+    PreviewHeaders:
+      description: A CloudEvent's, as Kafka spells them, such as `ce_subject`.
+      type: object
+      additionalProperties: { type: string }
+    Preview:
+      type: object
+      required: [matches, excludedBy, contentType, payload, error]
+      properties:
+        matches: { type: boolean }
+        excludedBy: { type: [string, "null"], description: "`events` or `filter`, if it does not match." }
+        contentType: { type: [string, "null"] }
+        payload: { type: [string, "null"], description: The exact body. Null if nothing would be sent. }
+        error: { type: [string, "null"], description: Why the template gave no result. }
+    DataSchema:
+      description: A JSON Schema of an event's `data`. Nothing is checked against it.
+      type: object
+      additionalProperties: true
+    NewEventType:
+      type: object
+      additionalProperties: false
+      properties:
+        description: { type: [string, "null"], maxLength: 10000 }
+        schema:
+          anyOf: [{ $ref: "#/components/schemas/DataSchema" }, { type: "null" }]
+        example: { description: "An event's `data`, which a test event of this type gets." }
+    EventType:
+      type: object
+      required: [name, description, schema, example, createdAt, updatedAt]
+      properties:
+        name: { $ref: "#/components/schemas/Name" }
+        description: { type: [string, "null"] }
+        schema:
+          anyOf: [{ $ref: "#/components/schemas/DataSchema" }, { type: "null" }]
+        example: { description: "An event's `data`, or null." }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        updatedAt: { $ref: "#/components/schemas/Time" }
+    EventTypeList:
+      type: object
+      required: [data, nextCursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/EventType" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
     WebhookChanges:
       allOf: [{ $ref: "#/components/schemas/WebhookSettings" }]
       unevaluatedProperties: false
@@ -1428,7 +1638,7 @@ components:
       additionalProperties: false
       properties:
         type: { type: [string, "null"], minLength: 1, maxLength: 255, description: "By default `webhook.test`." }
-        data: { description: Any JSON whose integers fit in 64 bits. }
+        data: { description: "Any JSON. By default, the catalogue's example of the type." }
 
     Status: { type: string, enum: [PENDING, DELIVERED, FAILED, SKIPPED] }
     Delivery:
@@ -1445,7 +1655,7 @@ components:
         status: { $ref: "#/components/schemas/Status" }
         reason:
           type: [string, "null"]
-          enum: [exhausted, refused, blocked, expired, lost, disabled, deleted, null]
+          enum: [exhausted, refused, blocked, expired, lost, oversized, disabled, deleted, null]
         attemptCount: { type: integer }
         nextAttemptAt: { $ref: "#/components/schemas/TimeOrNull" }
         waitingFor:
@@ -1476,7 +1686,7 @@ components:
         startedAt: { $ref: "#/components/schemas/Time" }
         durationMs: { type: integer }
         httpStatus: { type: [integer, "null"] }
-        error: { type: [string, "null"], enum: [timeout, dns, network, tls, blocked, null] }
+        error: { type: [string, "null"], enum: [timeout, dns, network, tls, blocked, token, null] }
         errorDetail: { type: [string, "null"] }
         responseSnippet: { type: [string, "null"], description: The answer's first 1 KiB with secrets masked. }
     DeliveryList:

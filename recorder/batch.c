@@ -95,8 +95,10 @@ bool batch_add(struct batch *batch, struct span value, int64_t appended_at, GErr
     for (size_t i = 0; i < record->n_bodies; i++)
         g_ptr_array_add(*record->bodies[i]->account ? batch->events : batch->bodies,
                         record->bodies[i]);
-    for (size_t i = 0; i < record->n_results; i++)
+    for (size_t i = 0; i < record->n_results; i++) {
+        result_take_later_values(record->results[i]);
         g_ptr_array_add(batch->results, record->results[i]);
+    }
     batch->waiting_since = MIN(batch->waiting_since, appended_at);
     return true;
 }

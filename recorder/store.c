@@ -87,7 +87,7 @@ static const struct table deliveries = {
     " SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::uuid[]),"
     " unnest($5::timestamptz[]),"
     " ('{PENDING,SKIPPED,FAILED,DELIVERED}'::hookfleet.status[])[unnest($6::int8[]) + 1],"
-    " ('{lost,expired,exhausted,blocked,refused,disabled,deleted}'::hookfleet.reason[])"
+    " ('{lost,expired,exhausted,blocked,refused,disabled,deleted,oversized}'::hookfleet.reason[])"
     "  [unnest($7::int8[])],"
     " unnest($8::int8[]), unnest($9::text[]), unnest($10::text[]), unnest($11::timestamptz[]),"
     " unnest($12::int4[]), unnest($13::int4[]), unnest($14::bytea[])"
@@ -120,8 +120,6 @@ static const struct table deliveries = {
     NULL,
 };
 
-static const char *const error_names[] = {NULL, "timeout", "dns", "network", "tls", "blocked"};
-
 static void add_attempt(struct db_array *columns, const result_t *result)
 {
     const Hookfleet__V1__Attempt *attempt = result->attempt;
@@ -133,7 +131,7 @@ static void add_attempt(struct db_array *columns, const result_t *result)
         db_array_add_int(&columns[4], attempt->http_status);
     else
         db_array_add(&columns[4], span_of(NULL, 0));
-    db_array_add(&columns[5], span_of_text(error_names[attempt->error]));
+    db_array_add(&columns[5], span_of_text(attempt_error_name(attempt->error)));
     db_array_add(&columns[6], or_null(span_of_text(attempt->error_detail)));
     db_array_add(&columns[7], or_null(span_of_binary(attempt->response_snippet)));
 }

@@ -6,6 +6,7 @@
 #include "api/rules/type_patterns.h"
 #include "api/store/event_log.h"
 #include "api/store/queue.h"
+#include "common/rules/event_view.h"
 #include "common/rules/subscription.h"
 
 #define REPLAY_BATCH 100
@@ -14,10 +15,18 @@ struct replay {
     struct call *call;
     const struct webhook_state *state;
     const struct webhook *webhook;
+    const struct pointer_set *pointers; /* the webhook's */
     int64_t now;
     GHashTable *queued; /* of history_event_key() */
     int without_body;
 };
+
+static bool passes_filter(const struct replay *replay, const struct new_delivery *event)
+{
+    g_auto(event_view_t) view = event_view_of(event->event_id, event->event_type, event->body,
+                                              event->attributes, replay->pointers);
+    return webhook_lets_through(replay->webhook, &view);
+}
 
 static bool replay_event(struct replay *replay, const PGresult *events, const PGresult *bodies,
                          int row, GError **error)
@@ -28,11 +37,12 @@ static bool replay_event(struct replay *replay, const PGresult *events, const PG
                                     .event_type = db_get_text(events, row, EVENT_TYPE),
                                     .content_type = db_get_text(bodies, row, BODY_CONTENT_TYPE),
                                     .body = span_of_bytes(body),
-                                    .attributes = db_get_text(bodies, row, BODY_ATTRIBUTES)};
+                                    .attributes = db_get_text(bodies, row, BODY_ATTRIBUTES),
+                                    .shaper = replay->webhook};
     if (!webhook_subscribes(replay->webhook, delivery.event_type, uuid_instant(&id)))
         return true;
     replay->without_body += !delivery.content_type;
-    if (!delivery.content_type ||
+    if (!delivery.content_type || !passes_filter(replay, &delivery) ||
         !g_hash_table_add(replay->queued, history_event_key(events, bodies, row)))
         return true;
     delivery.id = uuid_random(replay->now);
@@ -79,7 +89,9 @@ bool replay_events(struct call *call, GError **error)
         return false;
     g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
     g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct replay replay = {.call = call, .state = &state, .webhook = webhook, .queued = queued};
+    g_autoptr(pointer_set_t) pointers = webhook ? webhook_pointers(webhook) : NULL;
+    struct replay replay = {
+        .call = call, .state = &state, .webhook = webhook, .pointers = pointers, .queued = queued};
     return webhook && replay_batch(&replay, &sweep,
                                    IS_PENDING | (include_delivered ? 0 : IS_DELIVERED), error);
 }

@@ -21,6 +21,8 @@ route_handler sending_test, sending_resend, sending_recover;
 route_handler log_list, log_feed;
 route_handler replay_events;
 route_handler retry_now;
+route_handler preview_event;
+route_handler event_types_list, event_types_read, event_types_put, event_types_delete;
 route_handler stats_read;
 
 /* Makes a key and puts it in the answer as `apiKey`. Returns its row, which starts with its id. */
@@ -32,3 +34,7 @@ void webhooks_show(const struct call *call, const struct webhook *webhook, json_
 
 /* Adds `health` and `backlog` to each webhook in a list. */
 MUST_CHECK bool health_add(struct call *call, json_object *webhooks, GError **error);
+
+/* Gives NULL if the catalogue has no example of this type. The caller frees it. */
+MUST_CHECK bool event_types_find_example(struct call *call, const char *name, json_object **example,
+                                         GError **error);

@@ -20,17 +20,27 @@ static bool show_new(struct call *call, const struct webhook_state *webhook, con
     return waits_add_to_deliveries(call->db, call->answer, error);
 }
 
-static json_object *test_event(json_object *request, const struct uuid *id, const char *type)
+static bool find_test_data(struct call *call, const char *type, json_object **data, GError **error)
+{
+    if (input_has(call->body, "data")) {
+        *data = json_object_get(input_member(call->body, "data"));
+        return true;
+    }
+    if (!event_types_find_example(call, type, data, error))
+        return false;
+    if (!*data)
+        *data = json_tokener_parse("{\"message\": \"This is a test event.\"}");
+    return true;
+}
+
+static json_object *test_event(json_object *data, const struct uuid *id, const char *type)
 {
     g_autofree char *event_id = g_strconcat("test_", uuid_format(id).text, NULL);
     json_object *event = json_object_new_object();
     json_set_text(event, "id", event_id);
     json_set_text(event, "type", type);
     json_set_text(event, "eventType", type);
-    json_object_object_add(event, "data",
-                           input_has(request, "data")
-                               ? json_object_get(input_member(request, "data"))
-                               : json_tokener_parse("{\"message\": \"This is a test event.\"}"));
+    json_object_object_add(event, "data", json_object_get(data));
     return event;
 }
 
@@ -47,10 +57,16 @@ bool sending_test(struct call *call, GError **error)
         return refusal_blame(error, "type");
     if (!queue_check_enabled(&webhook, error) || !queue_open(call, &now, error))
         return false;
+    g_autoptr(webhook_t) shaper = webhook_load(call, UNLOCKED, error);
+    g_autoptr(json_object) data = NULL;
+    if (!shaper || !find_test_data(call, type, &data, error))
+        return false;
 
-    struct new_delivery delivery = {
-        .id = uuid_random(now), .event_type = type, .content_type = "application/json"};
-    g_autoptr(json_object) event = test_event(call->body, &delivery.id, type);
+    struct new_delivery delivery = {.id = uuid_random(now),
+                                    .event_type = type,
+                                    .content_type = "application/json",
+                                    .shaper = shaper};
+    g_autoptr(json_object) event = test_event(data, &delivery.id, type);
     delivery.event_id = json_object_get_string(input_member(event, "id"));
     delivery.body = span_of_text(json_text(event));
     return queue_add(call, &webhook, &delivery, error) &&
@@ -61,6 +77,10 @@ static bool queue_again(struct call *call, const struct webhook_state *webhook, 
                         const PGresult *deliveries, const PGresult *bodies, int row, GError **error)
 {
     struct uuid original = db_get_uuid(deliveries, row, DELIVERY_ID);
+    g_autoptr(webhook_t) shaper = NULL;
+    if (g_strcmp0(db_get_text(deliveries, row, DELIVERY_REASON), REASON_UNSHAPED) == 0 &&
+        !(shaper = webhook_load(call, UNLOCKED, error)))
+        return false;
     g_autoptr(GBytes) body = db_get_bytes(bodies, row, BODY_BYTES);
     struct new_delivery delivery = {.id = id,
                                     .event_id = db_get_text(deliveries, row, DELIVERY_EVENT_ID),
@@ -68,7 +88,8 @@ static bool queue_again(struct call *call, const struct webhook_state *webhook, 
                                     .content_type = db_get_text(bodies, row, BODY_CONTENT_TYPE),
                                     .body = span_of_bytes(body),
                                     .attributes = db_get_text(bodies, row, BODY_ATTRIBUTES),
-                                    .resend_of = &original};
+                                    .resend_of = &original,
+                                    .shaper = shaper};
     return queue_add(call, webhook, &delivery, error);
 }
 

@@ -30,7 +30,7 @@ static bool moves_to_another_server(const struct webhook *old, const struct url 
 }
 
 /* Whoever may change the URL must not get to read a stored credential by sending it to themselves.
- * Every secret field that a request carries needs its check here. */
+ * Every secret field that a request carries needs such a check, as in credentials.c. */
 static bool check_nothing_follows(const struct webhook *webhook, json_object *changes,
                                   GError **error)
 {
@@ -138,9 +138,12 @@ bool destination_settle_headers(struct webhook *webhook, const struct webhook *o
 {
     if (input_has(changes, "headers") && !read_headers(webhook, old->details->headers, error))
         return false;
-    if (webhook->details->url_with_credentials &&
-        (header_find(webhook->details->headers, "Authorization") ||
-         signature_sets_header(&webhook->signature, "Authorization")))
+    bool sets_authorization = header_find(webhook->details->headers, "Authorization") ||
+                              signature_sets_header(&webhook->signature, "Authorization");
+    if (webhook->details->auth && (sets_authorization || webhook->details->url_with_credentials))
+        return refuse_field(error, "auth",
+                            "needs the Authorization header, which is set otherwise");
+    if (webhook->details->url_with_credentials && sets_authorization)
         return refuse_field(error, "url",
                             "has credentials, but the Authorization header is set otherwise");
     return check_headers(webhook, error);

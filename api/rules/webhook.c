@@ -1,8 +1,10 @@
 #include "api/rules/webhook.h"
 
+#include "api/rules/credentials.h"
 #include "api/rules/destination.h"
 #include "api/rules/members.h"
 #include "api/rules/signing.h"
+#include "common/base/clock.h"
 
 struct webhook *webhook_blank(const char *account, int64_t now)
 {
@@ -12,15 +14,16 @@ struct webhook *webhook_blank(const char *account, int64_t now)
     return blank;
 }
 
-/* The table checks each field alone, and then come the rules that join several. Headers are last,
- * since they are checked against the URL and the signature. */
+/* The table checks each field alone, and then come the rules that join several. Headers are
+ * checked against the URL and the signature. */
 struct webhook *webhook_change(const struct webhook *old, json_object *changes, GError **error)
 {
     g_autoptr(webhook_t) webhook = webhook_copy(old);
     bool is_sound = members_apply(&webhook_fields, webhook, changes, NULL, error) &&
                     destination_settle_url(webhook, old, changes, error) &&
                     signing_settle(webhook, old, changes, error) &&
-                    destination_settle_headers(webhook, old, changes, error);
+                    destination_settle_headers(webhook, old, changes, error) &&
+                    credentials_settle(webhook, old, changes, clock_now(), error);
     return is_sound ? g_steal_pointer(&webhook) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "api/store/queue.h"
 
 #include "common/rules/delivery.h"
+#include "common/rules/event_view.h"
 
 bool queue_check_enabled(const struct webhook_state *webhook, GError **error)
 {
@@ -40,8 +41,8 @@ static GBytes *pack(const struct webhook_state *webhook, const struct new_delive
 }
 
 /* The body is copied under the delivery's own id, so that it outlives the original's day. */
-bool queue_add(struct call *call, const struct webhook_state *webhook,
-               const struct new_delivery *delivery, GError **error)
+static bool write_rows(struct call *call, const struct webhook_state *webhook,
+                       const struct new_delivery *delivery, const char *failure, GError **error)
 {
     g_autoptr(GBytes) record = pack(webhook, delivery);
     call->has_queued = true;
@@ -50,11 +51,29 @@ bool queue_add(struct call *call, const struct webhook_state *webhook,
         "WITH body AS (INSERT INTO hookfleet.loose_bodies (id, content_type, body, attributes)"
         "  VALUES ($1, $2, $3, $9)),"
         " delivery AS (INSERT INTO hookfleet.deliveries"
-        "  (id, webhook_id, body_id, resend_of, status, event_id, event_type)"
-        "  VALUES ($1, $4, $1, $5, 'PENDING', $6, $7))"
-        " INSERT INTO hookfleet.outbox (webhook_id, record) VALUES ($4, $8)",
+        "  (id, webhook_id, body_id, resend_of, event_id, event_type, reason, status)"
+        "  VALUES ($1, $4, $1, $5, $6, $7, $10::hookfleet.reason,"
+        "  CASE WHEN $10 IS NULL THEN 'PENDING' ELSE 'FAILED' END::hookfleet.status))"
+        " INSERT INTO hookfleet.outbox (webhook_id, record) SELECT $4, $8::bytea WHERE $10 IS NULL",
         db_uuid(&delivery->id), db_text(delivery->content_type), db_binary(delivery->body),
         db_uuid(&webhook->id), db_uuid(delivery->resend_of), db_text(delivery->event_id),
         db_text(delivery->event_type), db_binary(span_of_bytes(record)),
-        db_text(delivery->attributes));
+        db_text(delivery->attributes), db_text(failure));
+}
+
+bool queue_add(struct call *call, const struct webhook_state *webhook,
+               const struct new_delivery *delivery, GError **error)
+{
+    if (!delivery->shaper || !webhook_has_template(delivery->shaper))
+        return write_rows(call, webhook, delivery, NULL, error);
+    g_autoptr(pointer_set_t) pointers = webhook_pointers(delivery->shaper);
+    g_auto(event_view_t) view = event_view_of(delivery->event_id, delivery->event_type,
+                                              delivery->body, delivery->attributes, pointers);
+    g_autoptr(GBytes) rendered = webhook_render(delivery->shaper, &view, NULL);
+    if (!rendered)
+        return write_rows(call, webhook, delivery, REASON_UNSHAPED, error);
+    struct new_delivery shaped = *delivery;
+    shaped.content_type = RENDERED_CONTENT_TYPE;
+    shaped.body = span_of_bytes(rendered);
+    return write_rows(call, webhook, &shaped, NULL, error);
 }

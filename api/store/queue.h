@@ -3,6 +3,9 @@
 
 #include "api/store/webhooks.h"
 
+/* The one reason with which history keeps the event for a webhook that has a template. */
+#define REASON_UNSHAPED "oversized"
+
 struct new_delivery {
     struct uuid id; /* its time must be one that queue_open() gave */
     const char *event_id;
@@ -11,6 +14,10 @@ struct new_delivery {
     struct span body;
     const char *attributes;       /* may be NULL */
     const struct uuid *resend_of; /* may be NULL */
+
+    /* NULL to send the body as it is. Else it is an event's, for this one's template if it has one.
+     * A delivery whose template gives no result is written as failed. */
+    const struct webhook *shaper;
 };
 
 /* A 409 unless the webhook can be sent to. */

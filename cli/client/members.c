@@ -3,6 +3,7 @@
 #include "cli/field_text.h"
 #include "cli/options.h"
 #include "common/base/clock.h"
+#include "common/base/text.h"
 #include "common/fields/table.h"
 
 static json_object *value_of(const struct invocation *invocation, const struct member *member,
@@ -22,9 +23,29 @@ static json_object *value_of(const struct invocation *invocation, const struct m
     return value;
 }
 
+static bool read_into_tls(const struct invocation *invocation, const char *name,
+                          json_object *request, GError **error)
+{
+    g_autofree char *option = g_strconcat("tls-", name, "-file", NULL);
+    const char *path = invocation_option(invocation, option);
+    if (!path)
+        return true;
+    g_autofree char *pem = text_read_file(path, error);
+    if (!pem) {
+        g_prefix_error(error, "--%s: ", option);
+        return false;
+    }
+    if (!json_object_object_get(request, "tls"))
+        json_object_object_add(request, "tls", json_object_new_object());
+    json_set_text(json_object_object_get(request, "tls"), name, pem);
+    return true;
+}
+
 static bool read_member(const struct invocation *invocation, const struct member *member,
                         json_object *request, GError **error)
 {
+    if (member->style == IN_TLS)
+        return read_into_tls(invocation, member->option, request, error);
     g_autofree char *secret = NULL;
     if (member->style == OR_FROM_FILE && !option_secret(invocation, member->option, &secret, error))
         return false;

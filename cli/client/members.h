@@ -6,8 +6,9 @@
 enum member_style {
     AS_TYPED,
     IN_UPPER_CASE,
-    OR_FROM_FILE, /* a secret, from --NAME or --NAME-file */
+    OR_FROM_FILE, /* a secret or a document, from --NAME or --NAME-file */
     AS_SWITCH,
+    IN_TLS, /* --tls-NAME-file holds NAME in `tls` */
 };
 
 struct member {

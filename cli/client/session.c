@@ -30,8 +30,10 @@ static const char *choose_token(const struct settings *settings, enum session_sc
 {
     if (settings->admin_token && (scope == SCOPE_OPERATOR || settings->account))
         return settings->admin_token;
-    if (settings->api_key && scope == SCOPE_ACCOUNT)
+    if (settings->api_key && scope != SCOPE_OPERATOR)
         return settings->api_key;
+    if (settings->admin_token && scope == SCOPE_ANY)
+        return settings->admin_token;
     error_report(error, ERROR_INVALID,
                  scope == SCOPE_OPERATOR ? "this needs HOOKFLEET_ADMIN_TOKEN (--admin-token)"
                  : settings->admin_token

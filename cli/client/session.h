@@ -13,7 +13,8 @@ typedef struct session session_t;
 
 enum session_scope {
     SCOPE_OPERATOR, /* the admin token, acting for no account to begin with */
-    SCOPE_ACCOUNT
+    SCOPE_ACCOUNT,
+    SCOPE_ANY, /* whichever token there is */
 };
 
 /* Makes no call yet. Fails if the settings give no way to act in this scope. */

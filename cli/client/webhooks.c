@@ -2,6 +2,8 @@
 #include "cli/client/action.h"
 #include "common/fields/webhook.h"
 
+#include <stdlib.h>
+
 #define WEBHOOK "/v1/webhooks/{}"
 #define TAKES_WEBHOOK .operands = "WEBHOOK", .min_operands = 1, .max_operands = 1
 
@@ -49,9 +51,21 @@ const struct command webhooks_show_command = {
     .run = run_show,
 };
 
+static const struct member tls_files[] = {
+    {"certificate", FORM_TEXT, IN_TLS}, {"key", FORM_TEXT, IN_TLS}, {"ca", FORM_TEXT, IN_TLS}, {0}};
+
+static const struct command_option change_options[] = {
+    {"tls-certificate-file", "FILE", "a client certificate; these three replace all of tls"},
+    {"tls-key-file", "FILE", "its key"},
+    {"tls-ca-file", "FILE", "the only roots to trust for the endpoint"},
+    JSON_OPTION,
+    {0},
+};
+
 static int run_create(const struct invocation *invocation)
 {
-    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "POST", .path = "/v1/webhooks"});
+    return action_run(
+        invocation, &(struct action){SCOPE_ACCOUNT, "POST", "/v1/webhooks", .members = tls_files});
 }
 
 const struct command webhooks_create_command = {
@@ -64,7 +78,7 @@ const struct command webhooks_create_command = {
         "hookfleet webhooks create https://example.com/hooks --events 'invoice.*' --account acme",
     .settings = USES_API_AS_ACCOUNT,
     .optional = USES(ADMIN_TOKEN),
-    .options = JSON_OPTION_ONLY,
+    .options = change_options,
     .fields = &webhook_fields,
     .operand_member = "url",
     .run = run_create,
@@ -72,7 +86,8 @@ const struct command webhooks_create_command = {
 
 static int run_update(const struct invocation *invocation)
 {
-    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "PATCH", .path = WEBHOOK});
+    return action_run(invocation,
+                      &(struct action){SCOPE_ACCOUNT, "PATCH", WEBHOOK, .members = tls_files});
 }
 
 const struct command webhooks_update_command = {
@@ -82,7 +97,7 @@ const struct command webhooks_update_command = {
     .example = "hookfleet webhooks update \"$WEBHOOK\" --paused true --account acme",
     .settings = USES_API_AS_ACCOUNT,
     .optional = USES(ADMIN_TOKEN),
-    .options = JSON_OPTION_ONLY,
+    .options = change_options,
     .fields = &webhook_fields,
     .run = run_update,
 };
@@ -124,7 +139,7 @@ const struct command webhooks_test_command = {
     .options =
         (const struct command_option[]){
             {"type", "TYPE", "the event's type (default: webhook.test)"},
-            {"data", "JSON", "the event's data, as an object"},
+            {"data", "JSON", "the event's data, as an object (default: its type's example)"},
             JSON_OPTION,
             {0},
         },
@@ -157,6 +172,46 @@ const struct command webhooks_retry_command = {
             {0},
         },
     .run = run_retry,
+};
+
+static int print_preview(const struct invocation *invocation G_GNUC_UNUSED, json_object *answer)
+{
+    if (json_get_text(answer, "excludedBy"))
+        return command_fail("nothing would be sent: the event does not match the webhook's %s",
+                            json_get_text(answer, "excludedBy"));
+    if (!json_get_text(answer, "payload"))
+        return command_fail("nothing would be sent: %s", json_get_text(answer, "error"));
+    puts(json_get_text(answer, "payload"));
+    return EXIT_SUCCESS;
+}
+
+static int run_preview(const struct invocation *invocation)
+{
+    static const struct member members[] = {{"event", FORM_OBJECT, OR_FROM_FILE},
+                                            {"filter", FORM_OBJECT, AS_TYPED},
+                                            {"template", FORM_JSON, AS_TYPED},
+                                            {0}};
+    return action_run(invocation, &(struct action){SCOPE_ACCOUNT, "POST", WEBHOOK "/preview",
+                                                   .members = members, .print = print_preview});
+}
+
+const struct command webhooks_preview_command = {
+    .name = "webhooks preview",
+    TAKES_WEBHOOK,
+    .summary = "Prints what a webhook would be sent for an event, or fails if nothing.",
+    .example = "hookfleet webhooks preview \"$WEBHOOK\" --event-file event.json --account acme",
+    .settings = USES_API_AS_ACCOUNT,
+    .optional = USES(ADMIN_TOKEN),
+    .options =
+        (const struct command_option[]){
+            {"event", "JSON", "the event"},
+            {"event-file", "FILE", "the same, from a file"},
+            {"filter", "JSON", "a filter to try in place of the webhook's"},
+            {"template", "JSON", "a template to try in place of the webhook's"},
+            JSON_OPTION,
+            {0},
+        },
+    .run = run_preview,
 };
 
 static int run_rotate(const struct invocation *invocation)

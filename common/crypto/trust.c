@@ -1,9 +1,9 @@
 #include "common/crypto/trust.h"
 
 #include "common/base/text.h"
+#include "common/crypto/certificates.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 
 static bool add_file(X509_STORE *roots, const char *path, GError **error)
@@ -11,16 +11,14 @@ static bool add_file(X509_STORE *roots, const char *path, GError **error)
     g_autofree char *text = text_read_file(path, error);
     if (!text)
         return false;
-    BIO *input = BIO_new_mem_buf(text, -1);
-    int count = 0;
-    for (X509 *root; (root = PEM_read_bio_X509_AUX(input, NULL, NULL, NULL)); X509_free(root))
-        count += X509_STORE_add_cert(roots, root);
-    BIO_free(input);
-    bool ended = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
-    ERR_clear_error();
-    if (!ended)
-        return error_set(error, ERROR_INVALID, "certificate %d is damaged", count + 1);
-    return count > 0 || error_set(error, ERROR_INVALID, "the file holds no PEM certificate");
+    g_autoptr(certificates_t) found = certificates_read(text, error);
+    if (!found) {
+        g_prefix_error(error, "the file ");
+        return false;
+    }
+    for (int i = 0; i < sk_X509_num(found); i++)
+        X509_STORE_add_cert(roots, sk_X509_value(found, i));
+    return true;
 }
 
 static X509_STORE *add_system(X509_STORE *roots)
@@ -52,12 +50,35 @@ X509_STORE *trust_system(void)
     return g_once(&once, load_system, NULL);
 }
 
-static CURLcode on_context(CURL *easy G_GNUC_UNUSED, void *context, void *roots)
+static int verify_with_either(X509_STORE_CTX *first, void *roots)
+{
+    if (X509_verify_cert(first) > 0)
+        return 1;
+    X509_STORE_CTX *second = X509_STORE_CTX_new();
+    bool is_trusted = X509_STORE_CTX_init(second, roots, X509_STORE_CTX_get0_cert(first),
+                                          X509_STORE_CTX_get0_untrusted(first)) &&
+                      X509_VERIFY_PARAM_set1(X509_STORE_CTX_get0_param(second),
+                                             X509_STORE_CTX_get0_param(first)) &&
+                      X509_verify_cert(second) > 0;
+    X509_STORE_CTX_free(second);
+    if (is_trusted)
+        X509_STORE_CTX_set_error(first, X509_V_OK);
+    return is_trusted;
+}
+
+CURLcode trust_install(X509_STORE *roots, enum trust_share share, SSL_CTX *context)
 {
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS); /* idle connections stay small */
-    return SSL_CTX_set1_verify_cert_store(context, roots ? roots : trust_system())
+    if (share == TRUST_BESIDE)
+        SSL_CTX_set_cert_verify_callback(context, verify_with_either, roots);
+    return share != TRUST_ALONE || SSL_CTX_set1_verify_cert_store(context, roots)
                ? CURLE_OK
                : CURLE_OUT_OF_MEMORY;
+}
+
+static CURLcode on_context(CURL *easy G_GNUC_UNUSED, void *context, void *roots)
+{
+    return trust_install(roots ? roots : trust_system(), TRUST_ALONE, context);
 }
 
 void trust_apply(X509_STORE *roots, CURL *easy)

@@ -17,3 +17,13 @@ X509_STORE *trust_system(void);
 /* Makes a handle use `roots`, which must outlive it. NULL stands for the system's, which are then
  * loaded only if it comes to TLS. */
 void trust_apply(X509_STORE *roots, CURL *easy);
+
+/* How `roots` count against those that libcurl itself was given. */
+enum trust_share {
+    TRUST_ALONE,
+    TRUST_BESIDE,
+    TRUST_NOT,
+};
+
+/* For a handle that replaces trust_apply()'s CURLOPT_SSL_CTX_FUNCTION with its own. */
+CURLcode trust_install(X509_STORE *roots, enum trust_share share, SSL_CTX *context);

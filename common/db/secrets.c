@@ -1,5 +1,7 @@
 #include "common/db/secrets.h"
 
+#include "common/json/document.h"
+
 GBytes *webhook_secrets_seal(const struct vault *vault, const struct uuid *webhook,
                              const webhook_secrets *secrets)
 {
@@ -30,6 +32,41 @@ void webhook_secrets_free(webhook_secrets *secrets)
     hookfleet__v1__webhook_secrets__free_unpacked(secrets, NULL);
 }
 
+bool webhook_credentials_open(const struct webhook *webhook, const struct vault *vault,
+                              json_object **credentials, GError **error)
+{
+    struct span sealed = span_of_bytes(webhook->credentials);
+    *credentials = NULL;
+    if (sealed.size == 0)
+        return true;
+    g_autoptr(GBytes) plain =
+        vault_open(vault, span_of(&webhook->id, sizeof webhook->id), sealed, error);
+    struct json_fault fault;
+    return plain && (json_document_read(span_of_bytes(plain), credentials, &fault) ||
+                     error_set(error, ERROR_INTERNAL, "the webhook's credentials are damaged"));
+}
+
+static void set_or_remove(json_object *object, const char *name, json_object *value)
+{
+    if (value)
+        json_object_object_add(object, name, json_object_get(value));
+    else
+        json_object_object_del(object, name);
+}
+
+static void seal_credentials(struct webhook *webhook, const struct vault *vault)
+{
+    g_autoptr(json_object) all = NULL;
+    if (!webhook_credentials_open(webhook, vault, &all, NULL) || !all)
+        all = json_object_new_object();
+    set_or_remove(all, "auth", webhook->details->auth);
+    set_or_remove(all, "tls", webhook->details->tls);
+    g_clear_pointer(&webhook->credentials, g_bytes_unref);
+    if (json_object_object_length(all) > 0)
+        webhook->credentials = vault_seal(vault, span_of(&webhook->id, sizeof webhook->id),
+                                          span_of_text(json_text(all)));
+}
+
 static char *text_or_null(const char *text)
 {
     return *text ? g_strdup(text) : NULL;
@@ -40,10 +77,13 @@ bool webhook_unseal(struct webhook *webhook, const struct vault *vault, GError *
     g_autoptr(GError) cause = NULL;
     g_autoptr(webhook_secrets) secrets =
         webhook_secrets_open(vault, &webhook->id, webhook->secrets, &cause);
-    if (!secrets)
+    g_autoptr(json_object) credentials = NULL;
+    if (!secrets || !webhook_credentials_open(webhook, vault, &credentials, &cause))
         return error_set(error, ERROR_INTERNAL, "webhook %s: %s", uuid_format(&webhook->id).text,
                          cause->message);
     struct webhook_details *details = webhook->details;
+    details->auth = json_object_get(json_object_object_get(credentials, "auth"));
+    details->tls = json_object_get(json_object_object_get(credentials, "tls"));
     details->secret = g_strdup(secrets->secret);
     details->previous_secret = text_or_null(secrets->previous_secret);
     details->url_with_credentials = text_or_null(secrets->url);
@@ -82,4 +122,5 @@ void webhook_seal(struct webhook *webhook, const struct vault *vault)
     secrets.n_headers = headers->len;
     secrets.headers = (Hookfleet__V1__WebhookSecrets__Header **)headers->pdata;
     webhook->secrets = webhook_secrets_seal(vault, &webhook->id, &secrets);
+    seal_credentials(webhook, vault);
 }

@@ -1,4 +1,5 @@
-/* The `secrets` column of a webhook: its keys, headers and credentials, encrypted together. */
+/* The encrypted columns of a webhook. `secrets` has its keys, its headers and its URL's
+ * credentials. `credentials` has its `auth` and its `tls`, as one JSON object. */
 #pragma once
 
 #include "common/crypto/vault.h"
@@ -16,7 +17,11 @@ webhook_secrets *webhook_secrets_open(const struct vault *vault, const struct uu
 void webhook_secrets_free(webhook_secrets *secrets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(webhook_secrets, webhook_secrets_free)
 
-/* Fills in the webhook's details from its `secrets`. */
+/* Gives NULL if it has none. The caller frees the object. */
+MUST_CHECK bool webhook_credentials_open(const struct webhook *webhook, const struct vault *vault,
+                                         json_object **credentials, GError **error);
+
+/* Fills in the webhook's details from both columns. */
 MUST_CHECK bool webhook_unseal(struct webhook *webhook, const struct vault *vault, GError **error);
 
 /* The reverse, with the newest key. Secrets that a later release added stay as they are. */

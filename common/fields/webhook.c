@@ -1,6 +1,7 @@
 #include "common/fields/webhook.h"
 
 #include "common/base/text.h"
+#include "common/fields/credential_types.h"
 #include "common/fields/table.h"
 #include "common/fields/types.h"
 #include "common/rules/url.h"
@@ -46,6 +47,10 @@ static const struct field fields[] = {
      .most = 256,
      .placeholder = "LIST",
      .help = "the types to deliver, as names or globs with commas between (default: all)"},
+    {"filter", "filter", &type_filter, AT(filter), .read_by = BY_PRODUCER, .since = "0.2.0",
+     .placeholder = "JSON", .help = "tests that an event must pass, such as {\"/region\": \"eu\"}"},
+    {"template", "template", &type_template, AT(template), .read_by = BY_PRODUCER, .since = "0.2.0",
+     .placeholder = "JSON", .help = "what to send in its place, such as {\"text\": \"{{/note}}\"}"},
     {"enabled", "enabled", &type_flag, AT(enabled), .read_by = BY_BOTH,
      .fallback = "true",
      .placeholder = "true|false", .help = "when false, its deliveries are skipped"},
@@ -85,6 +90,12 @@ static const struct field fields[] = {
     {"headers", NULL, &type_secret_map, DETAIL(headers), .traits = FIELD_SECRET,
      .fallback = "{}", .most = 20,
      .placeholder = "JSON", .help = "headers to add, as an object"},
+
+    {NULL, "credentials", &type_sealed, AT(credentials), .read_by = BY_DISPATCHER},
+    {"auth", NULL, &type_auth, DETAIL(auth), .traits = FIELD_SECRET, .since = "0.2.0",
+     .placeholder = "JSON", .help = "OAuth2: type, tokenUrl, clientId, clientSecret, scope, audience"},
+    {"tls", NULL, &type_tls, DETAIL(tls), .traits = FIELD_SECRET, .since = "0.2.0",
+     .placeholder = "JSON", .help = "certificate, key and ca, in PEM"},
 
     {"retryPolicy", "retry_policy", &type_choice, AT(retry.policy), .read_by = BY_DISPATCHER,
      .fallback = "standard", .choices = policies,

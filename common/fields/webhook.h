@@ -3,7 +3,7 @@
 
 #include "common/base/uuid.h"
 #include "common/crypto/signature.h"
-#include "common/fields/field.h"
+#include "common/fields/rule_types.h"
 #include "common/rules/retry.h"
 
 /* What no directory holds, and so costs the producer and the dispatcher nothing. */
@@ -17,6 +17,10 @@ struct webhook_details {
     char *previous_secret;
     char *url_with_credentials;
     json_object *headers; /* an object of strings */
+
+    /* The same for `credentials`; each may be NULL. */
+    json_object *auth;
+    json_object *tls;
 };
 
 /* Reference counted, and never changed once it is shared: a change makes another. It owns what its
@@ -35,9 +39,12 @@ typedef struct webhook {
 
     int64_t active_from;
     char **events; /* NULL means all */
+    struct stored_filter filter;
+    struct stored_template template;
 
-    char *url;       /* with any credentials masked */
-    GBytes *secrets; /* sealed */
+    char *url;           /* with any credentials masked */
+    GBytes *secrets;     /* sealed */
+    GBytes *credentials; /* sealed, or NULL */
     int64_t rotation_ends_at;
     struct signature_options signature;
     struct retry_rules retry;

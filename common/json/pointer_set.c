@@ -175,6 +175,11 @@ struct json_value json_body_get(struct json_body *body, const struct pointer *po
     return value;
 }
 
+size_t json_body_bytes(const struct json_body *body)
+{
+    return body->wanted ? body->wanted->place_count * sizeof *body->values : 0;
+}
+
 void json_body_clear(struct json_body *body)
 {
     g_clear_pointer(&body->values, g_free);

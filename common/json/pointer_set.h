@@ -37,6 +37,9 @@ static inline struct json_body json_body_of(struct span bytes, const struct poin
     return (struct json_body){.bytes = bytes, .wanted = wanted};
 }
 
+/* The memory that its scan takes, apart from strings with escapes. */
+size_t json_body_bytes(const struct json_body *body);
+
 void json_body_clear(struct json_body *body);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(json_body_t, json_body_clear)
 

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/rules/attributes.h"
+#include "common/rules/names.h"
 
 #define ID_BYTES sizeof(struct uuid)
 
@@ -60,4 +61,31 @@ Hookfleet__V1__Result delivery_result(const delivery_t *delivery)
     result.resend_of = delivery->resend_of;
     result.attempt_count = delivery->attempts;
     return result;
+}
+
+void result_stow_later_values(Hookfleet__V1__Result *result)
+{
+    if (result->reason > REASON(DELETED)) {
+        result->later_reason = result->reason;
+        result->reason = REASON(REFUSED);
+    }
+    if (result->attempt && result->attempt->error > ATTEMPT_ERROR(BLOCKED)) {
+        result->attempt->later_error = result->attempt->error;
+        result->attempt->error = ATTEMPT_ERROR(NETWORK);
+    }
+}
+
+void result_take_later_values(Hookfleet__V1__Result *result)
+{
+    if (result->later_reason == REASON(OVERSIZED))
+        result->reason = result->later_reason;
+    if (result->attempt && result->attempt->later_error == ATTEMPT_ERROR(TOKEN))
+        result->attempt->error = result->attempt->later_error;
+}
+
+const char *attempt_error_name(Hookfleet__V1__AttemptError error)
+{
+    static const char *const names[] = {NULL,  "timeout", "dns",  "network",
+                                        "tls", "blocked", "token"};
+    return names[error];
 }

@@ -20,6 +20,13 @@ struct uuid delivery_webhook(const delivery_t *delivery);
 /* A pending result for the delivery as it stands, borrowing from it. */
 Hookfleet__V1__Result delivery_result(const delivery_t *delivery);
 
+/* Move the values that release 0.1 does not know to the fields for later ones, and back. */
+void result_stow_later_values(Hookfleet__V1__Result *result);
+void result_take_later_values(Hookfleet__V1__Result *result);
+
+/* As history has it; NULL for none. */
+const char *attempt_error_name(Hookfleet__V1__AttemptError error);
+
 static inline ProtobufCBinaryData binary_of(const void *data, size_t size)
 {
     return (ProtobufCBinaryData){size, (uint8_t *)data};

@@ -234,7 +234,7 @@ static void search_readings(struct hunt *hunt, struct span answer)
     reading_decode_runs(plain, shortest_of(hunt->mask), search_decoded, hunt);
 }
 
-void mask_snippet(const struct mask *mask, GString *answer, size_t size)
+void mask_blot(const struct mask *mask, GString *answer)
 {
     if (answer->len >= shortest_of(mask)) {
         struct hunt hunt = {.mask = mask, .answer = answer->str};
@@ -245,5 +245,10 @@ void mask_snippet(const struct mask *mask, GString *answer, size_t size)
         search_readings(&hunt, span_of(answer->str, answer->len));
         g_clear_pointer(&hunt.stretches, g_array_unref);
     }
+}
+
+void mask_snippet(const struct mask *mask, GString *answer, size_t size)
+{
+    mask_blot(mask, answer);
     g_string_truncate(answer, MIN(size, MASK_MAX_SNIPPET));
 }

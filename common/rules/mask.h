@@ -24,5 +24,8 @@ void mask_add_url(struct mask *mask, const struct url *url);
 /* Whether a Content-Encoding, which may be NULL, compresses the answer. Then keep none of it. */
 bool mask_is_blind_to(const char *encoding);
 
-/* Overwrites the secrets in `answer` with asterisks, and then cuts it to `size` bytes. */
+/* Overwrites the secrets in `answer` with asterisks, as far as a snippet and its lookahead go. */
+void mask_blot(const struct mask *mask, GString *answer);
+
+/* The same, and then cuts it to `size` bytes. */
 void mask_snippet(const struct mask *mask, GString *answer, size_t size);

@@ -5,6 +5,8 @@
 #include "common/crypto/vault.h"
 #include "common/rules/catalog.h"
 #include "common/rules/mask.h"
+#include "common/rules/oauth.h"
+#include "dispatcher/http/client_tls.h"
 
 #include <curl/curl.h>
 
@@ -14,6 +16,16 @@ struct endpoint {
     struct signer *signer;
     struct curl_slist *headers; /* the same for every request */
     struct mask *mask;          /* of what a response must not carry into history */
+    struct client_tls *tls;     /* these two may be NULL */
+    struct token_server *token_server;
+};
+
+/* Where a webhook's tokens come from, and how to ask for one. */
+struct token_server {
+    struct endpoint *endpoint; /* it has no signer */
+    char *identity;            /* the same only where a token would be */
+    char *basic;               /* a header's line */
+    char *forms[2];            /* by enum oauth_login */
 };
 
 struct endpoint *endpoint_new(struct webhook *webhook, const struct vault *vault, GError **error);

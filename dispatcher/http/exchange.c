@@ -13,7 +13,8 @@ struct exchange {
     struct outbound *outbound;
     void *owner;
     CURL *easy;
-    const struct endpoint *endpoint;
+    struct post post;
+    bool has_own_tls; /* the handle holds a webhook's */
 
     GString *lines;  /* the request's own headers, each ended by a NUL */
     GArray *headers; /* of struct curl_slist, one for each line */
@@ -49,7 +50,7 @@ static size_t on_header(char *data G_GNUC_UNUSED, size_t one G_GNUC_UNUSED, size
 static size_t on_body(char *data, size_t one, size_t size, void *self)
 {
     struct exchange *exchange = self;
-    size_t wanted = SNIPPET_BYTES + MASK_LOOKAHEAD;
+    size_t wanted = exchange->post.form ? MAX_RESPONSE_BYTES : SNIPPET_BYTES + MASK_LOOKAHEAD;
     g_string_append_len(exchange->text, data, (gssize)MIN(size, wanted - exchange->text->len));
     return on_header(data, one, size, self);
 }
@@ -89,7 +90,7 @@ static int on_send(void *self, char *remote, char *local G_GNUC_UNUSED,
     if (++exchange->sends > 1)
         return CURL_PREREQFUNC_ABORT;
     exchange->received = 0; /* a proxy's headers are not the answer's */
-    if (g_str_has_prefix(exchange->endpoint->url->text, "https:"))
+    if (g_str_has_prefix(exchange->post.endpoint->url->text, "https:"))
         exchange->tls = tls_log_of(exchange->easy);
     wire_note_request(exchange->outbound->wire);
     return CURL_PREREQFUNC_OK;
@@ -125,6 +126,20 @@ static int on_close(void *outbound, curl_socket_t fd)
     return close(fd);
 }
 
+/* Called for an https proxy too, which no webhook's roots may vouch for. libcurl has put those in
+ * the endpoint's context already. */
+static CURLcode on_tls_context(CURL *easy G_GNUC_UNUSED, void *context, void *self)
+{
+    const struct exchange *exchange = self;
+    const struct client_tls *tls = exchange->post.endpoint->tls;
+    bool is_proxy =
+        exchange->outbound->proxy && info(exchange, CURLINFO_HTTP_CONNECTCODE) / 100 != 2;
+    enum trust_share share = is_proxy || !tls || !tls->roots ? TRUST_ALONE
+                             : tls->trusts_others            ? TRUST_BESIDE
+                                                             : TRUST_NOT;
+    return trust_install(exchange->outbound->roots, share, context);
+}
+
 static CURL *easy_new(struct exchange *exchange)
 {
     const struct outbound *outbound = exchange->outbound;
@@ -146,6 +161,8 @@ static CURL *easy_new(struct exchange *exchange)
     curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, (long)(outbound->proxy != NULL));
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* never wait for a lookup of the proxy */
     trust_apply(outbound->roots, easy);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls_context);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, exchange);
 
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, exchange);
@@ -192,29 +209,44 @@ static struct curl_slist *link_headers(struct exchange *exchange)
     GArray *headers = g_array_set_size(exchange->headers, 0);
     char *end = exchange->lines->str + exchange->lines->len;
     for (char *line = exchange->lines->str; line < end; line += strlen(line) + 1)
-        g_array_append_vals(headers, &(struct curl_slist){line, exchange->endpoint->headers}, 1);
+        g_array_append_vals(headers, &(struct curl_slist){line, exchange->post.endpoint->headers},
+                            1);
     struct curl_slist *nodes = &g_array_index(headers, struct curl_slist, 0);
     for (guint i = 1; i < headers->len; i++)
         nodes[i - 1].next = &nodes[i];
     return nodes;
 }
 
-void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint,
-                      const delivery_t *delivery, int64_t now)
+static struct span write_headers(GString *lines, const struct post *post, int64_t now)
+{
+    const delivery_t *delivery = post->delivery;
+    g_string_assign(lines, "Content-Type: ");
+    add_line(lines, delivery ? delivery->content_type : "application/x-www-form-urlencoded");
+    if (post->authorization)
+        add_line(lines, post->authorization);
+    if (!delivery)
+        return span_of_text(post->form);
+    struct span body = span_of_binary(delivery->body);
+    signer_sign(post->endpoint->signer, delivery->event_id, now, body, add_line, lines);
+    attribute_headers_add(post->endpoint, delivery->attributes, add_line, lines);
+    trace_headers_add(post->endpoint, delivery, add_line, lines);
+    return body;
+}
+
+void exchange_prepare(struct exchange *exchange, const struct post *post, int64_t now)
 {
     /* libcurl's count of silent repeats would carry over to the next transfer. */
     if (exchange->sends > 1)
         g_clear_pointer(&exchange->easy, curl_easy_cleanup);
     if (!exchange->easy)
         exchange->easy = easy_new(exchange);
-    exchange->endpoint = endpoint;
+    const struct endpoint *endpoint = post->endpoint;
+    exchange->post = *post;
+    if (endpoint->tls || exchange->has_own_tls)
+        client_tls_apply(endpoint->tls, exchange->easy);
+    exchange->has_own_tls = endpoint->tls != NULL;
 
-    struct span body = span_of_binary(delivery->body);
-    g_string_assign(exchange->lines, "Content-Type: ");
-    add_line(exchange->lines, delivery->content_type);
-    signer_sign(endpoint->signer, delivery->event_id, now, body, add_line, exchange->lines);
-    attribute_headers_add(endpoint, delivery->attributes, add_line, exchange->lines);
-    trace_headers_add(endpoint, delivery, add_line, exchange->lines);
+    struct span body = write_headers(exchange->lines, post, now);
     curl_easy_setopt(exchange->easy, CURLOPT_HTTPHEADER, link_headers(exchange));
     exchange->body_size = body.size;
     curl_easy_setopt(exchange->easy, CURLOPT_URL, endpoint->url->text);
@@ -240,7 +272,7 @@ static void pin(struct exchange *exchange, const struct ip_address *address)
         curl_easy_setopt(exchange->easy, CURLOPT_CONNECT_TO, &exchange->routes);
     } else {
         g_snprintf(exchange->route, sizeof exchange->route, "*:%d:%s%s%s",
-                   exchange->endpoint->url->port, open, ip.text, shut);
+                   exchange->post.endpoint->url->port, open, ip.text, shut);
         curl_easy_setopt(exchange->easy, CURLOPT_RESOLVE, &exchange->routes);
     }
 }
@@ -266,6 +298,7 @@ CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, 
 
 static struct failure failure_of(const struct exchange *exchange, CURLcode code)
 {
+    const struct client_tls *tls = exchange->post.endpoint->tls;
     long os_errno = info(exchange, CURLINFO_OS_ERRNO);
     return (struct failure){
         .code = code,
@@ -278,6 +311,7 @@ static struct failure failure_of(const struct exchange *exchange, CURLcode code)
                    (code == CURLE_RECV_ERROR && os_errno == WIRE_OVERRUN),
         .has_heard = exchange->received > 0,
         .tls = exchange->tls ? *exchange->tls : (struct tls_log){0},
+        .has_certificate = tls && tls->certificate,
         .has_proxy = exchange->outbound->proxy != NULL,
         .proxy_was_asked = info(exchange, CURLINFO_REQUEST_SIZE) > 0,
         .proxy_answer = info(exchange, CURLINFO_HTTP_CONNECTCODE),
@@ -299,6 +333,15 @@ static bool is_compressed(const struct exchange *exchange)
            mask_is_blind_to(encoding->value);
 }
 
+static void cut_snippet(struct exchange *exchange)
+{
+    g_string_truncate(exchange->text, SNIPPET_BYTES + MASK_LOOKAHEAD);
+    if (exchange->post.mask)
+        mask_blot(exchange->post.mask, exchange->text);
+    mask_snippet(exchange->post.endpoint->mask, exchange->text,
+                 is_compressed(exchange) ? 0 : SNIPPET_BYTES);
+}
+
 struct response exchange_response(struct exchange *exchange, CURLcode code)
 {
     long status = exchange->sends == 1 ? info(exchange, CURLINFO_RESPONSE_CODE) : 0;
@@ -309,8 +352,8 @@ struct response exchange_response(struct exchange *exchange, CURLcode code)
     struct response response = {.detail = "", .timed_out = code == CURLE_OPERATION_TIMEDOUT};
     curl_off_t seconds = 0;
     curl_easy_getinfo(exchange->easy, CURLINFO_RETRY_AFTER, &seconds);
-    mask_snippet(exchange->endpoint->mask, exchange->text,
-                 is_compressed(exchange) ? 0 : SNIPPET_BYTES);
+    if (!exchange->post.form || status / 100 != 2)
+        cut_snippet(exchange);
     response.http_status = (int)status;
     response.retry_after = CLAMP(seconds, 0, INT32_MAX) * SECOND_MS;
     response.snippet = span_of(exchange->text->str, exchange->text->len);

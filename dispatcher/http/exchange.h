@@ -1,4 +1,4 @@
-/* One signed POST as a libcurl transfer: what is sent, what is kept of the answer, and what its end
+/* One POST as a libcurl transfer: what is sent, what is kept of the answer, and what its end
  * means. An exchange is used again and again, since setting one up costs more than a request. */
 #pragma once
 
@@ -17,15 +17,22 @@ struct outbound {
     int max_sockets;
 };
 
+/* What to send. All that it points to must last until the response has been read. */
+struct post {
+    const struct endpoint *endpoint;
+    const delivery_t *delivery; /* to sign and send; or else NULL, and */
+    const char *form;           /* to send. The snippet of a 2xx is then its whole body, unmasked */
+    const char *authorization;  /* NULL, or that header's line */
+    const struct mask *mask;    /* NULL, or of secrets that the endpoint's lacks */
+};
+
 struct exchange;
 
 /* `owner` becomes the transfer's CURLOPT_PRIVATE. */
 struct exchange *exchange_new(struct outbound *outbound, void *owner);
 void exchange_free(struct exchange *exchange);
 
-/* Signs the request. Both arguments must last until the response has been read. */
-void exchange_prepare(struct exchange *exchange, const struct endpoint *endpoint,
-                      const delivery_t *delivery, int64_t now);
+void exchange_prepare(struct exchange *exchange, const struct post *post, int64_t now);
 
 /* Returns a transfer that will connect to `address` and nowhere else. It may instead use a
  * connection that was made for the same host. With NULL, the proxy is given the host's name. */

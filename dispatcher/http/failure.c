@@ -62,7 +62,9 @@ static const char *cause_of(const struct failure *failure)
     if (failure->tls.alert)
         return alert_name(failure->tls.alert);
     if (lacked_certificate(failure))
-        return "the server asked for a client certificate, and closed when it got none";
+        return failure->has_certificate
+                   ? "the server asked for a client certificate, and closed when it got this one"
+                   : "the server asked for a client certificate, and closed when it got none";
     if (failure->code == CURLE_OK || failure->overran)
         return "the answer had no final status line";
     if (failure->sends > 1)

@@ -14,6 +14,7 @@ struct failure {
     bool has_heard; /* any header */
     bool overran;   /* more came than an answer may hold */
     struct tls_log tls;
+    bool has_certificate; /* of our own, to show */
 
     bool has_proxy;
     bool proxy_was_asked;

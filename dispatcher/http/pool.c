@@ -158,9 +158,9 @@ static void open_shard(struct shard *shard)
     curl_multi_setopt(shard->multi, CURLMOPT_MAXCONNECTS, SHARD_CONNECTIONS);
 }
 
-unsigned pool_add(struct pool *pool, CURL *easy, const char *host)
+unsigned pool_add(struct pool *pool, CURL *easy, unsigned hash)
 {
-    unsigned place = g_str_hash(host) % SHARD_COUNT;
+    unsigned place = hash % SHARD_COUNT;
     for (int tries = 0; tries < SHARD_COUNT && pool->shards[place].transfers >= SHARD_CROWD;
          tries++)
         place = (place + 1) % SHARD_COUNT;

@@ -1,7 +1,7 @@
 /* Runs libcurl transfers on the event loop, and keeps their connections alive.
  *
  * Much of libcurl's work for a request grows with the number of transfers and connections in its
- * multi handle. So transfers are spread over many by host name, and one that is crowded, as by a
+ * multi handle. So transfers are spread over many by a hash, and one that is crowded, as by a
  * hanging endpoint, passes new transfers to the next. */
 #pragma once
 
@@ -21,8 +21,9 @@ struct pool *pool_new(uv_loop_t *loop, struct wire *wire,
 /* No transfer may be left. */
 void pool_free(struct pool *pool);
 
-/* Returns the place that pool_cancel() needs. The transfer starts at the next pool_flush(). */
-unsigned pool_add(struct pool *pool, CURL *easy, const char *host);
+/* `hash` is the same for transfers that can share connections. Returns the place that pool_cancel()
+ * needs. The transfer starts at the next pool_flush(). */
+unsigned pool_add(struct pool *pool, CURL *easy, unsigned hash);
 void pool_cancel(struct pool *pool, CURL *easy, unsigned place);
 void pool_flush(struct pool *pool);
 

@@ -34,10 +34,13 @@
 #define KEPT_PER_SOCKET 3
 #define RESERVED_FILES 1024
 
+static const struct response cut_short = {.detail = "the process is stopping", .our_fault = true};
+
 struct transport {
     struct transport_options options;
     struct outbound outbound;
     bool proxy_resolves;
+    bool is_stopping;
     struct resolver *resolver;
     struct pool *pool;
     struct alarm *expiry;
@@ -54,8 +57,10 @@ struct attempt {
     GQueue *line;
     struct transport *transport;
     struct exchange *exchange;
+    transport_answer *answered; /* NULL for `responded` */
     void *tag;
     const char *host;
+    unsigned hash; /* for the pool */
     int64_t deadline;
     struct resolution resolution;
     size_t tried; /* addresses */
@@ -86,7 +91,7 @@ static void start_transfer(struct attempt *attempt, const struct ip_address *add
     int64_t left = attempt->deadline - clock_steady();
     /* An address that never answers must leave time for the next. */
     attempt->easy = exchange_aim(attempt->exchange, address, left, is_last ? 0 : MAX(left / 2, 1));
-    attempt->place = pool_add(attempt->transport->pool, attempt->easy, attempt->host);
+    attempt->place = pool_add(attempt->transport->pool, attempt->easy, attempt->hash);
     move(attempt, &attempt->transport->running);
 }
 
@@ -177,13 +182,20 @@ static void trim_spares(struct transport *transport, guint keep)
     }
 }
 
-void transport_post(struct transport *transport, const struct endpoint *endpoint,
-                    const delivery_t *delivery, void *tag)
+void transport_send(struct transport *transport, const struct post *post, int64_t deadline,
+                    transport_answer *answered, void *tag)
 {
     struct attempt *attempt = attempt_new(transport, tag);
+    attempt->answered = answered;
+    if (transport->is_stopping) {
+        end(attempt, cut_short);
+        return;
+    }
+    const struct endpoint *endpoint = post->endpoint;
     attempt->host = endpoint->url->host;
-    attempt->deadline = clock_steady() + endpoint->webhook->timeout;
-    exchange_prepare(attempt->exchange, endpoint, delivery, clock_now());
+    attempt->hash = endpoint->tls ? endpoint->tls->hash : g_str_hash(attempt->host);
+    attempt->deadline = deadline;
+    exchange_prepare(attempt->exchange, post, clock_now());
     struct ip_address literal;
     if (transport->proxy_resolves && !ip_parse(attempt->host, &literal))
         start_transfer(attempt, NULL, true);
@@ -193,6 +205,13 @@ void transport_post(struct transport *transport, const struct endpoint *endpoint
         move(attempt, &transport->resolving);
         alarm_within(transport->expiry, EXPIRY_TICK_MS);
     }
+}
+
+void transport_post(struct transport *transport, const struct endpoint *endpoint,
+                    const delivery_t *delivery, void *tag)
+{
+    transport_send(transport, &(struct post){.endpoint = endpoint, .delivery = delivery},
+                   clock_steady() + endpoint->webhook->timeout, NULL, tag);
 }
 
 void transport_refuse(struct transport *transport, const char *why, void *tag)
@@ -211,7 +230,11 @@ static void report_ended(struct transport *transport)
 {
     while (transport->ended.tail) {
         struct attempt *attempt = transport->ended.tail->data;
-        transport->options.responded(transport->options.context, attempt->tag, &attempt->response);
+        if (attempt->answered)
+            attempt->answered(attempt->tag, &attempt->response);
+        else
+            transport->options.responded(transport->options.context, attempt->tag,
+                                         &attempt->response);
         g_free(attempt->own_detail);
         move(attempt, &transport->spare);
     }
@@ -267,7 +290,7 @@ struct transport *transport_new(uv_loop_t *loop, const struct settings *settings
 
 void transport_free(struct transport *transport)
 {
-    const struct response cut_short = {.detail = "the process is stopping", .our_fault = true};
+    transport->is_stopping = true;
     for (struct attempt *attempt; (attempt = g_queue_peek_head(&transport->resolving));) {
         resolver_cancel(&attempt->lookup);
         end(attempt, cut_short);

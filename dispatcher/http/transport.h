@@ -25,6 +25,12 @@ void transport_free(struct transport *transport);
 void transport_post(struct transport *transport, const struct endpoint *endpoint,
                     const delivery_t *delivery, void *tag);
 
+/* One request that is only part of an attempt. It is answered as `responded` would be, but to
+ * `answered`, which may send again. `deadline` is on the steady clock. */
+typedef void transport_answer(void *tag, const struct response *response);
+void transport_send(struct transport *transport, const struct post *post, int64_t deadline,
+                    transport_answer *answered, void *tag);
+
 /* Answers `tag` with a fault on our side, without making an attempt. `why` is copied. */
 void transport_refuse(struct transport *transport, const char *why, void *tag);
 

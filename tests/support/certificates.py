@@ -43,6 +43,16 @@ class Authority:
         plain = serialization.NoEncryption()
         return self._write(key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, plain) + leaf)
 
+    def client(self, name: str, expired: bool = False) -> dict[str, str]:
+        """A client's `certificate` and `key`, as in a webhook's `tls`."""
+        key = ec.generate_private_key(ec.SECP256R1())
+        usage = x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.CLIENT_AUTH])
+        plain = serialization.NoEncryption()
+        return {
+            "certificate": self._sign(_name(name), key, usage, expired).decode(),
+            "key": key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, plain).decode(),
+        }
+
     def server_context(self, *names: str, expired: bool = False) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(self.issue(*names, expired=expired))

@@ -106,7 +106,7 @@ need_client_tools() {
 }
 
 need_test_tools() {
-    need_packages chromium curl jq kcat pgbouncer prometheus
+    need_packages chromium curl jq kcat nginx-light pgbouncer prometheus
     need_example_tools
     need_venv
     need_client_tools

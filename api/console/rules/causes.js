@@ -22,6 +22,10 @@ const ERRORS = {
     "A secure connection could not be made.",
     "Check that the certificate has not expired, covers this host name and comes with its chain, and that the server does not insist on a client certificate.",
   ],
+  token: [
+    "The token server gave no OAuth2 token, so nothing was sent.",
+    "Check that it is running, and the webhook’s client id, secret and scope.",
+  ],
   blocked: [
     "The URL leads to a private address, so nothing was sent.",
     "Use an address that can be reached from the internet.",
@@ -72,6 +76,7 @@ const ERROR_NAMES = {
   network: "Connection error",
   tls: "TLS error",
   blocked: "Blocked",
+  token: "No token",
 };
 
 /** Those with a cause are explained by it, the others by their last attempt.
@@ -85,6 +90,13 @@ const REASONS = {
     cause: [
       "It was held back for 72 hours, by a pause or by an endpoint that could not keep up.",
       "Resend it if it is still wanted.",
+    ],
+  },
+  oversized: {
+    label: "too large",
+    cause: [
+      "The template made more than 1 MiB of this event, so nothing was sent.",
+      "Change the template, and resend it.",
     ],
   },
   lost: {

@@ -2,6 +2,7 @@
 
 #include "common/kafka/topics.h"
 #include "common/kafka/writing/batcher.h"
+#include "common/rules/delivery.h"
 
 struct results {
     struct batcher *batcher;
@@ -30,7 +31,9 @@ void results_add(struct results *results, Hookfleet__V1__Result *result, struct 
     Hookfleet__V1__ResultBatch piece = HOOKFLEET__V1__RESULT_BATCH__INIT;
     piece.n_results = 1;
     piece.results = &result;
+    result_stow_later_values(result);
     batcher_add(results->batcher, &piece.base, written);
+    result_take_later_values(result);
 }
 
 void results_add_body(struct results *results, Hookfleet__V1__Body *body, struct callback written)

@@ -26,6 +26,7 @@ BODIES = {
     "createWebhook": {"url": URL},
     "putWebhook": {"url": URL},
     "importBatch": {"items": []},
+    "previewEvent": {"event": {"type": "a"}},
     "changeWebhook": {"paused": True},
     "recoverDeliveries": {"since": iso(1)},
     "replayEvents": {"since": iso(1)},
@@ -34,6 +35,8 @@ BODIES = {
 OWN = {"readSession", "searchDeliveries", "listEvents", "readFeed", "listWebhooks", "createWebhook"}
 # To a stranger its path is a new uid, which test_own_ids.py shows to be harmless.
 OWN |= {"putWebhook"}
+# The catalogue is the same for every account.
+OWN |= {"listEventTypes", "readEventType"}
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +51,9 @@ def victim(api_fleet):
 
 def every_route(admin, victim):
     """A way to make each request of the spec, aimed at the victim's things; deletions come last."""
+    admin.call("PUT", "/v1/event-types/a.b")
     ids = {
+        "eventType": "a.b",
         "accountId": victim.account.id,
         "keyId": admin.all_pages(f"/v1/accounts/{victim.account.id}/keys")[-1]["id"],
         "webhookId": victim.id,
@@ -68,7 +73,7 @@ def every_route(admin, victim):
 
 
 def everything(fleet):
-    tables = ("accounts", "api_keys", "console_links", "webhooks", "deliveries")
+    tables = ("accounts", "api_keys", "console_links", "webhooks", "deliveries", "event_types")
     rows = [fleet.sql(f"SELECT * FROM hookfleet.{table} ORDER BY 1") for table in tables]
     return rows, fleet.kafka.ends("events")
 

@@ -22,6 +22,10 @@ HMAC_OPTIONS = {"signedContent", "signatureFormat", "signatureHeader", "timestam
 NOT_IN_THE_FORM = {
     "uid": "it is for programs",
     "metadata": "it is for programs",
+    "filter": "it is JSON, set through the API",
+    "template": "it is JSON, set through the API",
+    "auth": "it is JSON, set through the API",
+    "tls": "it is JSON, set through the API",
     "enabled": "it has a button",
     "paused": "it has a button",
 }
@@ -61,7 +65,7 @@ def as_the_spec_has_it(schema):
 def as_the_table_has_it(field):
     kind = JSON_TYPES.get(field["type"], field["type"])
     return {
-        "type": kind if field["required"] else [kind, "null"],
+        "type": None if kind == "json" else kind if field["required"] else [kind, "null"],
         "format": "date-time" if field["type"] == "time" else None,
         "enum": field["choices"],
         "default": field["default"] if field["default"] != {} else None,

@@ -3,7 +3,12 @@
 from support import RELEASED_BINARY, wait_until
 
 URL = "http://127.0.0.1:9/"
-NEW_VALUES = [{"headerPrefix": "svix"}, {"retryPolicy": "persistent"}]
+NEW_VALUES = [
+    {"filter": {"/a": 1}},
+    {"template": []},
+    {"headerPrefix": "svix"},
+    {"retryPolicy": "persistent"},
+]
 
 
 def test_a_new_value_is_refused_until_the_released_dispatcher_has_gone(make_fleet):

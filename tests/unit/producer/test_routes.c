@@ -1,3 +1,4 @@
+#include "common/fields/table.h"
 #include "producer/outage.h"
 #include "tests/unit/unit.h"
 
@@ -35,9 +36,11 @@ static void assert_routed(struct router *router, const struct outage *replay, co
                           const char *expected)
 {
     g_autoptr(GPtrArray) webhooks = g_ptr_array_new();
-    routes_match(router_routes(router, "acme"), type, NOW, webhooks);
+    g_auto(event_view_t) view =
+        event_view_of("evt_1", type, span_of_text("{\"n\": 1}"), NULL, NULL);
+    routes_match(router_routes(router, "acme"), &view, NOW, webhooks);
     if (replay)
-        outage_keep_missed(outage_routes(replay, "acme"), type, NOW, webhooks);
+        outage_keep_missed(outage_routes(replay, "acme"), &view, NOW, webhooks);
     char letters[32] = "";
     for (guint i = 0; i < webhooks->len; i++)
         letters[i] = (char)((struct webhook *)webhooks->pdata[i])->id.bytes[0];
@@ -118,6 +121,30 @@ TEST(a_replay_reaches_only_the_webhooks_that_were_missed)
     outage_note(outage, 7, 1, "unknown", NULL);
     outage_review(outage, router, 1);
     assert_int_equal(outage_state(outage), OUTAGE_TO_REPLAY);
+    outage_free(outage);
+    router_free(router);
+    catalog_free(catalog);
+}
+
+static struct webhook *filtering(char letter, int64_t version, const char *filter)
+{
+    struct webhook *webhook = make(letter, version, NULL);
+    field_set(field_named(&webhook_fields, "filter"), webhook, filter);
+    return webhook;
+}
+
+TEST(a_replay_reaches_a_webhook_whose_old_filter_kept_the_event_out)
+{
+    struct catalog *catalog = catalog_new();
+    struct router *router = router_new(catalog);
+    apply(catalog, false, filtering('a', 1, "{\"/old\": 1}"));
+    apply(catalog, false, filtering('b', 2, "{\"/n\": 1}"));
+    assert_routed(router, NULL, "x", "b");
+    struct outage *outage = outage_new(7);
+    outage_note(outage, 7, 1, "acme", router_routes(router, "acme"));
+    apply(catalog, false, filtering('a', 3, "{\"/new\": {\"exists\": false}}"));
+    outage_review(outage, router, 1);
+    assert_routed(router, outage, "x", "a");
     outage_free(outage);
     router_free(router);
     catalog_free(catalog);
@@ -215,6 +242,7 @@ int main(void)
         cmocka_unit_test(an_event_goes_once_to_each_webhook_that_takes_it),
         cmocka_unit_test(an_account_is_routed_alike_as_it_grows_large_enough_for_an_index),
         cmocka_unit_test(a_replay_reaches_only_the_webhooks_that_were_missed),
+        cmocka_unit_test(a_replay_reaches_a_webhook_whose_old_filter_kept_the_event_out),
         cmocka_unit_test(a_replay_reaches_a_webhook_that_was_wrongly_taken_for_disabled),
         cmocka_unit_test(a_stretch_that_keeps_growing_is_confirmed_a_part_at_a_time),
         cmocka_unit_test(a_stretch_is_read_again_only_after_a_read_that_followed_all_of_it),
