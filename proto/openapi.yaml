@@ -1416,6 +1416,13 @@ components:
           type: [number, "null"]
           minimum: 0.001
           maximum: 1000000
+        disableAfter:
+          description: >-
+            Disables the webhook after this much unbroken failure, such as `72h`. Null means the
+            fleet's setting, and `off` never.
+          type: [string, "null"]
+          pattern: "^([0-9]+(ms|s|m|h|d)|off)$"
+        disableOnGone: { type: [boolean, "null"], description: "A 410 disables the webhook. By default `false`." }
     Filter:
       description: >-
         Selectors with their tests, all of which must hold, such as `{"/data/total": {"gte": 100}}`.
@@ -1531,6 +1538,9 @@ components:
             id: { $ref: "#/components/schemas/Id" }
             accountId: { $ref: "#/components/schemas/Name" }
             publicKey: { type: [string, "null"], description: "The `whpk_` key, for `ed25519`." }
+            disabledReason:
+              description: "`failing` or `gone` if the fleet has disabled it, until it is enabled again."
+              type: [string, "null"]
             rotationEndsAt: { $ref: "#/components/schemas/TimeOrNull" }
             createdAt: { $ref: "#/components/schemas/Time" }
             updatedAt: { $ref: "#/components/schemas/Time" }

@@ -13,6 +13,7 @@
 #include "recorder/progress.h"
 #include "recorder/retention.h"
 #include "recorder/store.h"
+#include "recorder/trouble/trouble.h"
 
 /* Lets a delivery's PENDING and DELIVERED results meet, so that its row is written once. */
 #define GATHER_MS 200
@@ -28,6 +29,7 @@ static const char *const tuning[] = {
 struct recorder {
     const char *topic;
     struct stage stage;
+    struct trouble *trouble;
     struct metric *recorded;
     struct metric *write_time;
 
@@ -50,7 +52,8 @@ static bool write_history(void *context, struct db *db, const struct cargo *carg
     recorder->results = batch.results->len;
     return progress_write(db, cargo,
                           topic_watch_partitions(recorder->stage.topics, recorder->topic), error) &&
-           store_write(&recorder->store, db, &batch, error);
+           store_write(&recorder->store, db, &batch, error) &&
+           trouble_note(recorder->trouble, db, batch.results, error);
 }
 
 static void count_written(void *context, int64_t took)
@@ -58,6 +61,7 @@ static void count_written(void *context, int64_t took)
     const struct recorder *recorder = context;
     if (recorder->records == 0)
         return;
+    trouble_noted(recorder->trouble);
     metric_observe(recorder->write_time, (double)took / SECOND_MS);
     metric_add(recorder->recorded, recorder->results);
 }
@@ -87,7 +91,9 @@ static void record(struct recorder *recorder, struct loader *loader, struct park
 static bool run(struct role *role, const struct settings *settings, GError **error)
 {
     g_autofree char *topic = topic_name(settings, TOPIC_RESULTS);
-    struct recorder recorder = {.topic = topic};
+    struct recorder recorder = {.topic = topic, .trouble = trouble_start(settings, error)};
+    if (!recorder.trouble)
+        return false;
     struct loader_plan plan = {
         .reader = "history",
         .topic = topic,
@@ -106,6 +112,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
     else if (opened)
         stage_close(&recorder.stage);
     loader_free(loader);
+    trouble_stop(recorder.trouble);
     g_clear_pointer(&parked, parked_loader_free);
     return started;
 }

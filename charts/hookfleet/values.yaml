@@ -87,6 +87,10 @@ settings:
   # Events of unknown accounts go to the dead topic, or with `skip` are counted and passed over.
   unknownAccounts: dead
   retention: 30d
+  # The account that gets events about failing webhooks. Empty sends none.
+  noticeAccount: ""
+  # Disables a webhook that has failed for this long, such as 5d. Empty disables none.
+  disableAfter: ""
   # Drops bodies sooner than the rest of history. Empty keeps them as long.
   payloadRetention: ""
   logLevel: info

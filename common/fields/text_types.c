@@ -1,6 +1,7 @@
 /* The types that are one text. */
 #include "common/fields/types.h"
 
+#include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/base/uuid.h"
 #include "common/fields/values.h"
@@ -53,6 +54,28 @@ const struct field_type type_name = {
     .form = FORM_TEXT,
     .size = sizeof(char *),
     .check = check_name,
+    .show = show_text,
+    .load = load_text,
+    .store = store_text,
+};
+
+static char *check_duration(const struct field *field G_GNUC_UNUSED, json_object *given,
+                            GError **error)
+{
+    const char *text = NULL;
+    int64_t duration = 0;
+    if (value_text(given, G_MAXLONG, &text, NULL) &&
+        (strcmp(text, "off") == 0 || duration_parse(text, &duration, NULL)))
+        return g_strdup(text);
+    error_report(error, ERROR_INVALID,
+                 "must be \"off\", or a duration such as \"90m\" or \"3d\", of ten years at most");
+    return NULL;
+}
+
+const struct field_type type_duration = {
+    .form = FORM_TEXT,
+    .size = sizeof(char *),
+    .check = check_duration,
     .show = show_text,
     .load = load_text,
     .store = store_text,

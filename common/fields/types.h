@@ -5,10 +5,11 @@
 #include "common/fields/field.h"
 
 /* text_types.c */
-extern const struct field_type type_text;   /* char *, of `most` characters unless that is 0 */
-extern const struct field_type type_name;   /* char *, that can be a segment of a path */
-extern const struct field_type type_id;     /* struct uuid */
-extern const struct field_type type_sealed; /* GBytes *, from the vault; `rekey` covers it */
+extern const struct field_type type_text;     /* char *, of `most` characters unless that is 0 */
+extern const struct field_type type_name;     /* char *, that can be a segment of a path */
+extern const struct field_type type_duration; /* char *, such as "72h", or "off" */
+extern const struct field_type type_id;       /* struct uuid */
+extern const struct field_type type_sealed;   /* GBytes *, from the vault; `rekey` covers it */
 
 /* An enum, by its `choices`. One that a later release stored gets a value past them, and keeps its
  * name. */

@@ -122,6 +122,15 @@ static const struct field fields[] = {
      .least = 0.001, .most = 1000000,
      .placeholder = "N", .help = "requests a second at most"},
 
+    {"disableAfter", "disable_after", &type_duration, DETAIL(disable_after), .since = "0.2.0",
+     .placeholder = "DURATION",
+     .help = "disable it after this much unbroken failure, or off (default: the fleet's)"},
+    {"disableOnGone", "disable_on_gone", &type_flag, DETAIL(disable_on_gone), .since = "0.2.0",
+     .fallback = "false",
+     .placeholder = "true|false", .help = "disable it when the endpoint answers 410"},
+    {"disabledReason", "disabled_reason", &type_text, DETAIL(disabled_reason),
+     .traits = FIELD_BY_DATABASE},
+
     {"createdAt", "created_at", &type_time, AT(created_at), .traits = FIELD_BY_DATABASE,
      .read_by = BY_BOTH},
     {"updatedAt", "updated_at", &type_time, AT(updated_at), .traits = FIELD_BY_DATABASE,

@@ -9,6 +9,9 @@
 /* What no directory holds, and so costs the producer and the dispatcher nothing. */
 struct webhook_details {
     char *description;
+    char *disable_after; /* a duration, or "off" */
+    char *disabled_reason;
+    bool disable_on_gone;
     json_object *metadata;
     int64_t deleted_at;
 

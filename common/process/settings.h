@@ -34,6 +34,8 @@ enum setting {
     SETTING_RETENTION,
     SETTING_PAYLOAD_RETENTION,
     SETTING_BRIDGE_CONFIG,
+    SETTING_NOTICE_ACCOUNT,
+    SETTING_DISABLE_AFTER,
     SETTING_INBOX_CONFIG,
     SETTING_API_URL,
     SETTING_API_KEY,
@@ -78,6 +80,8 @@ struct settings {
     int64_t retention;
     int64_t payload_retention;
     char *bridge_config;
+    char *notice_account;  /* or NULL */
+    int64_t disable_after; /* 0 means never */
     char *inbox_config;
     char *api_url;
     char *api_key;

@@ -7,7 +7,7 @@
       "producer"   (concat $kafka $spans (list "databaseUrl" "defaultAccount" "unknownAccounts"))
       "dispatcher" (concat $kafka $spans $outbound (list "databaseUrl" "secretKey" "maxSockets" "sendTraceparent"))
       "scheduler"  (concat $kafka (list))
-      "recorder"   (concat $kafka (list "databaseUrl" "retention" "payloadRetention"))
+      "recorder"   (concat $kafka (list "databaseUrl" "retention" "noticeAccount" "disableAfter" "payloadRetention"))
       "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount" "webhookDefaults"))
       "bridge"     (concat $kafka (list "bridgeConfig" "caFile"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")

@@ -20,6 +20,7 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- end }}
 {{- /* The kubelet would expand $(NAME) and shorten $$. */}}
 {{- $_ := set $settings "defaultAccount" (replace "$" "$$" $settings.defaultAccount) }}
+{{- $_ := set $settings "noticeAccount" (replace "$" "$$" (default "" $settings.noticeAccount)) }}
 {{- if include "hookfleet.exemptsTest" . }}
 {{- $address := printf "$(%s_HOST)" (include "hookfleet.testService" .root) }}
 {{- $_ := set $settings "allowNetworks" (append $settings.allowNetworks $address) }}

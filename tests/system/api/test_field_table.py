@@ -26,6 +26,8 @@ NOT_IN_THE_FORM = {
     "template": "it is JSON, set through the API",
     "auth": "it is JSON, set through the API",
     "tls": "it is JSON, set through the API",
+    "disableAfter": "it is set through the API",
+    "disableOnGone": "it is set through the API",
     "enabled": "it has a button",
     "paused": "it has a button",
 }
