@@ -8,11 +8,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from . import neighbours, release, replay, scenarios
+from . import options, release, replay, scenarios
 from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, drain, spread
 
 SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | neighbours.SCENARIOS
+SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | options.SCENARIOS
 CPU = ", CPU µs"
 AT_LEAST = {
     "whole path / baseline": 0.25,
@@ -24,6 +26,7 @@ AT_LEAST = {
     "through the API, a second / the release's": 1.6,
     "bridge / whole path": 2,
     "tracing 1% / whole path": 0.95,
+    **options.AT_LEAST,
 }
 AT_MOST = {
     "dispatcher CPU / baseline": 2,

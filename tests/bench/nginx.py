@@ -1,5 +1,6 @@
 """The endpoint: one nginx worker on loopback."""
 
+import secrets
 import shutil
 from contextlib import closing
 from http.client import HTTPConnection
@@ -38,6 +39,13 @@ http {{
         location /slow {{ echo_read_request_body; echo_sleep 0.1; echo ok; }}
         location /logged {{ access_log arrivals.log arrival buffer=64k flush=1s; return 200 ok; }}
         location /status {{ stub_status; }}
+        location /token {{ return 200 '{{"access_token": "{token}", "expires_in": 3600}}'; }}
+    }}
+    server {{
+        listen 127.0.0.1:{mutual_port} ssl backlog=8192;
+        ssl_client_certificate {authority};
+        ssl_verify_client on;
+        location / {{ return 200 ok; }}
     }}
 }}
 """
@@ -51,7 +59,8 @@ class Nginx:
         self.arrivals = directory / "arrivals.log"
         self._directory = directory
         self._asked = 0
-        self._ports = {"http": free_port(), "https": free_port()}
+        self._ports = {"http": free_port(), "https": free_port(), "mutual": free_port()}
+        self.mutual_url = f"https://127.0.0.1:{self._ports['mutual']}/"  # needs a certificate
 
     def url(self, path: str = "/", scheme: str = "http", host: str = "127.0.0.1") -> str:
         return f"{scheme}://{host}:{self._ports[scheme]}{path}"
@@ -69,7 +78,12 @@ class Nginx:
         certificate = self.authority.issue("127.0.0.1", f"*.{DOMAIN}")
         config.write_text(
             CONFIG.format(
-                certificate=certificate, port=self._ports["http"], tls_port=self._ports["https"]
+                certificate=certificate,
+                port=self._ports["http"],
+                tls_port=self._ports["https"],
+                mutual_port=self._ports["mutual"],
+                authority=self.authority.ca_file,
+                token=secrets.token_urlsafe(600),  # as long as a usual JWT
             )
         )
         program = shutil.which("nginx") or "/usr/sbin/nginx"
