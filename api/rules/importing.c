@@ -107,7 +107,10 @@ static json_object *changes_between(const struct field_table *table, const void 
     FOR_EACH_FIELD (field, table) {
         if (!field_is_settable(field))
             continue;
-        if ((field->traits & FIELD_SECRET && field_differs(field, old, object)) ||
+        /* json-c would compare a rule's numbers as doubles. */
+        bool is_by_text = field->traits & FIELD_SECRET || field->type == &type_filter ||
+                          field->type == &type_template;
+        if ((is_by_text && field_differs(field, old, object)) ||
             !json_object_equal(input_member(before, field->name), input_member(after, field->name)))
             json_object_array_add(names, json_object_new_string(field->name));
     }

@@ -134,3 +134,25 @@ def test_the_commands_take_files_and_rekey_covers_the_secrets(
     fleet.event(account)
     assert route.wait()[0].headers["authorization"] == f"Bearer {server.tokens[0]}"
     assert CLIENT_SECRET not in made.stdout + api.stderr + process.stderr
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_every_option_survives_an_export_and_an_import(fleet, authority, form):
+    def run(*words, stdin=None):
+        return fleet.run(*words, api_url=fleet.api_url, stdin=stdin).stdout
+
+    def imported(text):
+        counts = json.loads(run("import", "-", "--json", stdin=text))["webhooks"]
+        return [what for what, count in counts.items() if count]
+
+    fleet.start("api")
+    options = {"filter": {"/n": 10**30}, "template": "Paid: {{/n}}", "disableAfter": "3d"}
+    options |= {"auth": AUTH, "tls": authority.client("Ada")}
+    made = fleet.account("acct.1").webhook(URL, uid="a", **options)
+    assert imported(run("export", "--format", form)) == ["unchanged"]
+
+    whole = run("export", "--format", form, "--secrets").replace("acct.1", "acct.2")
+    assert imported(whole) == ["created"]
+    copy = fleet.admin("acct.2").call("GET", "/v1/webhooks/a")
+    assert [copy[name] for name in options] == [made[name] for name in options]
+    assert imported(whole.replace(str(10**30), str(10**30 + 1))) == ["changed"]
