@@ -2,9 +2,6 @@
 
 #include "common/tracing/tracing.h"
 
-/* In the order of AttemptError. */
-static const char *const error_names[] = {"", "timeout", "dns", "network", "tls", "blocked"};
-
 static struct trace_context parent_of(const delivery_t *delivery)
 {
     struct uuid body_id = {0};
@@ -47,7 +44,8 @@ void attempt_span_end(const struct task *task, const struct response *response, 
     bool has_failed = status / 100 != 2;
     char status_text[16];
     g_snprintf(status_text, sizeof status_text, "%d", status);
-    const char *error = status && has_failed ? status_text : error_names[response->error];
+    const char *cause = response->error ? attempt_error_name(response->error) : "";
+    const char *error = status && has_failed ? status_text : cause;
     int64_t held = delivery->held_since ? task->started_at - delivery->held_since : -1;
     tracing_record(&(struct trace_span){
         .name = "attempt",
