@@ -7,14 +7,13 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import neighbours, release, replay, scenarios
-from . import options, release, replay, scenarios
+from . import neighbours, options, release, replay, scenarios
 from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, drain, spread
 
 SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | neighbours.SCENARIOS
-SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | options.SCENARIOS
+SCENARIOS |= options.SCENARIOS
 CPU = ", CPU µs"
 AT_LEAST = {
     "whole path / baseline": 0.25,
