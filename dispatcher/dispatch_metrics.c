@@ -89,6 +89,12 @@ void dispatch_metrics_note_status(struct dispatch_metrics *metrics, Hookfleet__V
         metric_add(metrics->ended[status], 1);
 }
 
+void dispatch_metrics_note_endings(struct dispatch_metrics *metrics, Hookfleet__V1__Status status,
+                                   int64_t count)
+{
+    metric_add(metrics->ended[status], (double)count);
+}
+
 void dispatch_metrics_note_load(struct dispatch_metrics *metrics, const struct usage *load)
 {
     metric_set(metrics->in_flight, load->active);

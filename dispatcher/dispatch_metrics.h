@@ -15,5 +15,7 @@ void dispatch_metrics_note_attempt(struct dispatch_metrics *metrics, const struc
 
 /* Counts a delivery as ended, unless the status is PENDING. */
 void dispatch_metrics_note_status(struct dispatch_metrics *metrics, Hookfleet__V1__Status status);
+void dispatch_metrics_note_endings(struct dispatch_metrics *metrics, Hookfleet__V1__Status status,
+                                   int64_t count);
 
 void dispatch_metrics_note_load(struct dispatch_metrics *metrics, const struct usage *load);

@@ -1,7 +1,7 @@
-/* A task (task.h) comes from the deliveries topic or from the backlog (backlog/), and waits in its
- * webhook's lane (lanes/). From there it is attempted (http/), parked or skipped, and what follows
- * from that is written to Kafka (outcome_writer.h). When a partition is given up, its attempts in
- * flight finish, and its waiting tasks go back to their source. */
+/* A task (task.h) comes from the deliveries topic, the backlog (backlog/) or a line (order/), and
+ * waits in its webhook's lane (lanes/). From there it is attempted (http/), parked or skipped, and
+ * what follows from that is written to Kafka (outcome_writer.h). When a partition is given up, its
+ * attempts in flight finish, and its waiting tasks go back to their source. */
 #include "dispatcher/dispatcher.h"
 
 #include "common/base/log.h"
@@ -11,6 +11,7 @@
 #include "dispatcher/backlog/backlog_source.h"
 #include "dispatcher/dispatch_metrics.h"
 #include "dispatcher/http/authorizer.h"
+#include "dispatcher/order/order_source.h"
 #include "dispatcher/outcome_writer.h"
 #include "dispatcher/topic_source.h"
 
@@ -32,6 +33,7 @@ struct dispatcher {
     struct stage stage;
     struct topic_source *topic;
     struct backlog_source *backlog;
+    struct order_source *ordered;
     struct directory *directory;
     struct lanes *lanes;
     struct destinations *destinations;
@@ -42,6 +44,7 @@ struct dispatcher {
     struct backlog_metrics *backlog_metrics;
     struct alarm *alarm;
 
+    bool lines_await_results;
     int64_t reviewed_at;
     int64_t reviewed_work_us;
     double work_share;
@@ -54,8 +57,11 @@ static void start_task(void *context, struct job *job)
     g_autoptr(GError) error = NULL;
     struct endpoint *endpoint =
         destinations_endpoint(dispatcher->destinations, task->destination, &error);
-    if (!endpoint) {
-        transport_refuse(dispatcher->transport, error->message, task);
+    const char *obstacle = !endpoint                     ? error->message
+                           : task->source->find_obstacle ? task->source->find_obstacle(task)
+                                                         : NULL;
+    if (obstacle) {
+        transport_refuse(dispatcher->transport, obstacle, task);
         return;
     }
     task->endpoint = endpoint_ref(endpoint);
@@ -135,6 +141,9 @@ static void on_response(void *context, void *tag, const struct response *respons
         return;
     }
     lanes_finish(dispatcher->lanes, &task->job, outcome_of(response), now);
+    /* A line moves on only once its result is durable, so an idle lane's are not kept waiting. */
+    dispatcher->lines_await_results |=
+        task->source->keep_retry && !lane_has_waiting(destination->lane);
     end_attempt(dispatcher, task, response);
     destinations_rest(dispatcher->destinations, destination);
 }
@@ -168,6 +177,11 @@ static void take_recalled(void *dispatcher, struct task *task, bool has_expired)
         end_untried(dispatcher, task, STATUS(FAILED), REASON(EXPIRED));
     else
         take_task(dispatcher, task, clock_steady());
+}
+
+static void take_head(void *dispatcher, struct task *task)
+{
+    take_task(dispatcher, task, clock_steady());
 }
 
 /* True if there may be more to read at once. */
@@ -218,6 +232,9 @@ static void advance(void *context)
         has_more |= lanes_start(dispatcher->lanes, PER_TURN, now);
     }
     transport_flush(dispatcher->transport);
+    if (dispatcher->lines_await_results)
+        outcome_writer_flush(dispatcher->outcomes);
+    dispatcher->lines_await_results = false;
 
     int64_t wake = lanes_next_wake(dispatcher->lanes, now);
     if (has_more)
@@ -284,12 +301,23 @@ static void open_parts(struct dispatcher *dispatcher, struct role *role,
         .take = take_recalled,
         .context = dispatcher,
     });
+    dispatcher->ordered = order_source_new(&(struct order_source_options){
+        .stage = &dispatcher->stage,
+        .lanes = dispatcher->lanes,
+        .directory = dispatcher->directory,
+        .destinations = dispatcher->destinations,
+        .backlog = dispatcher->backlog,
+        .metrics = dispatcher->metrics,
+        .take = take_head,
+        .context = dispatcher,
+    });
     dispatcher->alarm = alarm_new(loop, (struct callback){advance, dispatcher});
     alarm_every(alarm_new(loop, (struct callback){sweep, dispatcher}), MINUTE_MS);
 }
 
 static void close_parts(struct dispatcher *dispatcher)
 {
+    order_source_free(dispatcher->ordered);
     backlog_source_free(dispatcher->backlog);
     backlog_metrics_free(dispatcher->backlog_metrics);
     dispatch_metrics_free(dispatcher->metrics);

@@ -75,10 +75,18 @@ Hookfleet__V1__Status outcome_write_attempt(struct outcome_writer *writer, struc
     result.attempt = &attempt;
     if (decision.status == STATUS(PENDING)) {
         result.next_attempt_at = now + decision.wait;
-        write_retry(writer, task, result.next_attempt_at, now);
+        if (task->source->keep_retry)
+            task->source->keep_retry(task, decision.wait);
+        else
+            write_retry(writer, task, result.next_attempt_at, now);
     }
     results_add(writer->results, &result, task_hold(task));
     return decision.status;
+}
+
+void outcome_writer_flush(struct outcome_writer *writer)
+{
+    results_flush(writer->results);
 }
 
 void outcome_write_parking(struct outcome_writer *writer, struct task *task, const char *cause,

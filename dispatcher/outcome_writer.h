@@ -22,3 +22,6 @@ void outcome_write_ending(struct outcome_writer *writer, const struct task *task
  * NULL. */
 void outcome_write_parking(struct outcome_writer *writer, struct task *task, const char *cause,
                            const char *detail, int64_t now);
+
+/* Sends the results that wait for more to join them. */
+void outcome_writer_flush(struct outcome_writer *writer);

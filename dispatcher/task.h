@@ -17,6 +17,13 @@ struct task_source {
     bool (*is_leaving)(const void *receipt);
     /* Leaves an untried task to whoever next reads the source, and ends it. */
     void (*hand_over)(struct task_source *source, struct task *task);
+
+    /* These two are NULL unless the source keeps its deliveries in order. */
+
+    /* NULL if the task may start now, and otherwise why not. */
+    const char *(*find_obstacle)(const struct task *task);
+    /* Keeps the delivery for a retry after `wait`, in place of a retry topic. */
+    void (*keep_retry)(const struct task *task, int64_t wait);
 };
 
 struct task {

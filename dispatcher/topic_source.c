@@ -47,8 +47,8 @@ static void hand_over(struct task_source *base, struct task *task)
 struct topic_source *topic_source_new(struct stage *stage, const struct settings *settings)
 {
     struct topic_source *source = g_new(struct topic_source, 1);
-    *source = (struct topic_source){.base = {hold, ticket_release, is_leaving, hand_over},
-                                    .stage = stage};
+    *source = (struct topic_source){
+        .base = {hold, ticket_release, is_leaving, .hand_over = hand_over}, .stage = stage};
     delivery_writer_init(&source->delivery_writer, stage->writer, settings);
     return source;
 }

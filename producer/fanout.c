@@ -3,7 +3,9 @@
 #include "common/kafka/topics.h"
 #include "common/process/metrics.h"
 #include "common/rules/delivery.h"
+#include "common/rules/line.h"
 #include "common/rules/names.h"
+#include "producer/event_record.h"
 #include "producer/outage.h"
 #include "producer/route_trace.h"
 #include "producer/turns.h"
@@ -45,6 +47,8 @@ struct flight {
     int64_t appended_at;
     struct uuid body_id;
     char *account;
+    int64_t key_hash;
+    bool is_matched;   /* by any webhook, ordered or not */
     delivery_t common; /* what its deliveries share; the texts and the body follow the flight */
     struct route_trace *trace;
     struct target *targets;
@@ -52,19 +56,6 @@ struct flight {
     guint sent;
     guint unannounced;
 };
-
-/* The same record and webhook must always give the same id; without a webhook, it is the body's. */
-static struct uuid derive_id(int partition, int64_t offset, int64_t appended_at,
-                             const struct uuid *webhook)
-{
-    struct {
-        uint64_t partition;
-        uint64_t offset;
-        struct uuid webhook;
-    } seed = {GUINT64_TO_BE((uint64_t)partition), GUINT64_TO_BE((uint64_t)offset),
-              webhook ? *webhook : (struct uuid){{0}}};
-    return uuid_derive(appended_at, span_of(&seed, sizeof seed));
-}
 
 static char *stow(char **place, const void *data, size_t size)
 {
@@ -87,6 +78,7 @@ static struct flight *flight_new(const struct record *record, const struct event
         .ticket = record->ticket,
         .partition = record->partition->number,
         .appended_at = record->appended_at,
+        .key_hash = line_hash(record->key),
         .common = HOOKFLEET__V1__DELIVERY__INIT,
     };
     char *place = (char *)(flight + 1);
@@ -216,6 +208,17 @@ static void on_body_written(void *context)
     consumer_wake(flight->fanout->stage->consumer);
 }
 
+/* Those are order/'s. */
+static void drop_ordered(GPtrArray *webhooks)
+{
+    guint kept = 0;
+    for (guint i = 0; i < webhooks->len; i++) {
+        if (((const struct webhook *)webhooks->pdata[i])->ordering == ORDERING_NONE)
+            webhooks->pdata[kept++] = webhooks->pdata[i];
+    }
+    g_ptr_array_set_size(webhooks, (int)kept);
+}
+
 static void find_targets(struct flight *flight)
 {
     struct fanout *fanout = flight->fanout;
@@ -228,14 +231,16 @@ static void find_targets(struct flight *flight)
     routes_match(flight->routing.routes, view, flight->appended_at, webhooks);
     if (flight->routing.is_replay)
         outage_keep_missed(flight->routing.first_routes, view, flight->appended_at, webhooks);
+    flight->is_matched = webhooks->len > 0;
+    drop_ordered(webhooks);
 
     flight->target_count = flight->unannounced = webhooks->len;
     flight->targets = g_new(struct target, webhooks->len);
     bool has_templates = false;
     for (guint i = 0; i < webhooks->len; i++) {
         const struct webhook *webhook = webhooks->pdata[i];
-        struct uuid delivery =
-            derive_id(flight->partition, flight->job.offset, flight->appended_at, &webhook->id);
+        struct uuid delivery = event_record_derive_id(flight->partition, flight->job.offset,
+                                                      flight->appended_at, &webhook->id);
         flight->targets[i] = (struct target){
             flight,           delivery,
             webhook->id,      webhook->version,
@@ -265,7 +270,8 @@ static size_t flight_start(struct flight *flight)
     body.account = flight->account;
     body.event_id = flight->common.event_id;
     body.event_type = flight->common.event_type;
-    body.matched = flight->target_count > 0;
+    body.matched = flight->is_matched;
+    body.key_hash = flight->key_hash;
     results_add_body(flight->fanout->results, &body, (struct callback){on_body_written, flight});
     flight->fanout->has_new_bodies = true;
     return body.bytes.len;
@@ -293,10 +299,7 @@ void fanout_advance(struct fanout *fanout)
 void fanout_add(struct fanout *fanout, const struct record *record, struct event *event,
                 struct routing routing)
 {
-    struct uuid body_id =
-        derive_id(record->partition->number, record->offset, record->appended_at, NULL);
-    if (!*event->id)
-        event_give_id(event, uuid_format(&body_id).text);
+    struct uuid body_id = event_record_identify(record, event);
     struct flight *flight = flight_new(record, event);
     flight->fanout = fanout;
     flight->body_id = body_id;

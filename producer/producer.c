@@ -1,12 +1,15 @@
 /* Events are read in batches. A batch is routed once the directory has been read after it was
  * fetched, so it meets every webhook confirmed before its events were emitted. If that read fails
- * or is slow, batches are routed from memory, and outage.h makes up for it afterwards. */
+ * or is slow, batches are routed from memory, and outage.h makes up for it afterwards. Ordered
+ * webhooks have a path of their own (order/). */
 #include "producer/producer.h"
 
 #include "common/db/directory.h"
 #include "common/kafka/topics.h"
 #include "common/process/metrics.h"
+#include "producer/event_record.h"
 #include "producer/fanout.h"
+#include "producer/order/order_router.h"
 #include "producer/outage.h"
 
 #define BATCH_RECORDS 1024
@@ -20,6 +23,7 @@ struct producer {
     struct directory *directory;
     struct router *router;
     struct fanout *fanout;
+    struct order_router *ordered;
     struct alarm *alarm;
     struct metric *events;
     struct metric *skipped;
@@ -28,21 +32,6 @@ struct producer {
     uint64_t question; /* that was asked when the batch had been fetched */
     int64_t wait_until;
 };
-
-static bool parse_record(const struct producer *producer, const struct record *record,
-                         struct event *event, GError **error)
-{
-    struct event_source source = {.value = record->value};
-    rd_kafka_headers_t *headers = NULL;
-    const char *name = NULL;
-    const void *value = NULL;
-    size_t size = 0;
-    if (rd_kafka_message_headers(record->message, &headers) == 0) {
-        for (size_t i = 0; rd_kafka_header_get_all(headers, i, &name, &value, &size) == 0; i++)
-            event_source_add_header(&source, name, span_of(value, size));
-    }
-    return event_parse(&source, producer->settings->default_account, event, error);
-}
 
 /* A partition's `data` is its outage, if it has one. */
 static bool has_outage(const struct partition *partition, enum outage_state state)
@@ -98,7 +87,8 @@ static void route_record(struct producer *producer, const struct record *record)
         partition->data ? outage_reach(partition->data, record->offset) : PASS_FIRST;
     struct event event;
     g_autoptr(GError) error = NULL;
-    if (pass != PASS_NEEDLESS && parse_record(producer, record, &event, &error)) {
+    if (pass != PASS_NEEDLESS &&
+        event_record_parse(record, producer->settings->default_account, &event, &error)) {
         route_event(producer, record, &event, pass);
         event_clear(&event);
     } else if (pass == PASS_FIRST) {
@@ -218,6 +208,7 @@ static void on_directory_read(void *context)
     if (directory_is_reachable(producer->directory))
         consumer_join(producer->stage.consumer);
     router_sweep(producer->router);
+    order_router_review(producer->ordered, directory_catalog(producer->directory));
     const GPtrArray *partitions = consumer_partitions(producer->stage.consumer);
     for (guint i = 0; i < partitions->len; i++) {
         struct partition *partition = partitions->pdata[i];
@@ -258,6 +249,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         directory_new(loop, role, settings, (struct callback){on_directory_read, &producer});
     producer.router = router_new(directory_catalog(producer.directory));
     producer.fanout = fanout_new(&producer.stage, settings);
+    producer.ordered = order_router_new(&producer.stage);
     producer.alarm = alarm_new(loop, options.readable);
     producer.events =
         metric_counter("hookfleet_events_total", "Records read from the events topic.", NULL);
@@ -267,11 +259,13 @@ static bool run(struct role *role, const struct settings *settings, GError **err
 
     consumer_run(producer.stage.consumer);
 
+    order_router_finish(producer.ordered);
     g_array_unref(producer.batch);
     fanout_free(producer.fanout);
     router_free(producer.router);
     directory_free(producer.directory);
     stage_close(&producer.stage);
+    order_router_free(producer.ordered);
     return true;
 }
 

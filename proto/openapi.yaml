@@ -64,6 +64,10 @@ paths:
         the same id for the same event, but the event is sent each time. An event for an unknown
         account is accepted, and goes to the dead topic. After a 503 the event may still arrive.
       parameters:
+        - name: Hookfleet-Key
+          in: header
+          description: The event's Kafka key, of up to 1,024 bytes, by which webhooks can order it.
+          schema: { type: string, minLength: 1, maxLength: 1024 }
         - name: ce-id
           in: header
           description: The id, percent-encoded. Made here if absent.
@@ -1351,6 +1355,16 @@ components:
           description: Events appended before this are not routed to the webhook.
           type: [string, "null"]
           format: date-time
+        ordering:
+          description: >-
+            `key` delivers the events of each Kafka key one at a time, in order, and `all` does so for
+            all of them. It is set when the webhook is made; changing it is 409.
+          anyOf: [{ $ref: "#/components/schemas/Ordering" }, { type: "null" }]
+        orderKey:
+          description: >-
+            For `key`: a selector, such as `{/data/customer}`, that takes the Kafka key's place.
+          type: [string, "null"]
+          maxLength: 1000
         secret:
           description: >-
             Made if absent. To import one: `whsec_...` for `standard`, `whsk_...` for `ed25519`, any
@@ -1559,6 +1573,7 @@ components:
         waitingFor:
           anyOf: [{ $ref: "#/components/schemas/WaitingFor" }, { type: "null" }]
         waitingDetail: { $ref: "#/components/schemas/WaitingDetail" }
+    Ordering: { type: string, enum: [key, all] }
     WaitingFor:
       description: >-
         `retry`: its time has not come. `pause` and `rate`: the webhook's own settings. `endpoint`:

@@ -4,12 +4,12 @@
 #include "recorder/packs.h"
 
 static const enum db_element event_types[] = {DB_UUID, DB_INT8, DB_UUID, DB_INT4, DB_INT4, DB_BOOL,
-                                              DB_TEXT, DB_TEXT, DB_TEXT, DB_TEXT, DB_TEXT};
+                                              DB_TEXT, DB_TEXT, DB_TEXT, DB_TEXT, DB_TEXT, DB_INT8};
 #define EVENT_COLUMNS G_N_ELEMENTS(event_types)
 
 static const char events_sql[] =
     "COPY hookfleet.events (id, position, pack_id, pack_offset, size, matched, account_id,"
-    " event_id, event_type, content_type, attributes) FROM STDIN (FORMAT binary)";
+    " event_id, event_type, content_type, attributes, key_hash) FROM STDIN (FORMAT binary)";
 
 struct event_rows {
     struct db_array events[EVENT_COLUMNS];
@@ -36,7 +36,11 @@ static void add_event(struct event_rows *rows, const body_t *event, const struct
     db_array_add(column++, span_of_text(event->event_id));
     db_array_add(column++, span_of_text(event->event_type));
     db_array_add(column++, unless(event->content_type, "application/json"));
-    db_array_add(column, unless(event->attributes, ""));
+    db_array_add(column++, unless(event->attributes, ""));
+    if (event->key_hash)
+        db_array_add_int(column, event->key_hash);
+    else
+        db_array_add(column, span_of(NULL, 0));
 }
 
 static void add_all(struct event_rows *rows, const GPtrArray *events)

@@ -9,6 +9,8 @@
 #include "common/rules/event.h"
 #include "common/tracing/context.h"
 
+#define KEY_HEADER "Hookfleet-Key"
+
 static void on_report(void *context, const char *problem)
 {
     struct call *call = context;
@@ -119,11 +121,15 @@ static bool publish(struct call *call, const struct event_source *source, const 
     if (event->body.size > EVENT_MAX_BODY)
         return refuse(error, 413, "with its id, the event is over the limit of %zu bytes",
                       EVENT_MAX_BODY);
+    struct span key = span_of_text(http_request_header(call->request, KEY_HEADER));
+    if (key.data && (key.size == 0 || key.size > EVENT_MAX_KEY))
+        return refuse_field(error, KEY_HEADER, "must have 1 to %d bytes", EVENT_MAX_KEY);
 
     json_set_text(call->answer, "id", event->id);
     g_autofree char *topic = topic_name(call->service->settings, TOPIC_EVENTS);
     struct submission submission = {
         .topic = topic,
+        .key = key,
         .value = event->body,
         .headers = kafka_headers(source, event, named != NULL),
         .done = on_report,

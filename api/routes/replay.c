@@ -46,7 +46,8 @@ static bool replay_event(struct replay *replay, const PGresult *events, const PG
         !g_hash_table_add(replay->queued, history_event_key(events, bodies, row)))
         return true;
     delivery.id = uuid_random(replay->now);
-    return queue_add(replay->call, replay->state, &delivery, error);
+    return queue_choose_line(replay->call, replay->webhook, &id, &delivery, error) &&
+           queue_add(replay->call, replay->state, &delivery, error);
 }
 
 static bool replay_batch(struct replay *replay, const struct sweep *sweep, unsigned settling,

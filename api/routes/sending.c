@@ -69,7 +69,8 @@ bool sending_test(struct call *call, GError **error)
     g_autoptr(json_object) event = test_event(data, &delivery.id, type);
     delivery.event_id = json_object_get_string(input_member(event, "id"));
     delivery.body = span_of_text(json_text(event));
-    return queue_add(call, &webhook, &delivery, error) &&
+    return queue_choose_line(call, shaper, NULL, &delivery, error) &&
+           queue_add(call, &webhook, &delivery, error) &&
            show_new(call, &webhook, &delivery.id, error);
 }
 

@@ -14,12 +14,22 @@ struct webhook *webhook_blank(const char *account, int64_t now)
     return blank;
 }
 
+/* Ordered webhooks have a router of their own, and each webhook must have exactly one. */
+static bool check_ordering(const struct webhook *webhook, const struct webhook *old, GError **error)
+{
+    if (old->version && webhook->ordering != old->ordering)
+        return refuse_conflict(error, "ordering", "cannot change; make another webhook");
+    return !webhook->order_key || webhook->ordering == ORDERING_KEY ||
+           refuse_field(error, "orderKey", "needs \"ordering\": \"key\"");
+}
+
 /* The table checks each field alone, and then come the rules that join several. Headers are
  * checked against the URL and the signature. */
 struct webhook *webhook_change(const struct webhook *old, json_object *changes, GError **error)
 {
     g_autoptr(webhook_t) webhook = webhook_copy(old);
     bool is_sound = members_apply(&webhook_fields, webhook, changes, NULL, error) &&
+                    check_ordering(webhook, old, error) &&
                     destination_settle_url(webhook, old, changes, error) &&
                     signing_settle(webhook, old, changes, error) &&
                     destination_settle_headers(webhook, old, changes, error) &&

@@ -2,6 +2,7 @@
 
 #include "common/rules/delivery.h"
 #include "common/rules/event_view.h"
+#include "common/rules/line.h"
 
 bool queue_check_enabled(const struct webhook_state *webhook, GError **error)
 {
@@ -40,6 +41,24 @@ static GBytes *pack(const struct webhook_state *webhook, const struct new_delive
     return delivery_pack(&record);
 }
 
+bool queue_choose_line(struct call *call, const struct webhook *webhook, const struct uuid *logged,
+                       struct new_delivery *delivery, GError **error)
+{
+    if (webhook->ordering == ORDERING_NONE)
+        return true;
+    g_autoptr(PGresult) key =
+        db_query(call->db, error, "SELECT (SELECT key_hash FROM hookfleet.events WHERE id = $1)",
+                 db_uuid(logged));
+    if (!key)
+        return false;
+    struct event_parts event = {.body = json_body_of(delivery->body, NULL),
+                                .id = delivery->event_id,
+                                .type = delivery->event_type,
+                                .account = webhook->account};
+    delivery->line = line_choose(webhook, &event, db_get_int(key, 0, 0), &delivery->id);
+    return true;
+}
+
 /* The body is copied under the delivery's own id, so that it outlives the original's day. */
 static bool write_rows(struct call *call, const struct webhook_state *webhook,
                        const struct new_delivery *delivery, const char *failure, GError **error)
@@ -51,14 +70,21 @@ static bool write_rows(struct call *call, const struct webhook_state *webhook,
         "WITH body AS (INSERT INTO hookfleet.loose_bodies (id, content_type, body, attributes)"
         "  VALUES ($1, $2, $3, $9)),"
         " delivery AS (INSERT INTO hookfleet.deliveries"
-        "  (id, webhook_id, body_id, resend_of, event_id, event_type, reason, status)"
+        "  (id, webhook_id, body_id, resend_of, event_id, event_type, reason, status, line)"
         "  VALUES ($1, $4, $1, $5, $6, $7, $10::hookfleet.reason,"
-        "  CASE WHEN $10 IS NULL THEN 'PENDING' ELSE 'FAILED' END::hookfleet.status))"
-        " INSERT INTO hookfleet.outbox (webhook_id, record) SELECT $4, $8::bytea WHERE $10 IS NULL",
+        "  CASE WHEN $10 IS NULL THEN 'PENDING' ELSE 'FAILED' END::hookfleet.status,"
+        "  CASE WHEN $11::int8 IS NOT NULL"
+        "   THEN coalesce((SELECT line FROM hookfleet.deliveries WHERE id = $5), $11) END)"
+        "  RETURNING line),"
+        " relayed AS (INSERT INTO hookfleet.outbox (webhook_id, record)"
+        "  SELECT $4, $8::bytea WHERE $10 IS NULL AND $11 IS NULL)"
+        " SELECT hookfleet.join_lines(ARRAY[$4], ARRAY[line], ARRAY[$1], ARRAY[$8])"
+        " FROM delivery WHERE $10 IS NULL AND line IS NOT NULL",
         db_uuid(&delivery->id), db_text(delivery->content_type), db_binary(delivery->body),
         db_uuid(&webhook->id), db_uuid(delivery->resend_of), db_text(delivery->event_id),
         db_text(delivery->event_type), db_binary(span_of_bytes(record)),
-        db_text(delivery->attributes), db_text(failure));
+        db_text(delivery->attributes), db_text(failure),
+        webhook->is_ordered ? db_int(delivery->line) : db_null());
 }
 
 bool queue_add(struct call *call, const struct webhook_state *webhook,

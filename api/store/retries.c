@@ -23,7 +23,7 @@ static const char waiting_sql[] =
     "  AND ($6::uuid IS NULL OR id = $6) ORDER BY webhook_id, id LIMIT $4) examined) d"
     " WHERE matches OR position = $4 ORDER BY id LIMIT $5";
 
-/* Every change to a webhook waits for the stamp's transaction, so the stamp comes last. */
+/* Every change to a webhook waits for the stamp's transaction, so the stamp comes late. */
 static const char claim_sql[] =
     "WITH wanted AS (SELECT * FROM unnest($2::uuid[], $3::int4[], $4::timestamptz[], $5::bytea[])"
     "  AS wanted (delivery_id, attempts, next_attempt_at, record)),"
@@ -97,6 +97,31 @@ static bool claim(struct db *db, const struct uuid *webhook, int64_t stamp,
     return added != NULL;
 }
 
+static bool claim_all(struct db *db, const struct uuid *webhook, int64_t stamp, struct found *found,
+                      struct retry_tally *tally, GError **error)
+{
+    g_autoptr(PGresult) bodies = history_read_bodies_within(db, found, BATCH_BYTES, error);
+    return bodies && claim(db, webhook, stamp, found, bodies, tally, error) &&
+           (tally->queued == 0 ||
+            db_execute(db, error, stamp_sql, db_uuid(webhook), db_int(stamp)));
+}
+
+static bool hurry_heads(struct db *db, const struct uuid *webhook, const struct found *found,
+                        struct retry_tally *tally, GError **error)
+{
+    struct db_array ids;
+    db_array_init(&ids, DB_UUID);
+    for (int row = 0; row < found->count; row++) {
+        struct uuid id = db_get_uuid(found->rows, row, DELIVERY_ID);
+        db_array_add(&ids, span_of(&id, sizeof id));
+    }
+    g_autoptr(PGresult) hurried = db_query(db, error, "SELECT hookfleet.hurry_lines($1, $2)",
+                                           db_uuid(webhook), db_array_param(&ids));
+    db_array_clear(&ids);
+    tally->queued = hurried ? (int)db_get_int(hurried, 0, 0) : 0;
+    return hurried != NULL;
+}
+
 static bool note_rest(struct db *db, const struct retry_range *range, const char *next,
                       GError **error)
 {
@@ -112,9 +137,10 @@ bool retries_make_due(struct db *db, const struct retry_range *range, struct ret
                       GError **error)
 {
     *tally = (struct retry_tally){0};
-    g_autoptr(PGresult) webhook =
-        db_query(db, error, "SELECT version + 1 FROM hookfleet.webhooks WHERE id = $1 FOR UPDATE",
-                 db_uuid(&range->webhook));
+    g_autoptr(PGresult) webhook = db_query(
+        db, error,
+        "SELECT version + 1, ordering IS NOT NULL FROM hookfleet.webhooks WHERE id = $1 FOR UPDATE",
+        db_uuid(&range->webhook));
     if (!webhook || !history_prefer_indexes(db, error))
         return false;
     int64_t stamp = db_get_int(webhook, 0, 0);
@@ -124,12 +150,11 @@ bool retries_make_due(struct db *db, const struct retry_range *range, struct ret
                                   db_int(MOST_EXAMINED), db_int(BATCH + 1), db_uuid(range->only))};
     if (!found_count_page(&found, BATCH, MOST_EXAMINED))
         return false;
-    g_autoptr(PGresult) bodies = history_read_bodies_within(db, &found, BATCH_BYTES, error);
+    bool is_made = db_get_bool(webhook, 0, 1)
+                       ? hurry_heads(db, &range->webhook, &found, tally, error)
+                       : claim_all(db, &range->webhook, stamp, &found, tally, error);
     tally->continues = found.next != NULL;
-    return bodies && claim(db, &range->webhook, stamp, &found, bodies, tally, error) &&
-           note_rest(db, range, found.next, error) &&
-           (tally->queued == 0 ||
-            db_execute(db, error, stamp_sql, db_uuid(&range->webhook), db_int(stamp)));
+    return is_made && note_rest(db, range, found.next, error);
 }
 
 static bool serve_request(struct db *db, bool *found_work, GError **error)

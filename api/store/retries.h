@@ -4,6 +4,8 @@
  * delivery and its count of attempts, and a copy that is made from history goes into the backlog.
  * The webhook is stamped, which has dispatchers look for a claim when an older record falls due.
  *
+ * The retries of an ordered webhook wait in PostgreSQL, and only have their time changed.
+ *
  * History may trail, but no retry is early: one that it shows as due later has not been made. */
 #pragma once
 

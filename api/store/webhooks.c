@@ -30,19 +30,20 @@ static PGresult *query_named(struct call *call, const char *sql, const char *nam
 bool webhook_find_state(struct call *call, enum locking locking, struct webhook_state *state,
                         GError **error)
 {
-    g_autoptr(PGresult) row =
-        query_named(call,
-                    "SELECT id, version, enabled, deleted_at IS NOT NULL, url FROM " WEBHOOKS
-                    " WHERE account_id = $1 AND id = ANY(ARRAY[$2::uuid, " LIVE_WITH_UID
-                    ", " DELETED_WITH_UID "])"
-                    " ORDER BY deleted_at IS NOT NULL, " ID_FIRST,
-                    call->ids[0], locking, error);
+    g_autoptr(PGresult) row = query_named(
+        call,
+        "SELECT id, version, enabled, deleted_at IS NOT NULL, url, ordering IS NOT NULL FROM " WEBHOOKS
+        " WHERE account_id = $1 AND id = ANY(ARRAY[$2::uuid, " LIVE_WITH_UID ", " DELETED_WITH_UID
+        "])"
+        " ORDER BY deleted_at IS NOT NULL, " ID_FIRST,
+        call->ids[0], locking, error);
     if (!row)
         return false;
     if (PQntuples(row) == 0)
         return refuse(error, 404, "there is no such webhook");
     *state = (struct webhook_state){db_get_uuid(row, 0, 0), db_get_int(row, 0, 1),
-                                    db_get_bool(row, 0, 2), db_get_bool(row, 0, 3), ""};
+                                    db_get_bool(row, 0, 2), db_get_bool(row, 0, 3),
+                                    db_get_bool(row, 0, 5), ""};
     g_strlcpy(state->url, db_get_text(row, 0, 4), sizeof state->url);
     return true;
 }

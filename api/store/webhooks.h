@@ -13,6 +13,7 @@ struct webhook_state {
     int64_t version;
     bool enabled;
     bool deleted;
+    bool is_ordered;
     char url[URL_MAX_BYTES + sizeof MASK]; /* with any credentials masked */
 };
 

@@ -8,6 +8,7 @@
 #include "common/base/log.h"
 #include "common/kafka/topics.h"
 #include "common/rules/event.h"
+#include "common/selectors/selector.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,10 +21,31 @@ struct emission {
     FILE *input;
     const char *input_name;
     const char *topic;
+    const struct selector *selector; /* of the key; or NULL */
+    const struct pointer_set *pointers;
+    GString *key;                   /* the last event's */
     struct blocking_writer *writer; /* NULL while only checking */
     struct progress progress;
     int64_t count;
 };
+
+static bool select_key(struct emission *emission, const struct event *event, GError **error)
+{
+    if (!emission->selector)
+        return true;
+    struct event_parts parts = {.body = json_body_of(event->body, emission->pointers),
+                                .id = event->id,
+                                .type = event->type,
+                                .account = event->account};
+    struct json_value value = selector_get(emission->selector, &parts);
+    g_string_truncate(emission->key, 0);
+    if (value.kind != JSON_NULL && value.text.size <= EVENT_MAX_KEY)
+        g_string_append_len(emission->key, value.text.data, (gssize)value.text.size);
+    json_body_clear(&parts.body);
+    return emission->key->len > 0 ||
+           error_set(error, ERROR_INVALID, "the event has no key of 1 to %d bytes at %s",
+                     EVENT_MAX_KEY, emission->selector->text);
+}
 
 static bool next_event(struct emission *emission, struct event_reader *reader, struct span *body,
                        bool *is_cloud_event, GError **error)
@@ -39,8 +61,11 @@ static bool next_event(struct emission *emission, struct event_reader *reader, s
         return false;
     }
     *is_cloud_event = event.has_specversion;
+    bool has_key = select_key(emission, &event, error);
+    if (!has_key)
+        event_reader_locate(reader, error);
     event_clear(&event);
-    return true;
+    return has_key;
 }
 
 /* A file has no media type, so a CloudEvent is known by its own mark. */
@@ -68,9 +93,10 @@ static bool read_events(struct emission *emission, GError **error)
         if (!body.data)
             return emission->count > 0 ||
                    error_set(error, ERROR_INVALID, "%s holds no event", emission->input_name);
-        if (emission->writer &&
-            !blocking_writer_send(emission->writer, emission->topic, (struct span){0}, body,
-                                  headers_for(is_cloud_event), error))
+        struct span key =
+            span_of(emission->selector ? emission->key->str : NULL, emission->key->len);
+        if (emission->writer && !blocking_writer_send(emission->writer, emission->topic, key, body,
+                                                      headers_for(is_cloud_event), error))
             return false;
     }
 }
@@ -154,11 +180,26 @@ static int run_emit(const struct invocation *invocation)
     int64_t wait = DEFAULT_WAIT_MS;
     if (!option_duration(invocation, "wait", &wait, &error))
         return usage_fail(error);
+    const char *key_option = invocation_option(invocation, "key");
+    g_autoptr(selector_t) selector =
+        key_option ? selector_parse(key_option, SELECT_POINTER | SELECT_NAMES, &error) : NULL;
+    if (key_option && !selector) {
+        g_prefix_error(&error, "--key ");
+        return usage_fail(error);
+    }
+    g_autoptr(pointer_set_t) pointers = pointer_set_new();
+    pointer_set_add(pointers, selector ? selector->pointer : NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
 
     log_set_role("emit");
     g_autofree char *topic = topic_name(invocation->settings, TOPIC_EVENTS);
-    struct emission emission = {
-        .invocation = invocation, .input = stdin, .input_name = "standard input", .topic = topic};
+    struct emission emission = {.invocation = invocation,
+                                .input = stdin,
+                                .input_name = "standard input",
+                                .topic = topic,
+                                .selector = selector,
+                                .pointers = pointers,
+                                .key = key};
     if (invocation->operand_count == 0 || strcmp(invocation->operands[0], "-") == 0)
         return emit_input(&emission, wait);
 
@@ -188,6 +229,7 @@ const struct command emit_command = {
     .needless = needless_settings,
     .options =
         (const struct command_option[]){
+            {"key", "SELECTOR", "each event's Kafka key, such as /data/id, for ordered webhooks"},
             {"check", NULL, "only check the events"},
             WAIT_OPTION,
             JSON_OPTION,

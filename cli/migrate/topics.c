@@ -11,8 +11,8 @@
 /* The plan that is printed assumes a cluster that can lose a broker. */
 #define ASSUMED_BROKERS 3
 
-static const char *const group_names[] = {"producer", "dispatcher",  "scheduler",
-                                          "recorder", GROUP_BACKLOG, GROUP_REPLAY};
+static const char *const group_names[] = {"producer",    "dispatcher", "scheduler", "recorder",
+                                          GROUP_BACKLOG, GROUP_ORDER,  GROUP_REPLAY};
 
 static json_object *describe_topic(const struct settings *settings, const char *name)
 {

@@ -10,14 +10,14 @@
 #define PAGE_BYTES (1024 * 1024)
 
 /* The page after version $1, with the deletions after version $2. Those come with their id alone.
- * The columns that the role reads take the place of %s. */
+ * A further condition, and then the columns that the role reads, take the places of %s. */
 #define WEBHOOKS_SQL \
     "WITH RECURSIVE page (at_version, webhook_id, live, bytes) AS (" \
     " SELECT $1::bigint, NULL::uuid, NULL::hookfleet.webhooks, 0" \
     " UNION ALL SELECT next.*, bytes + coalesce(octet_length(next.live::text), 100)" \
     " FROM page, LATERAL (" \
     "  SELECT version, id, CASE WHEN deleted_at IS NULL THEN w END AS live" \
-    "  FROM hookfleet.webhooks w WHERE version > at_version" \
+    "  FROM hookfleet.webhooks w WHERE version > at_version %s" \
     "  AND (deleted_at IS NULL OR version > $2) ORDER BY version LIMIT 1) next" \
     " WHERE bytes < $3)" \
     "SELECT at_version, bytes >= $3, webhook_id, id IS NULL, %s" \
@@ -39,6 +39,7 @@ enum {
 struct reading {
     struct db *db;
     enum field_reader reader;
+    bool only_ordered;
     const struct catalog *known;
     struct catalog_update *update;
     int64_t changes_after;
@@ -62,7 +63,8 @@ static struct webhook *read_webhook(enum field_reader reader, const PGresult *ro
 static PGresult *add_webhooks(const struct reading *reading, int64_t after, GError **error)
 {
     g_autofree char *columns = columns_list(&webhook_fields, reading->reader);
-    g_autofree char *sql = g_strdup_printf(WEBHOOKS_SQL, columns);
+    g_autofree char *sql = g_strdup_printf(
+        WEBHOOKS_SQL, reading->only_ordered ? "AND ordering IS NOT NULL" : "", columns);
     PGresult *rows = db_query(reading->db, error, sql, db_int(after),
                               db_int(reading->deletions_after), db_int(PAGE_BYTES));
     for (int row = 0; row < PQntuples(rows); row++)
@@ -111,27 +113,37 @@ static bool read_counter(struct db *db, struct changes_cursor *now, GError **err
     return true;
 }
 
-bool changes_read(struct db *db, enum field_reader reader, struct changes_cursor *cursor,
-                  const struct catalog *known, struct catalog_update *update, GError **error)
+static bool read_since(struct reading *reading, struct changes_cursor *cursor, GError **error)
 {
     struct changes_cursor last = *cursor;
     struct changes_cursor now;
     *cursor = (struct changes_cursor){0};
-    if ((!last.generation && !schema_check(db, &fleet_schema, error)) ||
-        !read_counter(db, &now, error))
+    if ((!last.generation && !schema_check(reading->db, &fleet_schema, error)) ||
+        !read_counter(reading->db, &now, error))
         return false;
 
-    update->is_whole = now.generation != last.generation || strcmp(now.source, last.source) != 0 ||
-                       now.version < last.version;
-    struct reading reading = {db,
-                              reader,
-                              known,
-                              update,
-                              update->is_whole ? 0 : last.version,
-                              update->is_whole ? now.version : last.version};
-    if (now.version > reading.changes_after &&
-        (!read_pages(&reading, add_accounts, error) || !read_pages(&reading, add_webhooks, error)))
+    bool is_whole = now.generation != last.generation || strcmp(now.source, last.source) != 0 ||
+                    now.version < last.version;
+    reading->update->is_whole = is_whole;
+    reading->changes_after = is_whole ? 0 : last.version;
+    reading->deletions_after = is_whole ? now.version : last.version;
+    if (now.version > reading->changes_after &&
+        !((reading->only_ordered || read_pages(reading, add_accounts, error)) &&
+          read_pages(reading, add_webhooks, error)))
         return false;
     *cursor = now;
     return true;
+}
+
+bool changes_read(struct db *db, enum field_reader reader, struct changes_cursor *cursor,
+                  const struct catalog *known, struct catalog_update *update, GError **error)
+{
+    return read_since(&(struct reading){db, reader, false, known, .update = update}, cursor, error);
+}
+
+bool changes_read_ordered(struct db *db, struct changes_cursor *cursor, const struct catalog *known,
+                          struct catalog_update *update, GError **error)
+{
+    return read_since(&(struct reading){db, BY_PRODUCER, true, known, .update = update}, cursor,
+                      error);
 }

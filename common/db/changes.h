@@ -17,3 +17,8 @@ struct changes_cursor {
 MUST_CHECK bool changes_read(struct db *db, enum field_reader reader, struct changes_cursor *cursor,
                              const struct catalog *known, struct catalog_update *update,
                              GError **error);
+
+/* The same for the producer's fields of ordered webhooks alone, and for no account. */
+MUST_CHECK bool changes_read_ordered(struct db *db, struct changes_cursor *cursor,
+                                     const struct catalog *known, struct catalog_update *update,
+                                     GError **error);

@@ -148,12 +148,15 @@ static char *check_choice(const struct field *field, json_object *given, GError 
 static void load_choice(const struct field *field, const char *stored, void *member)
 {
     unsigned index = stored ? find_choice(field, stored) : 0;
-    *(unsigned *)member = index + (field->choices[index].name ? 0 : g_quark_from_string(stored));
+    *(unsigned *)member = (stored && !field->fallback) + index +
+                          (field->choices[index].name ? 0 : g_quark_from_string(stored));
 }
 
 static char *store_choice(const struct field *field, const void *member)
 {
     unsigned value = *(const unsigned *)member;
+    if (!field->fallback && value-- == 0)
+        return NULL;
     unsigned count = find_choice(field, NULL);
     return g_strdup(value < count ? field->choices[value].name : g_quark_to_string(value - count));
 }

@@ -11,9 +11,12 @@ extern const struct field_type type_duration; /* char *, such as "72h", or "off"
 extern const struct field_type type_id;       /* struct uuid */
 extern const struct field_type type_sealed;   /* GBytes *, from the vault; `rekey` covers it */
 
-/* An enum, by its `choices`. One that a later release stored gets a value past them, and keeps its
- * name. */
+/* An enum, by its `choices`, which count from 1 if it has no default. One that a later release
+ * stored gets a value past them, and keeps its name. */
 extern const struct field_type type_choice;
+
+/* selector_type.c */
+extern const struct field_type type_selector; /* struct selector *, of `most` characters */
 
 /* number_types.c */
 extern const struct field_type type_flag;    /* bool */

@@ -23,6 +23,8 @@ static const struct field_choice policies[] = {
     {0},
 };
 
+static const struct field_choice orderings[] = {{.name = "key"}, {.name = "all"}, {0}};
+
 /* In the order of answers and of --help. Rules that join several fields are in api/rules/. */
 /* clang-format off */
 static const struct field fields[] = {
@@ -59,6 +61,12 @@ static const struct field fields[] = {
      .placeholder = "true|false", .help = "when true, its deliveries wait"},
     {"activeFrom", "active_from", &type_time, AT(active_from), .read_by = BY_PRODUCER,
      .placeholder = "TIME", .help = "deliver no event from before this time"},
+    {"ordering", "ordering", &type_choice, AT(ordering), .read_by = BY_BOTH, .since = "0.2.0",
+     .choices = orderings,
+     .placeholder = "key|all", .help = "deliver in order, by key or in one line; it cannot change"},
+    {"orderKey", "order_key", &type_selector, AT(order_key), .read_by = BY_PRODUCER,
+     .most = 1000,
+     .placeholder = "SELECTOR", .help = "what to order by, in place of the Kafka key"},
 
     {NULL, "secrets", &type_sealed, AT(secrets), .read_by = BY_DISPATCHER},
     {"secret", NULL, &type_text, DETAIL(secret), .traits = FIELD_SECRET | FIELD_WRITE_ONLY,

@@ -26,6 +26,12 @@ struct webhook_details {
     json_object *tls;
 };
 
+enum ordering {
+    ORDERING_NONE,
+    ORDERING_KEY,
+    ORDERING_ALL,
+};
+
 /* Reference counted, and never changed once it is shared: a change makes another. It owns what its
  * members point to. A role's directory fills in only the fields that the table has it read. */
 typedef struct webhook {
@@ -44,6 +50,8 @@ typedef struct webhook {
     char **events; /* NULL means all */
     struct stored_filter filter;
     struct stored_template template;
+    enum ordering ordering;
+    struct selector *order_key; /* NULL means the Kafka key */
 
     char *url;           /* with any credentials masked */
     GBytes *secrets;     /* sealed */

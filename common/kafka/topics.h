@@ -13,6 +13,9 @@
 /* The recorder's second, which reads the parked topic. */
 #define GROUP_BACKLOG "backlog"
 
+/* The producer's second, which reads the events topic for ordered webhooks. */
+#define GROUP_ORDER "order"
+
 /* Where `dead replay` notes what it has replayed. */
 #define GROUP_REPLAY "replay"
 

@@ -4,6 +4,7 @@ struct catalog {
     GHashTable *accounts;
     GHashTable *webhooks;
     uint64_t revision;
+    int64_t ordered_since;
 };
 
 struct catalog *catalog_new(void)
@@ -84,6 +85,8 @@ static void put_webhook(struct catalog *catalog, struct webhook *webhook)
     }
     if (webhook->deleted)
         return;
+    if (webhook->ordering != ORDERING_NONE)
+        catalog->ordered_since = MIN(catalog->ordered_since ?: INT64_MAX, webhook->created_at);
     g_hash_table_insert(catalog->webhooks, &webhook->id, webhook_ref(webhook));
     struct account *account = ensure_account(catalog, webhook->account);
     webhook->in_account = (GList){.data = webhook};
@@ -141,6 +144,11 @@ void catalog_apply(struct catalog *catalog, const struct catalog_update *update)
         drop_unlisted_webhooks(catalog, update);
         drop_unlisted_accounts(catalog, update);
     }
+}
+
+int64_t catalog_ordered_since(const struct catalog *catalog)
+{
+    return catalog->ordered_since;
 }
 
 uint64_t catalog_revision(const struct catalog *catalog)

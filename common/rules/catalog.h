@@ -37,6 +37,9 @@ uint64_t catalog_revision(const struct catalog *catalog);
 
 unsigned catalog_account_count(const struct catalog *catalog);
 
+/* When the oldest ordered webhook that it has ever held was made; 0 if it has held none. */
+int64_t catalog_ordered_since(const struct catalog *catalog);
+
 /* Each gives NULL if there is none, and is borrowed until the next update. */
 const struct account *catalog_account(const struct catalog *catalog, const char *id);
 struct webhook *catalog_webhook(const struct catalog *catalog, const struct uuid *id);

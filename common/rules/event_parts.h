@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 
 #define EVENT_MAX_BODY ((size_t)1024 * 1024)
+#define EVENT_MAX_KEY 1024 /* bytes of a Kafka key that the API or `emit` gives it */
 #define EVENT_MAX_DEPTH 256
 
 struct event {

@@ -6,6 +6,7 @@
 static const char *const deferral_causes[WAIT_CAUSES] = {
     [WAIT_BUSY] = "busy",     [WAIT_RATE] = "rate",   [WAIT_FAILING] = "failing",
     [WAIT_PAUSED] = "paused", [WAIT_FAULT] = "fault", [WAIT_SHARE] = "busy",
+    [WAIT_ORDER] = "order",
 };
 
 /* Causes with one label share their series. */

@@ -21,6 +21,8 @@ struct backlog_source {
     struct alarm *alarm;
     char *topic;
     GPtrArray *owned; /* by number, a place for each of the topic's partitions; NULL if not ours */
+    unsigned layout;
+    struct backlog_tally in_lines;
     int64_t began_at;
     size_t brought;
     bool has_failed;
@@ -97,8 +99,10 @@ static void look_at_partitions(struct backlog_source *source)
         owned->pdata[partition->number] = partition_ref(partition);
     }
     if (owned->len != before->len ||
-        (owned->len > 0 && memcmp(owned->pdata, before->pdata, owned->len * sizeof(void *)) != 0))
+        (owned->len > 0 && memcmp(owned->pdata, before->pdata, owned->len * sizeof(void *)) != 0)) {
         drain_note_partitions(source->drain);
+        source->layout++;
+    }
 }
 
 static struct moment this_moment(void)
@@ -132,6 +136,15 @@ static void end_round(void *context, const GError *error)
     alarm_within(source->alarm, MAX(source->began_at + period - clock_steady(), HURRIED_MS / 2));
 }
 
+static void show_gauges(const struct backlog_source *source, int64_t now)
+{
+    struct backlog_tally tally = *drain_tally(source->drain);
+    for (int cause = 0; cause < WAIT_CAUSES; cause++)
+        backlog_tally_add(&tally, cause, source->in_lines.count[cause],
+                          source->in_lines.oldest_at[cause]);
+    backlog_metrics_show(source->options.metrics, &tally, now);
+}
+
 static void begin_round(void *context)
 {
     struct backlog_source *source = context;
@@ -141,7 +154,7 @@ static void begin_round(void *context)
     bool has_partitions = consumer_partitions(source->options.stage->consumer)->len > 0;
     bool is_due = (has_partitions || !drain_is_idle(source->drain)) &&
                   drain_plan(source->drain, &source->round, now);
-    backlog_metrics_show(source->options.metrics, drain_tally(source->drain), now.wall);
+    show_gauges(source, now.wall);
     if (is_due) {
         source->began_at = now.steady;
         db_worker_submit(source->worker, (struct db_job){run_round, end_round, source});
@@ -156,7 +169,7 @@ struct backlog_source *backlog_source_new(const struct backlog_source_options *o
     const struct stage *stage = options->stage;
     struct backlog_source *source = g_new(struct backlog_source, 1);
     *source = (struct backlog_source){
-        .base = {row_hold, row_release, is_leaving, give_back},
+        .base = {row_hold, row_release, is_leaving, .hand_over = give_back},
         .options = *options,
         .drain =
             drain_new(&(struct drain_host){options->lanes, partition_of, lane_of, take, source}),
@@ -189,4 +202,20 @@ bool backlog_source_is_away(const struct backlog_source *source)
 {
     return source->has_failed ||
            (!db_worker_is_idle(source->worker) && clock_steady() - source->began_at > SILENCE_MS);
+}
+
+struct partition *backlog_source_partition_of(struct backlog_source *source,
+                                              const struct uuid *webhook)
+{
+    return partition_of(source, webhook);
+}
+
+unsigned backlog_source_layout(const struct backlog_source *source)
+{
+    return source->layout;
+}
+
+void backlog_source_note_lines(struct backlog_source *source, const struct backlog_tally *tally)
+{
+    source->in_lines = *tally;
 }

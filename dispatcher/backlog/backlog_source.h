@@ -29,3 +29,15 @@ void backlog_source_refresh(struct backlog_source *source);
 
 /* Whether the last round failed, or this one is taking very long. */
 bool backlog_source_is_away(const struct backlog_source *source);
+
+/* The rest is for the source of ordered deliveries. */
+
+/* The webhook's partition, if this process has it and it is not leaving; else NULL. */
+struct partition *backlog_source_partition_of(struct backlog_source *source,
+                                              const struct uuid *webhook);
+
+/* Differs whenever those answers may. */
+unsigned backlog_source_layout(const struct backlog_source *source);
+
+/* Has the gauges count these too. */
+void backlog_source_note_lines(struct backlog_source *source, const struct backlog_tally *tally);

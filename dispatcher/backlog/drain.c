@@ -214,14 +214,6 @@ static void plan_cause(struct backlog *backlog, enum wait_cause cause, struct ro
     g_array_append_val(round->causes, update);
 }
 
-static void tally_add(struct backlog_tally *tally, const struct backlog *backlog,
-                      enum wait_cause cause)
-{
-    tally->count[cause] += backlog->known.count;
-    if (!tally->oldest_at[cause] || backlog->known.oldest_at < tally->oldest_at[cause])
-        tally->oldest_at[cause] = backlog->known.oldest_at;
-}
-
 static void plan_backlogs(struct drain *drain, struct round *round, struct moment now)
 {
     drain->tally = (struct backlog_tally){0};
@@ -234,7 +226,7 @@ static void plan_backlogs(struct drain *drain, struct round *round, struct momen
             continue;
         }
         enum wait_cause cause = lane_wait_cause(backlog->lane, now.steady);
-        tally_add(&drain->tally, backlog, cause);
+        backlog_tally_add(&drain->tally, cause, backlog->known.count, backlog->known.oldest_at);
         plan_cause(backlog, cause, round, now.steady);
         if (plan_page(drain, backlog, round, now))
             g_ptr_array_add(drain->asking, backlog);

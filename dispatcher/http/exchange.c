@@ -23,6 +23,8 @@ struct exchange {
     char route[INET6_ADDRSTRLEN + 16];
     struct curl_slist routes;
 
+    int64_t deadline;
+    bool is_late; /* it passed before the request was sent */
     unsigned sends;
     int socket_errno;
     struct tls_log *tls; /* or NULL */
@@ -85,6 +87,10 @@ static int on_send(void *self, char *remote, char *local G_GNUC_UNUSED,
     struct ip_address address;
     if (!exchange->outbound->proxy && !(ip_parse(remote, &address) && is_aim(exchange, &address)))
         curl_easy_setopt(exchange->easy, CURLOPT_FORBID_REUSE, 1L);
+    /* libcurl's timer starts only with the transfer, so it misses a freeze before that. */
+    exchange->is_late = clock_steady() > exchange->deadline;
+    if (exchange->is_late)
+        return CURL_PREREQFUNC_ABORT;
     if (exchange->sends == 0 && shut_if_stale(exchange))
         return CURL_PREREQFUNC_OK;
     if (++exchange->sends > 1)
@@ -281,6 +287,8 @@ CURL *exchange_aim(struct exchange *exchange, const struct ip_address *address, 
                    int64_t connect_timeout)
 {
     pin(exchange, address);
+    exchange->deadline = clock_steady() + timeout;
+    exchange->is_late = false;
     exchange->sends = 0;
     exchange->socket_errno = 0;
     g_clear_pointer(&exchange->tls, tls_log_unref);
@@ -301,8 +309,9 @@ static struct failure failure_of(const struct exchange *exchange, CURLcode code)
     const struct client_tls *tls = exchange->post.endpoint->tls;
     long os_errno = info(exchange, CURLINFO_OS_ERRNO);
     return (struct failure){
-        .code = code,
-        .message = exchange->message,
+        .code = exchange->is_late ? CURLE_OPERATION_TIMEDOUT : code,
+        .message =
+            exchange->is_late ? "the time was up before it could be sent" : exchange->message,
         .sends = exchange->sends,
         .socket_errno = exchange->socket_errno,
         .out_of_ports = code == CURLE_COULDNT_CONNECT && ip_is_v4(&exchange->address) &&

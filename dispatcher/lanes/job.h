@@ -38,5 +38,6 @@ enum wait_cause {
     WAIT_PAUSED,
     WAIT_FAULT, /* on our side */
     WAIT_SHARE, /* it is others' turn */
+    WAIT_ORDER, /* behind the heads of their lines; never a lane's own cause */
     WAIT_CAUSES,
 };

@@ -7,13 +7,13 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import neighbours, options, release, replay, scenarios
+from . import neighbours, options, ordering, release, replay, scenarios
 from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, drain, spread
 
 SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | neighbours.SCENARIOS
-SCENARIOS |= options.SCENARIOS
+SCENARIOS |= options.SCENARIOS | ordering.SCENARIOS
 CPU = ", CPU µs"
 AT_LEAST = {
     "whole path / baseline": 0.25,
@@ -26,6 +26,7 @@ AT_LEAST = {
     "bridge / whole path": 2,
     "tracing 1% / whole path": 0.95,
     **options.AT_LEAST,
+    **ordering.AT_LEAST,
 }
 AT_MOST = {
     "dispatcher CPU / baseline": 2,
@@ -45,6 +46,7 @@ AT_MOST = {
     **{f"{role}, MB": 128 for role in ROLES},
     **{f"100,000 webhooks add to the {role}, MB": 100 for role in ROLES},
     **neighbours.AT_MOST,
+    **ordering.AT_MOST,
 }
 
 

@@ -64,11 +64,11 @@ class Emitter:
         self.flush()
         self._producer = Producer(self._config)
 
-    def emit(self, audience: Audience, size: int = EVENT_BYTES) -> str:
+    def emit(self, audience: Audience, size: int = EVENT_BYTES, key: str | None = None) -> str:
         event, body = self._compose(audience, size)
         while True:
             try:
-                self._producer.produce(self.topic, body)
+                self._producer.produce(self.topic, body, key)
                 break
             except BufferError:
                 self._producer.poll(0.05)

@@ -7,10 +7,10 @@ status that it gets (0 for none) and a digest of the body. The time is the kerne
 depend on when this process gets to run. SIGUSR1 revives the endpoints that hang.
 """
 
-import collections
 import contextlib
 import gc
 import hashlib
+import heapq
 import re
 import select
 import signal
@@ -22,6 +22,8 @@ import zlib
 
 SO_TIMESTAMP = 29
 SLOW_SECONDS = 0.05
+TURN_SECONDS = 0.02
+STUCK_EVENT = "e0"
 _TIMEVAL = struct.Struct("ll")
 _PATH = re.compile(rb"POST /(\w+)/(\d+) ")
 _LENGTH = re.compile(rb"\r\nContent-Length: (\d+)\r")
@@ -30,8 +32,9 @@ _ANSWERS = {code: b"HTTP/1.1 %d Sink\r\nContent-Length: 0\r\n\r\n" % code for co
 
 
 class Server:
-    """The manners are `ok`; `hang`; `flaky`, which fails a tenth of deliveries once; and `slow`,
-    which is `flaky` with a pause before each success."""
+    """The manners are `ok`; `hang`; `flaky`, which fails a tenth of deliveries once; `slow`,
+    which is `flaky` with a pause before each success; `turns`, which fails 3% of requests and pauses
+    before every answer; and `stuck`, which fails STUCK_EVENT for ever."""
 
     def __init__(self, log_path: str, port: int, addresses: list[str]) -> None:
         self._log_path = log_path
@@ -39,7 +42,8 @@ class Server:
         self._poller = select.epoll()
         self._listeners: dict[int, socket.socket] = {}
         self._peers: dict[int, tuple[socket.socket, bytearray]] = {}
-        self._late: collections.deque[tuple[float, socket.socket]] = collections.deque()
+        self._late: list[tuple[float, int, socket.socket, int]] = []  # a heap
+        self._requests = 0
         self._failed: set[bytes] = set()
         self._revived = False
         for address in addresses:
@@ -58,7 +62,7 @@ class Server:
                 for fd, _ in self._poller.poll(wait):
                     (self._accept if fd in self._listeners else self._read)(fd)
                 while self._late and self._late[0][0] <= time.monotonic():
-                    _send(self._late.popleft()[1], 200)
+                    _send(*heapq.heappop(self._late)[2:])
                 log.write(b"".join(self._lines))
                 self._lines.clear()
 
@@ -91,14 +95,20 @@ class Server:
         status = self._status(manner, delivery)
         digest = hashlib.md5(body).hexdigest().encode()
         self._lines.append(b"%.6f\t%s\t%d\t%s\n" % (now, delivery, status, digest))
-        if status == 200 and manner == b"slow":
-            self._late.append((time.monotonic() + SLOW_SECONDS, peer))
+        self._requests += 1
+        if manner == b"turns" or (status == 200 and manner == b"slow"):
+            due = time.monotonic() + (TURN_SECONDS if manner == b"turns" else SLOW_SECONDS)
+            heapq.heappush(self._late, (due, self._requests, peer, status))
         elif status:
             _send(peer, status)
 
     def _status(self, manner: bytes, delivery: bytes) -> int:
         if manner == b"hang":
             return 200 if self._revived else 0
+        if manner == b"turns":
+            return 500 if self._requests % 33 == 0 else 200
+        if manner == b"stuck":
+            return 500 if delivery.split()[1].decode() == STUCK_EVENT else 200
         if manner == b"ok" or zlib.crc32(delivery) % 10 or delivery in self._failed:
             return 200
         self._failed.add(delivery)

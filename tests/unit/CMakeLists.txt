@@ -14,3 +14,4 @@ target_sources(dispatcher_lanes_test_simulation PRIVATE
     dispatcher/lanes/world.c dispatcher/backlog/tables.c)
 target_sources(dispatcher_backlog_test_protocol PRIVATE
     dispatcher/backlog/fleet_model.c dispatcher/backlog/tables.c)
+target_sources(dispatcher_order_test_simulation PRIVATE dispatcher/order/model.c)

@@ -84,6 +84,28 @@ function retries(form) {
 }
 
 /** @param {Form} form */
+function order(form) {
+  return group(
+    "Order",
+    "Whether events wait for earlier ones",
+    form.select(
+      "ordering",
+      "Deliver in order",
+      [
+        ["", "No"],
+        ["key", "Events with the same key"],
+        ["all", "All events"],
+      ],
+      "Chosen when the webhook is made. A delivery that is failing holds back those behind it.",
+    ),
+    form.input("orderKey", "Order key", {
+      placeholder: "{/data/customer}",
+      hint: "Leave empty to use the key that the sender gave.",
+    }),
+  );
+}
+
+/** @param {Form} form */
 function limits(form) {
   return group(
     "Limits",
@@ -136,6 +158,7 @@ export function webhookFields(form, { isNew }) {
         }),
       ),
       retries(form),
+      order(form),
       limits(form),
     ),
   ];

@@ -75,6 +75,8 @@ const CODECS = {
   description: TEXT,
   events: EVENTS,
   activeFrom: TIME,
+  ordering: TEXT,
+  orderKey: TEXT,
   headers: HEADERS,
   signature: TEXT,
   headerPrefix: PREFIXES,

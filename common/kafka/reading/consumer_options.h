@@ -16,6 +16,7 @@ struct consumer_options {
     const char *const *tuning; /* as for kafka_configure() */
     const char *group;         /* without the prefix; NULL for the role's name */
     int64_t start_at;          /* on a partition where the group has no position at all */
+    int64_t skips_to;          /* 0, or an instant before which no record is of any use */
 
     /* NULL, or how to reach topics that are not the fleet's, on any cluster. Those need not exist
      * yet, so the role itself calls role_started(). */

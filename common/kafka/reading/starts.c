@@ -68,6 +68,35 @@ static bool place_the_rest(const struct member *member, GPtrArray *partitions, i
     return true;
 }
 
+/* The ends are found first, so that a record which arrives meanwhile is not passed over. */
+static bool skip_ahead(const struct member *member, GPtrArray *partitions, GError **error)
+{
+    if (!member->options.skips_to || partitions->len == 0)
+        return true;
+    g_autoptr(rd_kafka_topic_partition_list_t) ends = rd_kafka_topic_partition_list_new(0);
+    g_autoptr(rd_kafka_topic_partition_list_t) firsts = rd_kafka_topic_partition_list_new(0);
+    for (guint i = 0; i < partitions->len; i++) {
+        const struct partition *partition = partitions->pdata[i];
+        rd_kafka_topic_partition_list_add(ends, partition->topic, partition->number)->offset =
+            RD_KAFKA_OFFSET_END;
+        rd_kafka_topic_partition_list_add(firsts, partition->topic, partition->number)->offset =
+            member->options.skips_to;
+    }
+    if (!offsets_find(member->client, ends, error) || !offsets_find(member->client, firsts, error))
+        return false;
+    for (guint i = 0; i < partitions->len; i++) {
+        struct partition *partition = partitions->pdata[i];
+        int64_t first =
+            rd_kafka_topic_partition_list_find(firsts, partition->topic, partition->number)->offset;
+        if (first < 0)
+            first = rd_kafka_topic_partition_list_find(ends, partition->topic, partition->number)
+                        ->offset;
+        if (first > partition->ledger.next)
+            partition_move_to(partition, (struct position){.offset = first});
+    }
+    return true;
+}
+
 /* One partition that has no leader must not hold up the others, so a failure leaves the check to
  * position_watch.h. A role that stores its position can bear no repeat, and waits for that. */
 static void check(const struct member *member, GPtrArray *partitions)
@@ -106,7 +135,8 @@ GPtrArray *starts_find(const struct member *member, const list_t *offered, GErro
     /* The second is for partitions that hold nothing from a given time on. */
     if (!ask_role(member, partitions, error) ||
         !place_the_rest(member, partitions, member->options.start_at, error) ||
-        !place_the_rest(member, partitions, START_AT_LATEST, error))
+        !place_the_rest(member, partitions, START_AT_LATEST, error) ||
+        !skip_ahead(member, partitions, error))
         return NULL;
     check(member, partitions);
     return g_steal_pointer(&partitions);

@@ -24,6 +24,8 @@ def test_a_new_value_is_refused_until_the_released_dispatcher_has_gone(make_flee
         assert problem["field"] in value
         assert "finish the upgrade" in problem["detail"]
         account.call("PATCH", path, value, expect=409)
+    ordered = account.call("POST", "/v1/webhooks", {"url": URL, "ordering": "key"}, expect=409)
+    assert ordered["field"] == "ordering"
     assert account.call("GET", path)["retryPolicy"] == "brief"
 
     # A value that is there already can stay, or go.
