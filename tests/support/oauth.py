@@ -14,7 +14,7 @@ CLIENT_SECRET = "s3cr3t +/=&%é-0123456789"
 
 
 class TokenServer(RequestValidator):
-    """Takes the client's secret only in one way: `header` or `form`. `tokens` are those in force."""
+    """Takes the client's secret in one way only, `header` or `form`. `tokens` are in force."""
 
     def __init__(self, route: Route, login: str = "header", expires_in: int = 3600) -> None:
         self.route = route

@@ -68,7 +68,8 @@ def test_each_change_is_told_once_through_crashes_and_with_two_recorders(make_fl
 
     # The rest are counted once ten minutes have passed.
     fleet.sql(
-        "UPDATE hookfleet.streaks SET told_exhausted_at = told_exhausted_at - 600000, due_at = now()"
+        "UPDATE hookfleet.streaks"
+        " SET told_exhausted_at = told_exhausted_at - 600000, due_at = now()"
     )
     fleet.event(account)
     ops.wait(4, timeout=45)

@@ -1,4 +1,4 @@
-"""Seeded random filters, templates and events, through the whole fleet, against a plain reference."""
+"""Seeded random filters, templates and events, through the fleet, against a plain reference."""
 
 import random
 
