@@ -25,6 +25,7 @@ func factories() (parts otelcol.Factories, err error) {
 func main() {
 	settings := otelcol.CollectorSettings{BuildInfo: component.NewDefaultBuildInfo(), Factories: factories}
 	settings.ConfigProviderSettings.ResolverSettings = confmap.ResolverSettings{
+		DefaultScheme:     "file",
 		ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory()},
 	}
 	if err := otelcol.NewCommand(settings).Execute(); err != nil {
