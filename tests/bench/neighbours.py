@@ -90,7 +90,7 @@ def ask(connection: HTTPConnection, path: str, token: str) -> int:
 
 def listing(rig: Rig, _count: int) -> dict[str, float]:
     """A small account's requests for 10 s, beside 64 connections that list payloads of 1 MiB."""
-    with rig.fleet([]) as subject:
+    with rig.fleet([Webhook("acme", rig.nginx.url())]) as subject:
         address = urlsplit(subject.fleet.start("api").url).netloc
         history, small = History(subject.fleet), subject.fleet.account()
         history.add_all("FAILED", list("abcdefghij"), body=b"x" * (1 << 20))
