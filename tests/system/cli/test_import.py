@@ -182,6 +182,7 @@ def test_an_import_that_is_killed_is_finished_by_running_it_again(api_fleet, nam
     api_fleet.sql("DELETE FROM hookfleet.webhooks WHERE account_id = %s", [name])
 
 
+OAUTH = {"type": "oauth2", "tokenUrl": URL, "clientId": "me", "clientSecret": "hunter2"}
 AWKWARD = ["=1+1", "+x", "-x", "@x", "\tx", "'=x", " =x", '="007"', 'a,"b"\r\nc', " ü ", ""]
 
 
@@ -196,6 +197,13 @@ def full(make_module_fleet):
         *({"uid": f"={n}", "description": text} for n, text in enumerate(AWKWARD)),
         {"uid": "lists", "events": ["a,b", "c;d", "[e"], "retryDelays": [], "ratePerSecond": 1.125},
         {"uid": "hmac", "signature": "hmac", "secret": "=hunter2", "headers": {"A": "hunter2"}},
+        {
+            "uid": "shaped",
+            "filter": {"/n": {"gte": 1.5}},
+            "template": "{{/data}}",
+            "ordering": "key",
+        },
+        {"uid": "oauth", "auth": OAUTH, "disableAfter": "36h"},
         {"uid": "keys", "signature": "ed25519", "url": "http://u:hunter2@127.0.0.1:9/"},
         {
             "secret": SECRET,
@@ -218,7 +226,7 @@ def test_an_export_has_no_secret_and_imports_again_to_no_change(full, tmp_path, 
         assert not [cell for cell in cells if cell.lstrip(" ").startswith(tuple("=+-@\t\r"))]
     assert json.loads(run(full, "import", path, "--prune", "--json").stdout) == {
         "accounts": NOTHING | {"unchanged": 2},
-        "webhooks": NOTHING | {"unchanged": len(AWKWARD) + 4},
+        "webhooks": NOTHING | {"unchanged": len(AWKWARD) + 6},
     }
     assert full.sql(versions) == before
 
