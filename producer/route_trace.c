@@ -39,7 +39,7 @@ struct route_trace *route_trace_begin(const struct record *record, const struct 
     if (!is_sampled && !trace_has_parent(&parent))
         return NULL;
     struct span state = find_header(headers, TRACESTATE);
-    if (!trace_has_parent(&parent) || !tracestate_is_sound(state))
+    if (!state.data || !trace_has_parent(&parent) || !tracestate_is_sound(state))
         state = span_of_text("");
 
     struct route_trace *trace = g_malloc0(sizeof *trace + state.size + 1);
