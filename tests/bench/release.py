@@ -70,6 +70,7 @@ def cost(rig: Rig, count: int) -> Figures:
 
 def flow(rig: Rig, count: int) -> Figures:
     """The whole path, fed through the API at 64 connections, beside the release."""
+    through_api(rig, RELEASED_BINARY, count // 2)  # has Java compile the paths of small requests
     return compare("through the API", through_api, rig, count)
 
 
