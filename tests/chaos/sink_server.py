@@ -33,8 +33,8 @@ _ANSWERS = {code: b"HTTP/1.1 %d Sink\r\nContent-Length: 0\r\n\r\n" % code for co
 
 class Server:
     """The manners are `ok`; `hang`; `flaky`, which fails a tenth of deliveries once; `slow`,
-    which is `flaky` with a pause before each success; `turns`, which fails 3% of requests and pauses
-    before every answer; and `stuck`, which fails STUCK_EVENT for ever."""
+    which is `flaky` with a pause before each success; `turns`, which fails 3% of requests and
+    pauses before every answer; and `stuck`, which fails STUCK_EVENT for ever."""
 
     def __init__(self, log_path: str, port: int, addresses: list[str]) -> None:
         self._log_path = log_path

@@ -117,7 +117,8 @@ def test_stats_give_the_delay_to_the_first_attempt(api_fleet):
     api_fleet.sql(
         "INSERT INTO hookfleet.attempts (delivery_id, started_at, number, duration_ms)"
         " SELECT id, hookfleet.id_time(id) + ms * number * interval '1 ms', number, 1"
-        " FROM unnest(%s::uuid[], ARRAY[10, 250, 9000]) AS each (id, ms), generate_series(1, 2) number",
+        " FROM unnest(%s::uuid[], ARRAY[10, 250, 9000]) AS each (id, ms),"
+        " generate_series(1, 2) number",
         [ids],
     )
     buckets = history.account.call("GET", f"{history.path}/stats")["buckets"]

@@ -191,8 +191,10 @@ def test_a_paused_line_waits_expires_from_its_front_and_resumes(shared_fleet, en
     fleet.sql(
         """WITH rows AS (UPDATE hookfleet.line_rows SET waiting_since = now() - interval '73 h'
                          WHERE webhook_id = %(id)s AND number <= 2),
-           heads AS (UPDATE hookfleet.lines SET due_at = now() - interval '73 h' WHERE webhook_id = %(id)s)
-        UPDATE hookfleet.line_sets SET due_at = now() - interval '73 h', changed_in = pg_current_xact_id()
+           heads AS (UPDATE hookfleet.lines SET due_at = now() - interval '73 h'
+                     WHERE webhook_id = %(id)s)
+        UPDATE hookfleet.line_sets
+        SET due_at = now() - interval '73 h', changed_in = pg_current_xact_id()
         WHERE webhook_id = %(id)s""",
         {"id": webhook["id"]},
     )
@@ -225,8 +227,8 @@ def test_a_lease_keeps_others_out_and_a_late_round_changes_nothing(api_fleet):
     def visit(holder, number, wanted=0, ended=(), lease=HOUR * 1000):
         """How many heads it was handed, and how many deliveries are left; -1 if it was refused."""
         *heads, rest = api_fleet.sql(
-            "SELECT left_count FROM hookfleet.serve_lines(%s, md5(%s)::uuid, %s, %s, 1000000, %s, 1,"
-            " NULL, NULL, '{}', %s::int8[], %s::uuid[], %s::int[], %s::int8[])",
+            "SELECT left_count FROM hookfleet.serve_lines(%s, md5(%s)::uuid, %s, %s, 1000000,"
+            " %s, 1, NULL, NULL, '{}', %s::int8[], %s::uuid[], %s::int[], %s::int8[])",
             [
                 webhook["id"],
                 holder,
