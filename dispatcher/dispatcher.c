@@ -187,8 +187,6 @@ static void take_head(void *dispatcher, struct task *task)
 /* True if there may be more to read at once. */
 static bool read_topic(struct dispatcher *dispatcher, int64_t now)
 {
-    if (!lanes_want_work(dispatcher->lanes, now))
-        return false;
     int64_t wall = clock_now();
     for (int reads = 0; reads < (lanes_are_flooded(dispatcher->lanes) ? FLOOD_PER_TURN : PER_TURN);
          reads++) {
@@ -227,9 +225,12 @@ static void advance(void *context)
     if (now - dispatcher->reviewed_at >= LANES_REVIEW_MS)
         review(dispatcher, now);
     bool has_more = lanes_start(dispatcher->lanes, PER_TURN, now);
-    if (!has_more) {
-        has_more = read_topic(dispatcher, now);
-        has_more |= lanes_start(dispatcher->lanes, PER_TURN, now);
+    /* Even if more could start: that may be a flood or a backlog, with others' records behind it.
+     */
+    if (lanes_want_work(dispatcher->lanes)) {
+        bool is_idle = !has_more;
+        has_more |= read_topic(dispatcher, now);
+        has_more |= is_idle && lanes_start(dispatcher->lanes, PER_TURN, now);
     }
     transport_flush(dispatcher->transport);
     if (dispatcher->lines_await_results)

@@ -84,25 +84,34 @@ static size_t shares(const struct capacity *capacity)
     return CLAMP(capacity->accounts, 1, MOST_SHARES);
 }
 
-bool capacity_is_flooded_by(const struct capacity *capacity, const struct share *share, int64_t now)
+void capacity_note_read(struct capacity *capacity, struct share *share, const struct job *job)
+{
+    capacity->read_bytes += job->weight;
+    int64_t era = (int64_t)(capacity->read_bytes / FLOOD_SAMPLE_BYTES);
+    intake_add(&share->intake, job->weight, era);
+    intake_add(&capacity->intake, job->weight, era);
+    capacity->is_behind = job->is_late;
+}
+
+bool capacity_is_flooded_by(const struct capacity *capacity, const struct share *share)
 {
     if (!capacity->is_behind || capacity->backlog_is_away)
         return false;
     /* Half as much again as its share, which an only account never has. */
-    uint64_t all = intake_at(&capacity->intake, now);
-    return all >= FLOOD_SAMPLE_BYTES &&
-           2 * intake_at(&share->intake, now) * shares(capacity) > 3 * all;
+    int64_t era = capacity->intake.era;
+    return era > 0 &&
+           2 * intake_at(&share->intake, era) * shares(capacity) > 3 * capacity->intake.bytes;
 }
 
-bool capacity_waits_for(const struct capacity *capacity, const struct share *share, int64_t now)
+bool capacity_waits_for(const struct capacity *capacity, const struct share *share)
 {
-    return share->usage.recalled_bytes == 0 && !capacity_is_flooded_by(capacity, share, now) &&
+    return share->usage.recalled_bytes == 0 && !capacity_is_flooded_by(capacity, share) &&
            capacity_admits_account(capacity, share, LINE_READY);
 }
 
-size_t capacity_allowance(const struct capacity *capacity, const struct share *share, int64_t now)
+size_t capacity_allowance(const struct capacity *capacity, const struct share *share)
 {
-    if (capacity_is_flooded_by(capacity, share, now))
+    if (capacity_is_flooded_by(capacity, share))
         return FLOOD_ALLOWANCE;
     size_t budget = capacity->max_waiting_bytes / 2;
     bool is_contended = capacity->accounts > 1 && capacity->usage.waiting_bytes > budget;

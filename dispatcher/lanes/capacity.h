@@ -16,6 +16,7 @@ struct capacity {
     bool is_behind;       /* the last job from the topic was late */
     struct usage usage;
     struct intake intake;
+    uint64_t read_bytes; /* ever */
 
     uint64_t recall; /* counts the rounds of recalls */
     size_t promised; /* in this one */
@@ -37,15 +38,17 @@ bool capacity_grants_trial(const struct capacity *capacity, const struct lane *l
 /* Whether suspects hold few enough sockets that newcomers need not compete with them. */
 bool capacity_is_calm(const struct capacity *capacity);
 
+/* Counts a job from the topic. */
+void capacity_note_read(struct capacity *capacity, struct share *share, const struct job *job);
+
 /* Whether the account's records are what keeps others' waiting in the topic. */
-bool capacity_is_flooded_by(const struct capacity *capacity, const struct share *share,
-                            int64_t now);
+bool capacity_is_flooded_by(const struct capacity *capacity, const struct share *share);
 
 /* Whether reading should wait while this account's jobs wait for the process. */
-bool capacity_waits_for(const struct capacity *capacity, const struct share *share, int64_t now);
+bool capacity_waits_for(const struct capacity *capacity, const struct share *share);
 
 /* How many bytes of jobs from the topic the account may keep waiting. */
-size_t capacity_allowance(const struct capacity *capacity, const struct share *share, int64_t now);
+size_t capacity_allowance(const struct capacity *capacity, const struct share *share);
 
 /* Sets memory aside, in this round of recalls, for up to `count` jobs of `weight`. Returns for how
  * many. */

@@ -162,7 +162,7 @@ static bool park_one(struct lanes *lanes, struct lane *lane, bool is_new, int64_
         .waiting_bytes = capacity->usage.waiting_bytes,
         .waiting_lanes = capacity->usage.waiting_lanes,
         .max_waiting_bytes = capacity->max_waiting_bytes,
-        .account_allowance = capacity_allowance(capacity, lane->share, now),
+        .account_allowance = capacity_allowance(capacity, lane->share),
         .saturated = lanes->saturated,
         .backlog_is_away = capacity->backlog_is_away,
         .suspects_still_for = now - lanes->suspect_started_at,
@@ -200,15 +200,6 @@ void lanes_set_limits(struct lanes *lanes, struct lane *lane, struct lane_limits
     place(lanes, lane, now);
 }
 
-static void note_intake(struct lanes *lanes, const struct job *job, int64_t now)
-{
-    struct share *share = job->lane->share;
-    intake_add(&share->intake, job->weight, now);
-    intake_add(&lanes->capacity.intake, job->weight, now);
-    lanes->capacity.is_behind = job->is_late;
-    lanes->is_flooded = capacity_is_flooded_by(&lanes->capacity, share, now);
-}
-
 void lanes_offer(struct lanes *lanes, struct lane *lane, struct job *job, int64_t now)
 {
     if (!lane->place.busy.data) {
@@ -223,8 +214,10 @@ void lanes_offer(struct lanes *lanes, struct lane *lane, struct job *job, int64_
     job->since = now;
     g_queue_push_tail_link(queue_of(job), &job->link);
     count_waiting(lanes, job, 1);
-    if (!job->is_recalled)
-        note_intake(lanes, job, now);
+    if (!job->is_recalled) {
+        capacity_note_read(&lanes->capacity, lane->share, job);
+        lanes->is_flooded = capacity_is_flooded_by(&lanes->capacity, lane->share);
+    }
 
     if (!was_waiting)
         place(lanes, lane, now);
@@ -317,10 +310,10 @@ void lanes_review(struct lanes *lanes, struct lanes_news news, int64_t now)
     }
 }
 
-bool lanes_want_work(const struct lanes *lanes, int64_t now)
+bool lanes_want_work(const struct lanes *lanes)
 {
     for (const GList *turn = lanes->lines[LINE_READY].head; turn; turn = turn->next) {
-        if (capacity_waits_for(&lanes->capacity, turn->data, now))
+        if (capacity_waits_for(&lanes->capacity, turn->data))
             return false;
     }
     return lanes->capacity.usage.waiting_bytes < lanes->capacity.max_waiting_bytes;

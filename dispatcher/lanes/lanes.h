@@ -50,7 +50,7 @@ struct lanes_news {
 void lanes_review(struct lanes *lanes, struct lanes_news news, int64_t now);
 
 /* Whether to read more records. */
-bool lanes_want_work(const struct lanes *lanes, int64_t now);
+bool lanes_want_work(const struct lanes *lanes);
 
 /* Whether the last job from the topic was part of one account's flood, which is best read through
  * at speed. */

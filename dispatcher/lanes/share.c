@@ -13,14 +13,14 @@ void usage_add(struct usage *total, const struct usage *part, int sign)
     total->recalled_bytes += (size_t)sign * part->recalled_bytes;
 }
 
-uint64_t intake_at(const struct intake *intake, int64_t now)
+uint64_t intake_at(const struct intake *intake, int64_t era)
 {
-    return intake->bytes >> CLAMP(now / SECOND_MS - intake->second, 0, 63);
+    return intake->bytes >> CLAMP(era - intake->era, 0, 63);
 }
 
-void intake_add(struct intake *intake, size_t bytes, int64_t now)
+void intake_add(struct intake *intake, size_t bytes, int64_t era)
 {
-    *intake = (struct intake){intake_at(intake, now) + bytes, now / SECOND_MS};
+    *intake = (struct intake){intake_at(intake, era) + bytes, era};
 }
 
 struct share *share_join(GHashTable *table, const char *account)

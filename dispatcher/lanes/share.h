@@ -18,14 +18,15 @@ struct usage {
 /* With a sign of -1, takes it out. */
 void usage_add(struct usage *total, const struct usage *part, int sign);
 
-/* Bytes read from the topic, of which half are forgotten each second. */
+/* Bytes read from the topic, of which half are forgotten in each era. Eras go by bytes and not by
+ * time, so that a flood shows however slowly it is being sent. */
 struct intake {
     uint64_t bytes;
-    int64_t second;
+    int64_t era;
 };
 
-void intake_add(struct intake *intake, size_t bytes, int64_t now);
-uint64_t intake_at(const struct intake *intake, int64_t now);
+void intake_add(struct intake *intake, size_t bytes, int64_t era);
+uint64_t intake_at(const struct intake *intake, int64_t era);
 
 enum line {
     LINE_READY,   /* can start a job as soon as the process can */

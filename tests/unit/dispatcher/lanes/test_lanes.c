@@ -47,7 +47,7 @@ static int64_t time_to_replace(int64_t timeout)
     for (guint before = 0; before < LANES; before = started->length) {
         lanes_start(lanes, INT_MAX, now);
         assert_in_range(started->length - before, 1, 5);
-        assert_true(lanes_want_work(lanes, now));
+        assert_true(lanes_want_work(lanes));
         now += lanes_next_wake(lanes, now);
     }
     for (int i = 0; i < LANES; i++)

@@ -158,7 +158,7 @@ static struct parcel *first_planned(const struct world *world)
 
 static void read_topic(struct world *world)
 {
-    if (!lanes_want_work(world->lanes, world->now))
+    if (!lanes_want_work(world->lanes))
         return;
     for (int reads = 0; reads < READS_PER_MS && world->topic.head &&
                         lanes_load(world->lanes)->waiting_bytes < world->options.max_waiting_bytes;
@@ -203,7 +203,7 @@ static int64_t step(struct world *world)
     const struct usage *load = lanes_load(world->lanes);
     world->most_suspect_active = MAX(world->most_suspect_active, load->suspect_active);
     world->most_waiting_bytes = MAX(world->most_waiting_bytes, load->waiting_bytes);
-    if (world->topic.head && lanes_want_work(world->lanes, world->now))
+    if (world->topic.head && lanes_want_work(world->lanes))
         return world->now + 1;
     int64_t wake = lanes_next_wake(world->lanes, world->now);
     wake = wake == LANES_REVIEW_MS ? world->review_every : wake;
