@@ -7,15 +7,15 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import neighbours, options, ordering, release, replay, scenarios
+from . import backlog, neighbours, options, ordering, release, replay, scenarios
 from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, drain, spread
 
 SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | neighbours.SCENARIOS
-SCENARIOS |= options.SCENARIOS | ordering.SCENARIOS
+SCENARIOS |= options.SCENARIOS | ordering.SCENARIOS | backlog.SCENARIOS
 CPU = ", CPU µs"
-AT_LEAST = {
+AT_LEAST = backlog.AT_LEAST | {
     "whole path / baseline": 0.25,
     "10,000 webhooks on 5,000 hosts / whole path": 0.7,
     "HTTPS / whole path": 0.7,
@@ -28,7 +28,7 @@ AT_LEAST = {
     **options.AT_LEAST,
     **ordering.AT_LEAST,
 }
-AT_MOST = {
+AT_MOST = backlog.AT_MOST | {
     "dispatcher CPU / baseline": 2,
     "new TLS connection / baseline": 1.5,
     "latency p50, ms": 10,

@@ -37,6 +37,7 @@ http {{
         location /fail {{ return 500; }}
         location /close {{ keepalive_timeout 0; return 200 ok; }}
         location /slow {{ echo_read_request_body; echo_sleep 0.1; echo ok; }}
+        location /sleepy {{ echo_read_request_body; echo_sleep 4; echo ok; }}
         location /logged {{ access_log arrivals.log arrival buffer=64k flush=1s; return 200 ok; }}
         location /status {{ stub_status; }}
         location /token {{ return 200 '{{"access_token": "{token}", "expires_in": 3600}}'; }}

@@ -25,7 +25,8 @@ def event_ids(route):
 
 def wait_backlog(fleet, webhook, count, waiting_for=None):
     """Also holds the summary to the rows."""
-    query = """SELECT count(*) AS rows, coalesce(min(count), 0) AS count, min(waiting_for::text) AS why
+    query = """SELECT count(*) AS rows, coalesce(min(count), 0) AS count,
+               min(waiting_for::text) AS why
         FROM hookfleet.backlog LEFT JOIN hookfleet.backlog_list USING (webhook_id)
         WHERE webhook_id = %s"""
     wanted = {"rows": count, "count": count, "why": waiting_for}
