@@ -90,10 +90,8 @@ static struct writer_thread *start_writer(struct role *role, const struct settin
         g_autofree char *topic = topic_name(settings, written[i]);
         topic_watch_add(topics, topic, false);
     }
-    /* A caller is waiting for each record, so none lingers. */
-    static const char *const tuning[] = {"linger.ms", "0", NULL};
     struct writer_options options = {
-        .settings = settings, .role = role, .tuning = tuning, .timeout = KAFKA_TIMEOUT_MS};
+        .settings = settings, .role = role, .is_awaited = true, .timeout = KAFKA_TIMEOUT_MS};
     return writer_thread_start(&options, error);
 }
 

@@ -50,6 +50,13 @@ static void receive(void *context, struct http_request *request)
         call_fail(call, error);
 }
 
+/* Events that came together go to Kafka together. */
+static void send_events(void *context)
+{
+    const struct api_server *server = context;
+    writer_thread_wake(server->service->writer);
+}
+
 struct api_server *api_server_start(struct service *service, GError **error)
 {
     struct api_server *server = g_new(struct api_server, 1);
@@ -59,6 +66,7 @@ struct api_server *api_server_start(struct service *service, GError **error)
                                           .max_held = MAX_HELD,
                                           .body_limit = body_limit,
                                           .handler = receive,
+                                          .on_lull = send_events,
                                           .context = server};
     server->http = http_server_start(&options, error);
     if (server->http)

@@ -23,7 +23,6 @@ struct fanout {
     struct metric *routed;
     struct turns *turns;
     GPtrArray *matches; /* of the flight that is starting */
-    bool has_new_bodies;
 };
 
 struct target {
@@ -197,17 +196,6 @@ static size_t flight_send_next(struct flight *flight)
     return send_delivery(target, &delivery);
 }
 
-static void on_body_written(void *context)
-{
-    struct flight *flight = context;
-    if (flight->target_count == 0) {
-        flight_end(flight);
-        return;
-    }
-    turns_resume(flight->fanout->turns, &flight->job);
-    consumer_wake(flight->fanout->stage->consumer);
-}
-
 /* Those are order/'s. */
 static void drop_ordered(GPtrArray *webhooks)
 {
@@ -254,14 +242,8 @@ static void find_targets(struct flight *flight)
     metric_add(fanout->routed, webhooks->len);
 }
 
-static size_t flight_start(struct flight *flight)
+static void log_event(struct flight *flight)
 {
-    bool is_logged = flight->routing.first_routes != NULL;
-    find_targets(flight);
-    if (is_logged && flight->target_count == 0) {
-        flight_end(flight);
-        return 0;
-    }
     Hookfleet__V1__Body body = HOOKFLEET__V1__BODY__INIT;
     body.id = flight->common.body_id;
     body.content_type = flight->common.content_type;
@@ -272,9 +254,22 @@ static size_t flight_start(struct flight *flight)
     body.event_type = flight->common.event_type;
     body.matched = flight->is_matched;
     body.key_hash = flight->key_hash;
-    results_add_body(flight->fanout->results, &body, (struct callback){on_body_written, flight});
-    flight->fanout->has_new_bodies = true;
-    return body.bytes.len;
+    results_add_body(flight->fanout->results, &body,
+                     (struct callback){ticket_release, ticket_hold(flight->ticket)});
+}
+
+static size_t flight_start(struct flight *flight)
+{
+    bool is_logged = flight->routing.first_routes != NULL;
+    size_t sent = is_logged ? 0 : flight->common.body.len;
+    find_targets(flight);
+    if (!is_logged)
+        log_event(flight);
+    if (flight->target_count > 0)
+        turns_resume(flight->fanout->turns, &flight->job);
+    else
+        flight_end(flight);
+    return sent;
 }
 
 void fanout_advance(struct fanout *fanout)
@@ -291,9 +286,6 @@ void fanout_advance(struct fanout *fanout)
     }
     if (now >= slice_end)
         consumer_wake(fanout->stage->consumer);
-    if (fanout->has_new_bodies)
-        results_flush(fanout->results);
-    fanout->has_new_bodies = false;
 }
 
 void fanout_add(struct fanout *fanout, const struct record *record, struct event *event,

@@ -1,6 +1,6 @@
-/* Turns events into deliveries, each in its account's turn (turns.h), and in the order that keeps
- * history true: an event is written to the results topic, for the log; then a delivery for each
- * webhook; then, for each delivery that Kafka has, its PENDING result. */
+/* Turns events into deliveries, each in its account's turn (turns.h). An event goes to the results
+ * topic, for the log, and a delivery to the deliveries topic for each webhook. A delivery's PENDING
+ * result follows once Kafka has it, so history never waits for one that was not written. */
 #pragma once
 
 #include "common/kafka/stage.h"

@@ -4,6 +4,7 @@
  * webhooks have a path of their own (order/). */
 #include "producer/producer.h"
 
+#include "common/base/pace.h"
 #include "common/db/directory.h"
 #include "common/kafka/topics.h"
 #include "common/process/metrics.h"
@@ -31,6 +32,7 @@ struct producer {
     GArray *batch;     /* of records */
     uint64_t question; /* that was asked when the batch had been fetched */
     int64_t wait_until;
+    struct pace pace; /* of batches, since each costs a read of the directory */
 };
 
 /* A partition's `data` is its outage, if it has one. */
@@ -172,6 +174,11 @@ static void route_batch(struct producer *producer)
 
 static void fill_batch(struct producer *producer)
 {
+    int64_t now_us = g_get_monotonic_time();
+    if (now_us < producer->pace.next_us) {
+        alarm_within(producer->alarm, (producer->pace.next_us - now_us) / 1000 + 1);
+        return;
+    }
     struct record record;
     for (size_t bytes = 0; producer->batch->len < BATCH_RECORDS && bytes < BATCH_BYTES &&
                            consumer_next(producer->stage.consumer, &record);
@@ -179,6 +186,7 @@ static void fill_batch(struct producer *producer)
         g_array_append_val(producer->batch, record);
     if (producer->batch->len == 0)
         return;
+    pace_spend(&producer->pace, 1, producer->batch->len, now_us);
     producer->question = directory_ask(producer->directory);
     producer->wait_until = clock_steady() + DIRECTORY_WAIT_MS;
     if (!batch_waits(producer))
@@ -236,7 +244,8 @@ static void on_leaving(void *context, struct partition *partition)
 
 static bool run(struct role *role, const struct settings *settings, GError **error)
 {
-    struct producer producer = {.settings = settings};
+    struct producer producer = {.settings = settings,
+                                .pace = {.call_us = 500, .item_us = 250, .longest_us = 10000}};
     g_autofree char *topic = topic_name(settings, TOPIC_EVENTS);
     struct consumer_options options = {.subscription = topic,
                                        .readable = {advance, &producer},

@@ -14,12 +14,17 @@ static void record_free(void *record)
 
 void batch_init(struct batch *batch)
 {
-    *batch = (struct batch){g_ptr_array_new_with_free_func(record_free), g_ptr_array_new(),
-                            g_ptr_array_new(), g_ptr_array_new(), INT64_MAX};
+    *batch = (struct batch){g_ptr_array_new_with_free_func(record_free),
+                            g_ptr_array_new(),
+                            g_ptr_array_new(),
+                            g_ptr_array_new(),
+                            g_ptr_array_new(),
+                            INT64_MAX};
 }
 
 void batch_clear(struct batch *batch)
 {
+    g_ptr_array_unref(batch->announcements);
     g_ptr_array_unref(batch->results);
     g_ptr_array_unref(batch->bodies);
     g_ptr_array_unref(batch->events);
@@ -130,6 +135,30 @@ void batch_sort(struct batch *batch)
     drop_repeats(batch->events);
     g_ptr_array_sort(batch->bodies, body_compare);
     g_ptr_array_sort(batch->results, result_compare);
+}
+
+static bool is_lone_announcement(const GPtrArray *sorted, guint index)
+{
+    void **place = &sorted->pdata[index];
+    const result_t *result = *place;
+    return result->status == STATUS(PENDING) && result->attempt_count == 0 && !result->attempt &&
+           !result->reason && result->resend_of.len == 0 &&
+           (index == 0 || result_compare(place - 1, place) != 0) &&
+           (index + 1 == sorted->len || result_compare(place, place + 1) != 0);
+}
+
+void batch_set_aside(struct batch *batch, guint least)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < batch->results->len; i++)
+        g_ptr_array_add(is_lone_announcement(batch->results, i) ? batch->announcements : others,
+                        batch->results->pdata[i]);
+    if (batch->announcements->len < least) {
+        g_ptr_array_set_size(batch->announcements, 0);
+        return;
+    }
+    g_ptr_array_unref(batch->results);
+    batch->results = g_steal_pointer(&others);
 }
 
 static bool is_prompt_success(const result_t *result)

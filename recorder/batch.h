@@ -8,11 +8,12 @@ typedef Hookfleet__V1__Result result_t;
 typedef Hookfleet__V1__Body body_t;
 
 struct batch {
-    GPtrArray *records; /* unpacked; they own what the next three point to */
+    GPtrArray *records; /* unpacked; they own what the rest point to */
     GPtrArray *events;  /* bodies that name their account */
     GPtrArray *bodies;  /* the others */
     GPtrArray *results;
-    int64_t waiting_since; /* when the oldest record was appended */
+    GPtrArray *announcements; /* results that have been set aside */
+    int64_t waiting_since;    /* when the oldest record was appended */
 };
 typedef struct batch batch_t;
 
@@ -26,6 +27,10 @@ MUST_CHECK bool batch_add(struct batch *batch, struct span value, int64_t append
 
 /* Sorts each list by id, so that two writers lock rows in one order, and drops repeated events. */
 void batch_sort(struct batch *batch);
+
+/* Moves from the sorted results those that only announce a delivery, and are all that the batch
+ * knows of it (announcements.h). Moves none if there are fewer than `least`. */
+void batch_set_aside(struct batch *batch, guint least);
 
 /* Merges the sorted results of the delivery at `*index`, and moves `*index` past them. The result
  * has an attempt only if the delivery succeeded at once. */

@@ -17,7 +17,8 @@ static const char match_topic_sql[] =
 /* It goes by the database's clock, as its readers do, and no wrong time outlives the next note. */
 static const char note_sql[] =
     "INSERT INTO hookfleet.history_progress (results_partition, as_of)"
-    " SELECT number, least(now(), greatest(appended_at,"
+    " SELECT number, least(now(), (SELECT min(appended_at) FROM hookfleet.announcements),"
+    " greatest(appended_at,"
     "  CASE WHEN at_end = 1 THEN now() - $4::int8 * interval '1 ms' END))"
     " FROM unnest($1::int8[], $2::timestamptz[], $3::int8[]) AS note (number, appended_at, at_end)"
     " ON CONFLICT (results_partition) DO UPDATE SET as_of = excluded.as_of";

@@ -8,6 +8,7 @@
 #include "common/kafka/topics.h"
 #include "common/loader/loader.h"
 #include "common/process/metrics.h"
+#include "recorder/announcements.h"
 #include "recorder/backlog/parked_loader.h"
 #include "recorder/backlog/sweeper.h"
 #include "recorder/progress.h"
@@ -30,6 +31,7 @@ struct recorder {
     const char *topic;
     struct stage stage;
     struct trouble *trouble;
+    struct announcements *announcements;
     struct metric *recorded;
     struct metric *write_time;
 
@@ -50,15 +52,16 @@ static bool write_history(void *context, struct db *db, const struct cargo *carg
     }
     recorder->records = cargo->record_count;
     recorder->results = batch.results->len;
-    return progress_write(db, cargo,
-                          topic_watch_partitions(recorder->stage.topics, recorder->topic), error) &&
-           store_write(&recorder->store, db, &batch, error) &&
-           trouble_note(recorder->trouble, db, batch.results, error);
+    return store_write(&recorder->store, db, &batch, error) &&
+           trouble_note(recorder->trouble, db, batch.results, error) &&
+           progress_write(db, cargo,
+                          topic_watch_partitions(recorder->stage.topics, recorder->topic), error);
 }
 
-static void count_written(void *context, int64_t took)
+static void on_written(void *context, int64_t took)
 {
     const struct recorder *recorder = context;
+    announcements_advance(recorder->announcements, recorder->results);
     if (recorder->records == 0)
         return;
     trouble_noted(recorder->trouble);
@@ -75,6 +78,7 @@ static void record(struct recorder *recorder, struct loader *loader, struct park
                                             "Time taken to write a batch of history.", NULL);
     Retention *retention = retention_start(settings);
     struct lag_watch *lag_watch = lag_watch_start(settings);
+    recorder->announcements = announcements_new(recorder->stage.loop, settings->database_url);
     struct sweeper *sweeper = sweeper_start(recorder->stage.loop, settings->database_url);
     loader_start(loader, &recorder->stage, recorder->stage.consumer);
 
@@ -82,6 +86,7 @@ static void record(struct recorder *recorder, struct loader *loader, struct park
 
     parked_loader_finish(parked);
     loader_stop(loader);
+    announcements_free(recorder->announcements);
     sweeper_stop(sweeper);
     retention_stop(retention);
     stage_close(&recorder->stage);
@@ -100,7 +105,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         .gather_for = GATHER_MS,
         .handler = {write_history, batch_split, &recorder},
         .heeds_commits = true,
-        .written = count_written,
+        .written = on_written,
     };
     struct consumer_options options = {.tuning = tuning};
     struct loader *loader = loader_new(&plan, settings, &options);

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/db/array.h"
+#include "recorder/announcements.h"
 #include "recorder/event_store.h"
 
 #define CAREFUL_MS (30 * SECOND_MS)
@@ -120,6 +121,28 @@ static const struct table deliveries = {
     NULL,
 };
 
+static void fill_announcements(struct db_array *columns, const struct batch *batch)
+{
+    for (guint i = 0; i < batch->announcements->len; i++) {
+        const result_t *result = batch->announcements->pdata[i];
+        db_array_add(&columns[0], span_of_binary(result->delivery_id));
+        db_array_add(&columns[1], span_of_binary(result->webhook_id));
+        db_array_add(&columns[2], span_of_binary(result->body_id));
+        db_array_add(&columns[3], span_of_text(result->event_id));
+        db_array_add(&columns[4], span_of_text(result->event_type));
+        db_array_add_time(&columns[5], result->next_attempt_at);
+    }
+    db_array_add_time(&columns[6], MIN(batch->waiting_since, clock_now()));
+}
+
+static const struct table announcements = {
+    "INSERT INTO hookfleet.announcements (delivery_ids, webhook_ids, body_ids, event_ids,"
+    " event_types, due_times, appended_at) VALUES ($1, $2, $3, $4, $5, $6, ($7::timestamptz[])[1])",
+    {DB_UUID, DB_UUID, DB_UUID, DB_TEXT, DB_TEXT, DB_TIMESTAMPTZ, DB_TIMESTAMPTZ},
+    fill_announcements,
+    NULL,
+};
+
 static void add_attempt(struct db_array *columns, const result_t *result)
 {
     const Hookfleet__V1__Attempt *attempt = result->attempt;
@@ -197,16 +220,23 @@ static bool write_table(struct db *db, const struct table *table, const struct b
     return written;
 }
 
-bool store_write(struct store *store, struct db *db, struct batch *batch, GError **error)
+static bool write_tables(struct db *db, struct batch *batch, bool expects_repeats, GError **error)
 {
     batch_sort(batch);
-    bool expects_repeats = clock_steady() < store->careful_until;
+    if (!write_table(db, &days, batch, expects_repeats, error))
+        return false;
+    batch_set_aside(batch, HEAVY_RESULTS);
+    return event_store_write(db, batch->events, expects_repeats, error) &&
+           write_table(db, &bodies, batch, expects_repeats, error) &&
+           write_table(db, &announcements, batch, expects_repeats, error) &&
+           write_table(db, &deliveries, batch, expects_repeats, error) &&
+           write_table(db, &attempts, batch, expects_repeats, error);
+}
+
+bool store_write(struct store *store, struct db *db, struct batch *batch, GError **error)
+{
     g_autoptr(GError) failure = NULL;
-    if (write_table(db, &days, batch, expects_repeats, &failure) &&
-        event_store_write(db, batch->events, expects_repeats, &failure) &&
-        write_table(db, &bodies, batch, expects_repeats, &failure) &&
-        write_table(db, &deliveries, batch, expects_repeats, &failure) &&
-        write_table(db, &attempts, batch, expects_repeats, &failure))
+    if (write_tables(db, batch, clock_steady() < store->careful_until, &failure))
         return true;
     if (error_is(failure, ERROR_CONFLICT))
         store->careful_until = clock_steady() + CAREFUL_MS;

@@ -132,6 +132,7 @@ static bool publish(struct call *call, const struct event_source *source, const 
         .key = key,
         .value = event->body,
         .headers = kafka_headers(source, event, named != NULL),
+        .awaits_others = true,
         .done = on_report,
         .context = call,
     };

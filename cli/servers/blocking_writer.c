@@ -56,8 +56,9 @@ static bool check_answers(const struct blocking_writer *writer, GError **error)
 bool blocking_writer_send(struct blocking_writer *writer, const char *topic, struct span key,
                           struct span value, rd_kafka_headers_t *headers, GError **error)
 {
-    writer_thread_send(writer->thread,
-                       &(struct submission){topic, key, value, headers, note_answer, writer});
+    writer_thread_send(
+        writer->thread,
+        &(struct submission){topic, key, value, headers, .done = note_answer, .context = writer});
     writer_thread_drain(writer->thread, MOST_BYTES);
     return check_answers(writer, error);
 }

@@ -227,6 +227,8 @@ static void turn(struct http_server *server, int longest)
     if (sources[1].revents)
         listener_accept(&server->listener, server->daemon);
     MHD_run(server->daemon);
+    if (server->options.on_lull)
+        server->options.on_lull(server->options.context);
 }
 
 static void *serve(void *argument)

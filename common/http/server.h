@@ -23,6 +23,8 @@ struct http_server_options {
      */
     void (*on_refusal)(void *context, const char *path, int status);
     http_handler handler;
+    /* If set, it is called when the handler has had every request that was ready. */
+    void (*on_lull)(void *context);
     void *context;
 };
 

@@ -137,6 +137,7 @@ class Subject:
         return self.fleet.sql(query)[0]["count"]
 
     def stored_bytes(self) -> int:
+        self.fleet.sql("VACUUM")  # as autovacuum soon would
         return self.fleet.sql("SELECT pg_database_size(current_database()) AS size")[0]["size"]
 
     def cpu(self) -> dict[str, float]:

@@ -5,6 +5,7 @@ import uuid
 
 from .history import id_at
 
+PENDING, DELIVERED = 0, 3
 _FAILED, _EXHAUSTED = 2, 3
 
 
@@ -27,6 +28,13 @@ def failure(event_id: str, at: float | None = None) -> bytes:
     body = {1: one_id, 2: b"application/json", 3: b"{}"}
     result = {1: one_id, 2: one_id, 3: event_id.encode(), 4: b"test.event", 5: one_id}
     return _message({1: _message(body), 2: _message(result | {7: _FAILED, 8: _EXHAUSTED})})
+
+
+def news(delivery_id: str, status: int) -> bytes:
+    """A delivery's status, and no attempt. These can be joined too."""
+    one_id = uuid.UUID(delivery_id).bytes
+    result = {1: one_id, 2: one_id, 3: b"evt", 4: b"test.event", 5: one_id, 7: status}
+    return _message({2: _message(result)})
 
 
 def logged(

@@ -84,6 +84,24 @@ CREATE TABLE hookfleet.feed_gaps (
     last_position bigint NOT NULL
 );
 
+-- New deliveries that may have no row yet, for a few seconds (recorder/announcements.h). The arrays
+-- run side by side.
+CREATE TABLE hookfleet.announcements (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    stored_at timestamptz NOT NULL DEFAULT now(),
+    appended_at timestamptz NOT NULL, -- history is complete only up to here
+    delivery_ids uuid[] NOT NULL,
+    webhook_ids uuid[] NOT NULL,
+    body_ids uuid[] NOT NULL,
+    event_ids text[] NOT NULL,
+    event_types text[] NOT NULL,
+    due_times timestamptz[] NOT NULL
+);
+ALTER TABLE hookfleet.announcements -- too short-lived to be worth compressing
+    ALTER delivery_ids SET STORAGE EXTERNAL, ALTER webhook_ids SET STORAGE EXTERNAL,
+    ALTER body_ids SET STORAGE EXTERNAL, ALTER event_ids SET STORAGE EXTERNAL,
+    ALTER event_types SET STORAGE EXTERNAL, ALTER due_times SET STORAGE EXTERNAL;
+
 -- When PAYLOAD_RETENTION last emptied the day's packs and loose bodies.
 ALTER TABLE hookfleet.days ADD COLUMN emptied_at timestamptz;
 

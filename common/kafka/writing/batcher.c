@@ -25,7 +25,7 @@ static void tell_waiters(void *context)
         callback_run(g_array_index(waiters, struct callback, i));
 }
 
-void batcher_flush(struct batcher *batcher)
+static void batcher_flush(struct batcher *batcher)
 {
     if (batcher->waiters->len == 0)
         return;
@@ -36,6 +36,11 @@ void batcher_flush(struct batcher *batcher)
                                  });
     batcher->waiters = waiters_new();
     g_byte_array_set_size(batcher->batch, 0);
+}
+
+void batcher_flush_within(struct batcher *batcher, int64_t delay)
+{
+    alarm_within(batcher->linger, delay);
 }
 
 static void on_linger(void *batcher)

@@ -14,5 +14,5 @@ void batcher_free(struct batcher *batcher);
 /* Copies the message, and calls `written` once Kafka has it. */
 void batcher_add(struct batcher *batcher, const ProtobufCMessage *piece, struct callback written);
 
-/* Sends what has been added, without waiting for more. */
-void batcher_flush(struct batcher *batcher);
+/* Sends what has been added after `delay` at the latest. */
+void batcher_flush_within(struct batcher *batcher, int64_t delay);

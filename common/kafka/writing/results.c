@@ -4,6 +4,9 @@
 #include "common/kafka/writing/batcher.h"
 #include "common/rules/delivery.h"
 
+/* Less than a result lingers, so that history seldom has a delivery's outcome before its body. */
+#define BODY_LINGER_MS 14
+
 struct results {
     struct batcher *batcher;
 };
@@ -23,7 +26,7 @@ void results_free(struct results *results)
 
 void results_flush(struct results *results)
 {
-    batcher_flush(results->batcher);
+    batcher_flush_within(results->batcher, 0);
 }
 
 void results_add(struct results *results, Hookfleet__V1__Result *result, struct callback written)
@@ -42,4 +45,5 @@ void results_add_body(struct results *results, Hookfleet__V1__Body *body, struct
     piece.n_bodies = 1;
     piece.bodies = &body;
     batcher_add(results->batcher, &piece.base, written);
+    batcher_flush_within(results->batcher, BODY_LINGER_MS);
 }

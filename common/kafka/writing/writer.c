@@ -4,7 +4,8 @@
 #include "common/base/log.h"
 #include "common/kafka/topics.h"
 #include "common/kafka/writing/pending_record.h"
-#include "common/kafka/writing/send_window.h"
+#include "common/kafka/writing/send_queue.h"
+#include "common/process/fine_alarm.h"
 #include "common/process/process.h"
 
 #include <inttypes.h>
@@ -14,6 +15,13 @@
 #define FULL_BYTES ((size_t)8 * 1024 * 1024)
 #define RESEND_MS 1000
 
+/* For each topic. Nothing waits below about 1,200 records a second, or 2,800 that are awaited. */
+static const struct pace usual_pace = {.call_us = 600, .item_us = 250, .longest_us = 25000};
+static const struct pace awaited_pace = {.call_us = 250, .item_us = 100, .longest_us = 2000};
+
+/* Batches are made here, so the client lingers only for long enough to be handed a whole one. */
+#define LINGER_MS "0.2"
+
 /* How long a refusal of rights counts against the role when no record is left to try again. */
 #define REFUSAL_MS (15 * SECOND_MS)
 
@@ -21,7 +29,7 @@ struct writer_topic {
     char *name;
     rd_kafka_topic_t *handle; /* the present client's; NULL until needed */
     atomic_int partitions;    /* as the client last told the partitioner; 0 at first */
-    GPtrArray *windows;       /* by partition */
+    struct send_queue *queue;
 
     rd_kafka_resp_err_t failure; /* the last */
     int resending;               /* records that have failed and are not yet written */
@@ -35,12 +43,14 @@ struct writer {
     GPtrArray *topics;
     struct bell *has_events;
     struct alarm *resend;
+    struct fine_alarm *due;
     GQueue sent;     /* of pending records, like these: */
     GQueue failed;   /* to be sent again */
     GQueue returned; /* to be handed back to their senders */
     size_t bytes;
     int64_t linger_us;
-    bool has_news; /* of failures, for the role */
+    int64_t lingers_until_us; /* INT64_MAX if nothing does */
+    bool has_news;            /* of failures, for the role */
 };
 
 /* KAFKA_CONFIG may have changed it. */
@@ -56,8 +66,8 @@ static rd_kafka_conf_t *configure(const struct writer_options *options)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* The caller's limit on bytes is the real one. */
-    g_strv_builder_add_many(builder, "linger.ms", "1", "queue.buffering.max.messages", "1000000",
-                            NULL);
+    g_strv_builder_add_many(builder, "linger.ms", LINGER_MS, "queue.buffering.max.messages",
+                            "1000000", NULL);
     if (options->tuning)
         g_strv_builder_addv(builder, (const char **)options->tuning);
     g_auto(GStrv) tuning = g_strv_builder_end(builder);
@@ -97,10 +107,15 @@ static void on_failure(struct writer *writer, struct pending_record *record,
     alarm_within(writer->resend, RESEND_MS);
 }
 
+static void leave_window(struct pending_record *record)
+{
+    g_clear_pointer(&record->window, send_window_leave);
+}
+
 static void fail_all(struct writer *writer, GQueue *records)
 {
     for (GList *link; (link = g_queue_pop_head_link(records));) {
-        ((struct pending_record *)link->data)->window = NULL;
+        leave_window(link->data);
         on_failure(writer, link->data, RD_KAFKA_RESP_ERR__PURGE_INFLIGHT);
     }
 }
@@ -113,9 +128,8 @@ static void close_client(struct writer *writer)
     for (guint i = 0; i < writer->topics->len; i++) {
         struct writer_topic *topic = writer->topics->pdata[i];
         g_clear_pointer(&topic->handle, rd_kafka_topic_destroy);
-        for (guint partition = 0; partition < topic->windows->len; partition++)
-            fail_all(writer, &((struct send_window *)topic->windows->pdata[partition])->held);
-        g_ptr_array_set_size(topic->windows, 0);
+        GQueue waiting = send_queue_take_all(topic->queue);
+        fail_all(writer, &waiting);
     }
     g_clear_pointer(&writer->client, rd_kafka_destroy);
     fail_all(writer, &writer->sent);
@@ -157,36 +171,44 @@ static void produce(struct writer *writer, struct pending_record *record)
         return;
     }
     g_clear_pointer(&headers, rd_kafka_headers_destroy);
-    g_clear_pointer(&record->window, send_window_turn_back);
+    leave_window(record);
     on_failure(writer, record, failure);
 }
 
 /* NULL if the record's partition cannot be told. The client chooses the partition itself, so just
  * after the count has grown a record can wait for the answers of another, but never go astray. */
-static struct send_window *send_window_of(const struct writer *writer,
-                                          const struct pending_record *record)
+static struct send_window *send_window_of(const struct pending_record *record)
 {
     struct writer_topic *topic = record->topic;
+    if (!record->key.data)
+        return send_queue_window(topic->queue, -1);
     int partitions = atomic_load_explicit(&topic->partitions, memory_order_relaxed);
-    if (partitions == 0 || !record->key.data)
+    if (partitions == 0)
         return NULL;
-    guint partition = (guint)rd_kafka_msg_partitioner_murmur2(
-        topic->handle, record->key.data, record->key.size, partitions, NULL, NULL);
-    while (topic->windows->len <= partition) {
-        struct send_window *window = g_new0(struct send_window, 1);
-        window->linger_us = writer->linger_us;
-        g_ptr_array_add(topic->windows, window);
-    }
-    return topic->windows->pdata[partition];
+    return send_queue_window(
+        topic->queue, rd_kafka_msg_partitioner_murmur2(topic->handle, record->key.data,
+                                                       record->key.size, partitions, NULL, NULL));
 }
 
-static void leave_window(struct writer *writer, struct pending_record *record)
+static void send_due(void *context)
 {
-    if (!record->window)
-        return;
-    GQueue released = send_window_leave(g_steal_pointer(&record->window), g_get_monotonic_time());
-    while (released.head)
-        produce(writer, g_queue_pop_head_link(&released)->data);
+    struct writer *writer = context;
+    int64_t now = g_get_monotonic_time();
+    if (now >= writer->lingers_until_us) {
+        writer->lingers_until_us = INT64_MAX;
+        rd_kafka_flush(writer->client, 0); /* wakes it: by itself it sleeps whole milliseconds */
+    }
+    for (guint i = 0; i < writer->topics->len; i++) {
+        struct send_queue *queue = ((struct writer_topic *)writer->topics->pdata[i])->queue;
+        GQueue taken = send_queue_take(queue, now);
+        bool lingers = taken.head && writer->linger_us < G_TIME_SPAN_MILLISECOND;
+        while (taken.head)
+            produce(writer, g_queue_pop_head_link(&taken)->data);
+        if (lingers)
+            writer->lingers_until_us = g_get_monotonic_time() + writer->linger_us;
+        fine_alarm_by(writer->due, send_queue_due(queue));
+    }
+    fine_alarm_by(writer->due, writer->lingers_until_us);
 }
 
 static void tell_role(struct writer *writer)
@@ -255,7 +277,7 @@ static void on_report(struct writer *writer, const rd_kafka_message_t *report)
 {
     struct pending_record *record = report->_private;
     g_queue_unlink(&writer->sent, &record->link);
-    leave_window(writer, record);
+    leave_window(record);
     if (!kafka_write_failure(report))
         on_written(writer, record);
     else if (!report->err)
@@ -283,6 +305,7 @@ static void serve_events(void *context)
         }
         was_full |= writer_is_full(writer);
     }
+    send_due(writer);
     if (writer->has_news)
         tell_role(writer);
     hand_back_returned(writer);
@@ -291,7 +314,7 @@ static void serve_events(void *context)
 
 static void topic_free(void *topic)
 {
-    g_ptr_array_unref(((struct writer_topic *)topic)->windows);
+    send_queue_free(((struct writer_topic *)topic)->queue);
     g_free(((struct writer_topic *)topic)->name);
     g_free(topic);
 }
@@ -304,6 +327,8 @@ struct writer *writer_new(uv_loop_t *loop, const struct writer_options *options,
         .topics = g_ptr_array_new_with_free_func(topic_free),
         .has_events = bell_new(loop, (struct callback){serve_events, writer}),
         .resend = alarm_new(loop, (struct callback){resend_failed, writer}),
+        .due = fine_alarm_new(loop, (struct callback){send_due, writer}),
+        .lingers_until_us = INT64_MAX,
     };
     if (open_client(writer, error))
         return writer;
@@ -321,6 +346,7 @@ void writer_free(struct writer *writer)
     while (writer->failed.head)
         pending_record_free(g_queue_pop_head_link(&writer->failed)->data);
     g_ptr_array_unref(writer->topics);
+    fine_alarm_free(writer->due);
     g_free(writer);
 }
 
@@ -339,7 +365,7 @@ struct writer_topic *writer_topic(struct writer *writer, char *name)
                         topic_retry_delay(writer->options.settings, name) > 0);
     struct writer_topic *topic = g_new0(struct writer_topic, 1);
     topic->name = name;
-    topic->windows = g_ptr_array_new_with_free_func(g_free);
+    topic->queue = send_queue_new(writer->options.is_awaited ? awaited_pace : usual_pace);
     g_ptr_array_add(writer->topics, topic);
     handle_of(writer, topic); /* so that its leaders are known before the first record */
     return topic;
@@ -353,9 +379,11 @@ void writer_send(struct writer *writer, const struct outgoing *outgoing)
 void writer_take(struct writer *writer, struct pending_record *record)
 {
     writer->bytes += pending_record_weight(record);
-    record->window = send_window_of(writer, record);
-    if (!record->window || send_window_enter(record->window, &record->link, g_get_monotonic_time()))
+    record->window = send_window_of(record);
+    if (!record->window)
         produce(writer, record);
+    else if (send_window_add(record->window, &record->link, g_get_monotonic_time()))
+        bell_ring(writer->has_events); /* so what this turn of the loop sends goes together */
 }
 
 bool writer_is_full(const struct writer *writer)

@@ -1,9 +1,9 @@
 /* The one way to write to Kafka: from an event loop, or through writer_thread.h from anywhere else.
  * It never creates a topic. For the loop's thread only.
  *
- * A record is copied, waits at its partition's window (send_window.h) while librdkafka could not
- * send it anyway, and is reported as written once every replica in sync has it. Records with one
- * key arrive in the order sent, unless one has to be sent again.
+ * A record is copied, waits for others if the load is heavy (send_queue.h), and is reported as
+ * written once every replica in sync has it. Records with one key arrive in the order sent, unless
+ * one has to be sent again.
  *
  * It can fail in these ways:
  * - Kafka is away. librdkafka keeps trying, for `timeout` or for ever.
@@ -26,7 +26,8 @@ struct writer_options {
     struct role *role;         /* NULL in a command */
     struct topic_watch *watch; /* NULL, or told of every topic */
     const char *const *tuning; /* as for kafka_configure() */
-    int64_t timeout;           /* 0 for no end; a record held at a window can wait twice this */
+    int64_t timeout;           /* 0 for no end; a record that waits here can wait twice this */
+    bool is_awaited;           /* callers wait for each record, so batches gather for less long */
     struct callback relieved;  /* NULL, or called when a writer that was full no longer is */
 };
 

@@ -133,13 +133,23 @@ void writer_thread_send(struct writer_thread *thread, const struct submission *s
     };
     sending->weight = pending_record_weight(sending->record);
     if (admit(thread, sending)) {
-        bell_ring(thread->called);
+        if (!submission->awaits_others)
+            bell_ring(thread->called);
         return;
     }
     pending_record_free(sending->record);
     g_free(sending->topic);
     g_free(sending);
     submission->done(submission->context, "too many records are waiting for Kafka");
+}
+
+void writer_thread_wake(struct writer_thread *thread)
+{
+    g_mutex_lock(&thread->lock);
+    bool has_work = thread->arrivals.head != NULL;
+    g_mutex_unlock(&thread->lock);
+    if (has_work)
+        bell_ring(thread->called);
 }
 
 void writer_thread_drain(struct writer_thread *thread, size_t bytes)

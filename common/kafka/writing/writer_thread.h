@@ -12,6 +12,7 @@ struct submission {
     struct span key;
     struct span value;
     rd_kafka_headers_t *headers; /* NULL, or taken */
+    bool awaits_others;          /* it need not go before writer_thread_wake() */
 
     /* Called once, on any thread. `problem` is NULL if Kafka has the record; if not, the record may
      * still arrive. */
@@ -26,6 +27,9 @@ void writer_thread_stop(struct writer_thread *thread);
 
 /* Copies the bytes, and never waits: with 64 MB unanswered, the record fails at once. */
 void writer_thread_send(struct writer_thread *thread, const struct submission *submission);
+
+/* Sends together what has been left to await others. */
+void writer_thread_wake(struct writer_thread *thread);
 
 /* Waits until no more than `bytes` are unanswered. With 0, every `done` has returned. */
 void writer_thread_drain(struct writer_thread *thread, size_t bytes);

@@ -229,11 +229,30 @@ TEST(a_record_with_one_unfit_result_is_refused_whole_and_its_other_pieces_are_no
     assert_null(batch_split(LITERAL("\xff\xfe junk")));
 }
 
+TEST(announcements_are_set_aside_only_if_many_and_each_alone)
+{
+    result_t results[] = {pending(0), pending(1),
+                          result_of(1, STATUS(DELIVERED), REASON(NONE), 1, 0),
+                          result_of(2, STATUS(PENDING), REASON(NONE), 1, NOW), pending(3)};
+    g_auto(batch_t) batch;
+    batch_init(&batch);
+    for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
+        g_ptr_array_add(batch.results, &results[i]);
+    batch_set_aside(&batch, 3);
+    assert_int_equal(batch.results->len, 5);
+    assert_int_equal(batch.announcements->len, 0);
+    batch_set_aside(&batch, 2);
+    assert_int_equal(batch.results->len, 3);
+    assert_ptr_equal(batch.announcements->pdata[0], &results[0]);
+    assert_ptr_equal(batch.announcements->pdata[1], &results[4]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_plain_first_success_goes_inside_its_row),
         cmocka_unit_test(a_pack_is_of_one_day_and_bounded_unless_one_body_is_larger),
+        cmocka_unit_test(announcements_are_set_aside_only_if_many_and_each_alone),
         cmocka_unit_test(the_highest_status_wins_with_its_own_reason_and_no_next_attempt),
         cmocka_unit_test(the_next_attempt_is_the_latest_that_follows_the_last_one_made),
         cmocka_unit_test(deliveries_and_days_come_in_rising_order_and_once),

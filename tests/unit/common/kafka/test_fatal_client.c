@@ -1,7 +1,7 @@
 /* A broker that reports a gap in a producer's sequence makes librdkafka give up for good. Real ones
  * do so only now and then, in a failover, so librdkafka's mock broker plays the part. */
 #include "common/base/clock.h"
-#include "common/kafka/writing/send_window.h"
+#include "common/kafka/writing/send_queue.h"
 #include "common/kafka/writing/writer_thread.h"
 #include "tests/unit/unit.h"
 
@@ -9,7 +9,7 @@
 
 #define PRODUCE_REQUEST 0
 #define WAIT_MS 30000
-#define RECORDS (4 * SEND_WINDOW_IN_FLIGHT)
+#define RECORDS (4 * SEND_MOST_IN_FLIGHT)
 
 static rd_kafka_t *host;
 static struct settings settings = {.topic_prefix = "p"};
@@ -68,12 +68,13 @@ static void count(void *counter)
     ++*(int *)counter;
 }
 
-/* The second batch is held at the window, since the loop has heard nothing of the first. */
-static void send_two_batches(struct writer *writer, const struct outgoing *outgoing)
+/* The first batch goes to the client, and the second still waits in the writer. */
+static void send_two_batches(uv_loop_t *loop, struct writer *writer,
+                             const struct outgoing *outgoing)
 {
     for (int i = 0; i < RECORDS; i++) {
         if (i == RECORDS / 2)
-            g_usleep(2000); /* past the linger */
+            uv_run(loop, UV_RUN_NOWAIT);
         writer_send(writer, outgoing);
     }
 }
@@ -95,7 +96,7 @@ TEST(a_writer_sends_everything_again_through_a_new_client)
         uv_run(loop, UV_RUN_ONCE);
 
     report_a_gap_next();
-    send_two_batches(writer, &outgoing);
+    send_two_batches(loop, writer, &outgoing);
     bool has_complained = false;
     while (confirmed < 1 + RECORDS && !is_late) {
         uv_run(loop, UV_RUN_ONCE);
@@ -106,9 +107,10 @@ TEST(a_writer_sends_everything_again_through_a_new_client)
     assert_true(has_complained);
     assert_int_equal(complaints, 0);
 
-    send_two_batches(writer, &outgoing);
+    send_two_batches(loop, writer, &outgoing);
+    int before = confirmed;
     writer_free(writer);
-    assert_int_equal(confirmed, 1 + RECORDS);
+    assert_int_equal(confirmed, before);
     loop_free(loop);
 }
 
