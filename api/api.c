@@ -103,14 +103,18 @@ static bool serve(struct role *role, const struct settings *settings, struct top
     if (!service.writer)
         return false;
     service.outbox = outbox_new(service.writer, settings);
+    service.tokens = token_cache_start(settings->database_url);
 
     struct api_server *server = api_server_start(&service, error);
     if (server) {
         log_info("listening on %s", settings->listen);
+        if (settings->public_listen)
+            log_info("listening for customers on %s", settings->public_listen);
         keep_up(role, &service, topics);
         api_server_stop(server);
     }
     writer_thread_stop(service.writer);
+    token_cache_stop(service.tokens);
     outbox_free(service.outbox);
     return server != NULL;
 }

@@ -13,6 +13,20 @@
 /* Stored bytes are held in PostgreSQL's hex, as JSON values, as JSON text and as the response. */
 #define PAGE_COPIES 6
 
+const char *caller_kind_name(enum caller_kind kind)
+{
+    static const char *const names[] = {[CALLER_ADMIN] = "admin",
+                                        [CALLER_TOKEN] = "token",
+                                        [CALLER_KEY] = "key",
+                                        [CALLER_LINK] = "link"};
+    return names[kind];
+}
+
+bool caller_is_operator(const struct caller *caller)
+{
+    return caller->kind == CALLER_ADMIN || caller->kind == CALLER_TOKEN;
+}
+
 struct call *call_new(struct service *service, struct http_request *request)
 {
     struct call *call = g_new(struct call, 1);
@@ -28,6 +42,10 @@ static void call_free(struct call *call)
     for (size_t i = 0; i < CALL_MAX_IDS; i++)
         g_free(call->ids[i]);
     g_free(call->caller.account);
+    g_free(call->caller.name);
+    g_free(call->caller.id);
+    g_free(call->caller.limits);
+    g_free(call->audited_account);
     json_object_put(call->body);
     json_object_put(call->answer);
     g_free(call);

@@ -1,6 +1,7 @@
 #include "api/idempotency.h"
 
 #include "api/rules/token.h"
+#include "api/store/audit.h"
 #include "common/crypto/vault.h"
 #include "common/json/document.h"
 
@@ -29,10 +30,11 @@ static bool store(struct call *call, const struct claim *claim, GError **error)
     g_string_append(plain, json_text(call->answer));
     g_autoptr(GBytes) sealed =
         vault_seal(call->service->settings->vault, claim->owner, span_of(plain->str, plain->len));
-    return db_execute(
-        call->db, error,
-        "UPDATE hookfleet.idempotent_answers SET answer = $3 WHERE scope = $1 AND key = $2",
-        db_text(claim->scope), db_text(claim->key), db_binary(span_of_bytes(sealed)));
+    return db_execute(call->db, error,
+                      "UPDATE hookfleet.idempotent_answers SET answer = $3, account_id = $4"
+                      " WHERE scope = $1 AND key = $2",
+                      db_text(claim->scope), db_text(claim->key), db_binary(span_of_bytes(sealed)),
+                      db_text(call->audited_account));
 }
 
 static bool replay(struct call *call, const struct claim *claim, GBytes *sealed, GError **error)
@@ -60,7 +62,7 @@ bool idempotency_handle(struct call *call, GError **error)
     if (strcmp(call->route->method, "POST") == 0 && !call_idempotency_key(call, &key, error))
         return false;
     if (!key)
-        return call->route->handle(call, error);
+        return audit_run_route(call, error);
 
     const char *scope = call->caller.account ? call->caller.account : "";
     g_autofree char *owner = g_strjoin("\n", "answer", scope, key, NULL);
@@ -76,5 +78,5 @@ bool idempotency_handle(struct call *call, GError **error)
     g_autoptr(GBytes) sealed = db_get_bytes(row, 0, 0);
     if (sealed)
         return replay(call, &claim, sealed, error);
-    return call->route->handle(call, error) && store(call, &claim, error);
+    return audit_run_route(call, error) && store(call, &claim, error);
 }

@@ -43,7 +43,7 @@ static const char transaction_settings[] = "SET LOCAL statement_timeout = '4s';"
 static bool transact(struct call *call, GError **error)
 {
     if (db_begin(call->db, error) && db_script(call->db, transaction_settings, error) &&
-        idempotency_handle(call, error))
+        auth_hold_account(call, error) && idempotency_handle(call, error))
         return db_commit(call->db, error);
     db_rollback(call->db);
     return false;
@@ -74,14 +74,33 @@ static bool take_step(struct queued_call *queued, GError **error)
     return query_check(call, error) && read_body(call, error) && transact(call, error);
 }
 
+/* The body is dropped as it arrives if the token is not known by then (server.c). */
+static bool lacks_its_body(const struct http_request *request)
+{
+    const char *length = http_request_header(request, "Content-Length");
+    return http_request_body(request).size == 0 &&
+           (length ? g_ascii_strtoull(length, NULL, 10) > 0
+                   : http_request_header(request, "Transfer-Encoding") != NULL);
+}
+
+bool workers_start_route(struct call *call, GError **error)
+{
+    if (lacks_its_body(call->request) &&
+        auth_known_scopes(call->service, call->request) != EVERY_SCOPE)
+        return refuse(error, 503, "this replica has only just learnt of the token; try again");
+    return query_check(call, error) && call->route->start(call, error);
+}
+
 static void serve(struct workers *workers, struct queued_call *queued)
 {
     struct call *call = queued->call;
     g_autoptr(GError) error = NULL;
     call->db = g_async_queue_pop(workers->databases);
     bool succeeded = take_step(queued, &error);
+    if (succeeded && call->has_changed_tokens)
+        token_cache_refresh(call->service->tokens, call->db);
     g_async_queue_push_front(workers->databases, g_steal_pointer(&call->db));
-    if (succeeded && !queued->is_admitted) {
+    if (succeeded && !queued->is_admitted && call->route->handle) {
         queued->is_admitted = true;
         enqueue(workers, queued, "account ", call->caller.account);
         return;
@@ -89,8 +108,11 @@ static void serve(struct workers *workers, struct queued_call *queued)
     g_free(queued);
     if (call->has_queued)
         outbox_wake(call->service->outbox);
-    if (succeeded)
+    struct writer_thread *writer = call->service->writer;
+    if (succeeded && call->route->handle)
         call_succeed(call);
+    else if (succeeded && workers_start_route(call, &error))
+        writer_thread_wake(writer);
     else
         call_fail(call, error);
 }
@@ -139,7 +161,7 @@ void workers_add(struct workers *workers, struct call *call)
 {
     struct queued_call *queued = g_new(struct queued_call, 1);
     *queued = (struct queued_call){.call = call, .patience_us = LONGEST_QUEUE_US};
-    if (auth_is_admin(call->service, call->request))
+    if (!call->is_public && auth_known_scopes(call->service, call->request))
         enqueue(workers, queued, "admin for ", http_request_header(call->request, ACCOUNT_HEADER));
     else
         enqueue(workers, queued, "token ", auth_token(call->request));

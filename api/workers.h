@@ -12,5 +12,8 @@ struct workers *workers_new(struct service *service);
 /* Takes the call, which has its route. Never waits. */
 void workers_add(struct workers *workers, struct call *call);
 
+/* Runs a route that has a `start`, on this thread, once the caller is known to have the right. */
+MUST_CHECK bool workers_start_route(struct call *call, GError **error);
+
 /* Ends the calls in hand first. */
 void workers_free(struct workers *workers);

@@ -22,10 +22,16 @@ extern const struct command accounts_list_command;
 extern const struct command accounts_show_command;
 extern const struct command accounts_create_command;
 extern const struct command accounts_update_command;
+extern const struct command accounts_erase_command;
 extern const struct command accounts_keys_command;
 extern const struct command accounts_add_key_command;
 extern const struct command accounts_revoke_key_command;
 extern const struct command accounts_link_command;
+extern const struct command accounts_revoke_links_command;
+extern const struct command tokens_create_command;
+extern const struct command tokens_list_command;
+extern const struct command tokens_revoke_command;
+extern const struct command audit_command;
 extern const struct command webhooks_list_command;
 extern const struct command webhooks_show_command;
 extern const struct command webhooks_create_command;
@@ -41,6 +47,7 @@ extern const struct command deliveries_resend_command;
 extern const struct command deliveries_trace_command;
 extern const struct command recover_command;
 extern const struct command events_list_command;
+extern const struct command events_erase_command;
 extern const struct command feed_command;
 extern const struct command replay_command;
 extern const struct command import_command;
@@ -77,10 +84,16 @@ const struct command *const commands[] = {
     &accounts_show_command,
     &accounts_create_command,
     &accounts_update_command,
+    &accounts_erase_command,
     &accounts_keys_command,
     &accounts_add_key_command,
     &accounts_revoke_key_command,
     &accounts_link_command,
+    &accounts_revoke_links_command,
+    &tokens_create_command,
+    &tokens_list_command,
+    &tokens_revoke_command,
+    &audit_command,
     &webhooks_list_command,
     &webhooks_show_command,
     &webhooks_create_command,
@@ -96,6 +109,7 @@ const struct command *const commands[] = {
     &deliveries_trace_command,
     &recover_command,
     &events_list_command,
+    &events_erase_command,
     &feed_command,
     &replay_command,
     &import_command,

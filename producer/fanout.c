@@ -176,6 +176,7 @@ static size_t send_rendered(struct target *target)
     delivery_t delivery = delivery_for(target);
     Hookfleet__V1__Body body = HOOKFLEET__V1__BODY__INIT;
     body.id = delivery.body_id;
+    body.webhook_id = delivery.webhook_id;
     body.attributes = delivery.attributes;
     body.content_type = delivery.content_type = RENDERED_CONTENT_TYPE;
     body.bytes = delivery.body =

@@ -11,12 +11,16 @@ info:
     A request's JSON is 64 KiB and 32
     levels deep at most, and an event 1 MiB. A member or query parameter that a route does not know
     is refused, and null stands for the default. Answers may gain members.
+
+    An operation's `x-scope` is what one of the operator's tokens needs for it: `any` is every
+    token, and `admin` is the admin token alone. The public listener serves nothing that is tagged
+    `operator`, and takes no operator's token.
 servers:
   - url: /
 security:
   - bearer: []
 tags:
-  - { name: operator, description: For the admin token only. }
+  - { name: operator, description: For the operator's tokens only. }
   - { name: webhooks, description: An account's endpoints. }
   - { name: deliveries, description: "History, and sending again." }
   - { name: events, description: The event log. }
@@ -38,6 +42,7 @@ paths:
     get:
       operationId: readSession
       tags: [meta]
+      x-scope: any
       summary: Who this token is
       responses:
         "200":
@@ -47,6 +52,7 @@ paths:
               schema: { $ref: "#/components/schemas/Session" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -56,6 +62,7 @@ paths:
     post:
       operationId: createEvent
       tags: [operator]
+      x-scope: events:write
       summary: Send an event
       description: >-
         The body is a JSON event, a structured CloudEvent or, with `ce-` headers, any bytes. It is
@@ -98,6 +105,7 @@ paths:
               schema: { $ref: "#/components/schemas/EventAccepted" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -105,6 +113,7 @@ paths:
     get:
       operationId: listEvents
       tags: [events]
+      x-scope: accounts:read
       summary: List the account's events, newest first
       description: >-
         Whether or not a webhook took them. With `event` or `include`, a page that is not the last
@@ -139,6 +148,30 @@ paths:
               schema: { $ref: "#/components/schemas/EventList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: eraseEvents
+      tags: [events]
+      x-scope: accounts:write
+      summary: Erase the bodies of the events with an id, and the answers to them
+      description: Their deliveries that wait in the backlog are skipped.
+      parameters:
+        - name: eventId
+          in: query
+          required: true
+          schema: { $ref: "#/components/schemas/Name" }
+      responses:
+        "202":
+          description: They are gone, or will be in seconds.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ErasedEvents" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -148,6 +181,7 @@ paths:
     get:
       operationId: readFeed
       tags: [events]
+      x-scope: accounts:read
       summary: Pull the account's events, oldest first
       description: >-
         A reader that keeps its cursor gets each event once, however late it was recorded. 410 if
@@ -172,6 +206,7 @@ paths:
               schema: { $ref: "#/components/schemas/FeedPage" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "410": { $ref: "#/components/responses/Gone" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -180,6 +215,7 @@ paths:
     get:
       operationId: traceEvent
       tags: [operator]
+      x-scope: accounts:read
       summary: Where an event went, across accounts
       parameters:
         - name: eventId
@@ -196,6 +232,7 @@ paths:
               schema: { $ref: "#/components/schemas/DeliveryList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -203,6 +240,7 @@ paths:
     post:
       operationId: importBatch
       tags: [operator]
+      x-scope: accounts:write
       summary: Create or update up to 100 accounts and webhooks
       description: >-
         What `hookfleet import` sends. Either every item is applied or none is. An account must
@@ -222,6 +260,7 @@ paths:
               schema: { $ref: "#/components/schemas/ImportOutcome" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -232,6 +271,7 @@ paths:
     post:
       operationId: createAccount
       tags: [operator]
+      x-scope: accounts:write
       summary: Create an account
       parameters:
         - { $ref: "#/components/parameters/IdempotencyKey" }
@@ -249,6 +289,7 @@ paths:
               schema: { $ref: "#/components/schemas/CreatedAccount" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -258,6 +299,7 @@ paths:
     get:
       operationId: listAccounts
       tags: [operator]
+      x-scope: accounts:read
       summary: List accounts
       parameters:
         - name: search
@@ -274,6 +316,7 @@ paths:
               schema: { $ref: "#/components/schemas/AccountList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -283,6 +326,7 @@ paths:
     get:
       operationId: readAccount
       tags: [operator]
+      x-scope: accounts:read
       summary: Read an account
       responses:
         "200":
@@ -293,12 +337,14 @@ paths:
               schema: { $ref: "#/components/schemas/Account" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
     put:
       operationId: putAccount
       tags: [operator]
+      x-scope: accounts:write
       summary: Create an account, or update it
       description: A member that is not given keeps its value.
       parameters:
@@ -323,6 +369,7 @@ paths:
               schema: { $ref: "#/components/schemas/CreatedAccount" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "412": { $ref: "#/components/responses/Stale" }
@@ -332,6 +379,7 @@ paths:
     patch:
       operationId: changeAccount
       tags: [operator]
+      x-scope: accounts:write
       summary: Change an account
       parameters:
         - { $ref: "#/components/parameters/IfMatch" }
@@ -348,10 +396,33 @@ paths:
               schema: { $ref: "#/components/schemas/Account" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "412": { $ref: "#/components/responses/Stale" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: eraseAccount
+      tags: [operator]
+      x-scope: accounts:write
+      summary: Erase an account, with all that it holds
+      description: Its deliveries and keys stop at once. `GET` shows `erasing`, and is 404 once it is done.
+      parameters:
+        - { $ref: "#/components/parameters/IfMatch" }
+      responses:
+        "202":
+          description: The account, which is being erased.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Account" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "412": { $ref: "#/components/responses/Stale" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/accounts/{accountId}/keys:
@@ -360,6 +431,7 @@ paths:
     post:
       operationId: createKey
       tags: [operator]
+      x-scope: accounts:write
       summary: Add a key
       parameters:
         - { $ref: "#/components/parameters/IdempotencyKey" }
@@ -375,6 +447,7 @@ paths:
               schema: { $ref: "#/components/schemas/CreatedKey" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/KeyReused" }
@@ -383,6 +456,7 @@ paths:
     get:
       operationId: listKeys
       tags: [operator]
+      x-scope: accounts:read
       summary: List keys, revoked ones too
       parameters:
         - { $ref: "#/components/parameters/Limit" }
@@ -395,6 +469,7 @@ paths:
               schema: { $ref: "#/components/schemas/KeyList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -405,12 +480,14 @@ paths:
     delete:
       operationId: revokeKey
       tags: [operator]
+      x-scope: accounts:write
       summary: Revoke a key
       responses:
         "204":
           description: The key no longer works, on any replica.
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -420,6 +497,7 @@ paths:
     post:
       operationId: createConsoleLink
       tags: [operator]
+      x-scope: links:write
       summary: Make a short-lived link to the console
       description: >-
         Until it expires, the link's token works as a key of the account.
@@ -437,9 +515,124 @@ paths:
               schema: { $ref: "#/components/schemas/ConsoleLink" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: revokeConsoleLinks
+      tags: [operator]
+      x-scope: links:write
+      summary: Revoke all the account's links
+      responses:
+        "204":
+          description: They no longer work, on any replica.
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/tokens:
+    post:
+      operationId: createToken
+      tags: [operator]
+      x-scope: admin
+      summary: Make a token with some of the admin's rights
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewToken" }
+      responses:
+        "201":
+          description: The token, which is shown only here.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/CreatedToken" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    get:
+      operationId: listTokens
+      tags: [operator]
+      x-scope: admin
+      summary: List tokens, revoked ones too
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TokenList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/tokens/{tokenId}:
+    parameters:
+      - { $ref: "#/components/parameters/TokenId" }
+    delete:
+      operationId: revokeToken
+      tags: [operator]
+      x-scope: admin
+      summary: Revoke a token
+      responses:
+        "204":
+          description: Within 5 s it works on no replica.
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/audit:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    get:
+      operationId: listAudit
+      tags: [meta]
+      x-scope: accounts:read
+      summary: List who changed what
+      description: An account's own entries or, for the operator acting for nobody, all.
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+        - { $ref: "#/components/parameters/Cursor" }
+        - name: webhookId
+          in: query
+          schema: { $ref: "#/components/schemas/Id" }
+        - name: action
+          in: query
+          schema: { $ref: "#/components/schemas/Name" }
+        - name: since
+          in: query
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: until
+          in: query
+          schema: { $ref: "#/components/schemas/Time" }
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/AuditList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks:
@@ -448,6 +641,7 @@ paths:
     post:
       operationId: createWebhook
       tags: [webhooks]
+      x-scope: accounts:write
       summary: Create a webhook
       parameters:
         - { $ref: "#/components/parameters/IdempotencyKey" }
@@ -465,7 +659,7 @@ paths:
               schema: { $ref: "#/components/schemas/Webhook" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -475,6 +669,7 @@ paths:
     get:
       operationId: listWebhooks
       tags: [webhooks]
+      x-scope: accounts:read
       summary: List webhooks
       description: For the admin who names no account, those of every account.
       parameters:
@@ -506,6 +701,7 @@ paths:
               schema: { $ref: "#/components/schemas/WebhookList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -516,6 +712,7 @@ paths:
     get:
       operationId: readWebhook
       tags: [webhooks]
+      x-scope: accounts:read
       summary: Read a webhook
       responses:
         "200":
@@ -526,12 +723,14 @@ paths:
               schema: { $ref: "#/components/schemas/Webhook" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
     put:
       operationId: putWebhook
       tags: [webhooks]
+      x-scope: accounts:write
       summary: Create a webhook under your own id, or replace it
       description: >-
         The path gives its `uid`. A setting that is not given goes back to its default, but the
@@ -559,7 +758,7 @@ paths:
               schema: { $ref: "#/components/schemas/Webhook" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "412": { $ref: "#/components/responses/Stale" }
@@ -569,6 +768,7 @@ paths:
     patch:
       operationId: changeWebhook
       tags: [webhooks]
+      x-scope: accounts:write
       summary: Change a webhook
       description: >-
         Each member given replaces the old value whole. A new `secret` takes over at once. If a new
@@ -589,7 +789,7 @@ paths:
               schema: { $ref: "#/components/schemas/Webhook" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "412": { $ref: "#/components/responses/Stale" }
@@ -599,6 +799,7 @@ paths:
     delete:
       operationId: deleteWebhook
       tags: [webhooks]
+      x-scope: accounts:write
       summary: Delete a webhook
       description: >-
         Its pending deliveries become `SKIPPED`. Its deliveries and stats stay readable.
@@ -609,7 +810,7 @@ paths:
           description: Deleted.
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "412": { $ref: "#/components/responses/Stale" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -621,6 +822,7 @@ paths:
     post:
       operationId: rotateSecret
       tags: [webhooks]
+      x-scope: accounts:write
       summary: Rotate the secret
       description: >-
         During the overlap `standard` and `ed25519` sign with both secrets, and `hmac` with the old
@@ -641,7 +843,7 @@ paths:
               schema: { $ref: "#/components/schemas/Rotation" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "412": { $ref: "#/components/responses/Stale" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -655,6 +857,7 @@ paths:
     post:
       operationId: previewEvent
       tags: [webhooks]
+      x-scope: accounts:write
       summary: See what an event would become
       description: Nothing is sent or stored. The webhook's `enabled` and `activeFrom` play no part.
       parameters:
@@ -672,7 +875,7 @@ paths:
               schema: { $ref: "#/components/schemas/Preview" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/KeyReused" }
@@ -685,6 +888,7 @@ paths:
     post:
       operationId: testWebhook
       tags: [webhooks]
+      x-scope: accounts:write
       summary: Send a test event
       description: >-
         Sends `{id, type, eventType, data}` to this webhook alone, whatever it subscribes to. It is
@@ -703,7 +907,7 @@ paths:
               schema: { $ref: "#/components/schemas/Delivery" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -716,6 +920,7 @@ paths:
     get:
       operationId: listEventTypes
       tags: [meta]
+      x-scope: accounts:read
       summary: List the catalogue of event types, by name
       parameters:
         - { $ref: "#/components/parameters/Limit" }
@@ -728,6 +933,7 @@ paths:
               schema: { $ref: "#/components/schemas/EventTypeList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -738,6 +944,7 @@ paths:
     get:
       operationId: readEventType
       tags: [meta]
+      x-scope: accounts:read
       summary: Read an event type
       responses:
         "200":
@@ -747,12 +954,14 @@ paths:
               schema: { $ref: "#/components/schemas/EventType" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
     put:
       operationId: putEventType
       tags: [operator]
+      x-scope: accounts:write
       summary: Add an event type to the catalogue, or replace it
       description: The catalogue never restricts what is delivered.
       requestBody:
@@ -772,6 +981,7 @@ paths:
               schema: { $ref: "#/components/schemas/EventType" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -779,12 +989,14 @@ paths:
     delete:
       operationId: deleteEventType
       tags: [operator]
+      x-scope: accounts:write
       summary: Take an event type out of the catalogue
       responses:
         "204":
           description: Deleted.
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -794,6 +1006,7 @@ paths:
     get:
       operationId: searchDeliveries
       tags: [deliveries]
+      x-scope: accounts:read
       summary: Where an event went, across the account's webhooks
       parameters:
         - name: eventId
@@ -810,6 +1023,7 @@ paths:
               schema: { $ref: "#/components/schemas/DeliveryList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -820,6 +1034,7 @@ paths:
     get:
       operationId: listDeliveries
       tags: [deliveries]
+      x-scope: accounts:read
       summary: List a webhook's deliveries
       description: >-
         With `unresolved` or `include`, a page that is not the last may be short, or empty.
@@ -867,6 +1082,7 @@ paths:
               schema: { $ref: "#/components/schemas/DeliveryList" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -878,6 +1094,7 @@ paths:
     get:
       operationId: readDelivery
       tags: [deliveries]
+      x-scope: accounts:read
       summary: Read a delivery, with its payload and attempts
       responses:
         "200":
@@ -887,6 +1104,7 @@ paths:
               schema: { $ref: "#/components/schemas/DeliveryDetail" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -898,6 +1116,7 @@ paths:
     post:
       operationId: resendDelivery
       tags: [deliveries]
+      x-scope: accounts:write
       summary: Send an event again
       description: >-
         Makes a new delivery with the same event id and body. 409 unless the named delivery is
@@ -921,7 +1140,7 @@ paths:
               schema: { $ref: "#/components/schemas/Delivery" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "410": { $ref: "#/components/responses/Gone" }
@@ -936,6 +1155,7 @@ paths:
     post:
       operationId: recoverDeliveries
       tags: [deliveries]
+      x-scope: accounts:write
       summary: Resend the unresolved events of a time range
       description: >-
         Resends up to 100 events that have no delivered or pending delivery, oldest first, and no
@@ -956,7 +1176,7 @@ paths:
               schema: { $ref: "#/components/schemas/Recovery" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -970,6 +1190,7 @@ paths:
     post:
       operationId: replayEvents
       tags: [events]
+      x-scope: accounts:write
       summary: Send the logged events that the webhook has not had
       description: >-
         Sends up to 100 that it takes now, oldest first. Repeat the request with `cursor` until
@@ -989,7 +1210,7 @@ paths:
               schema: { $ref: "#/components/schemas/Recovery" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -1003,6 +1224,7 @@ paths:
     post:
       operationId: retryNow
       tags: [deliveries]
+      x-scope: accounts:write
       summary: Make waiting retries due now
       description: >-
         Takes every waiting retry of the webhook, or one delivery's. The attempt counts as the one
@@ -1022,7 +1244,7 @@ paths:
               schema: { $ref: "#/components/schemas/Retry" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
-        "403": { $ref: "#/components/responses/ReadOnly" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -1036,6 +1258,7 @@ paths:
     get:
       operationId: readStats
       tags: [deliveries]
+      x-scope: accounts:read
       summary: Counts by status, and latency, over time
       description: >-
         The range is widened to whole buckets, of which there are 200 at most.
@@ -1060,6 +1283,7 @@ paths:
               schema: { $ref: "#/components/schemas/Stats" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -1069,11 +1293,12 @@ components:
     bearer:
       type: http
       scheme: bearer
-      description: An account's key, a console link's token, or the admin token.
+      description: An account's key, a console link's token, a scoped token, or the admin token.
 
   parameters:
     AccountId: { name: accountId, in: path, required: true, schema: { $ref: "#/components/schemas/Name" } }
     KeyId: { name: keyId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+    TokenId: { name: tokenId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
     WebhookId:
       name: webhookId
       in: path
@@ -1125,8 +1350,8 @@ components:
     Unauthorized:
       description: The token is missing, unknown, revoked or expired.
       content: *problem
-    ReadOnly:
-      description: The console link is read-only.
+    Forbidden:
+      description: The token lacks the scope, the link is read-only, or the account is disabled.
       content: *problem
     NotFound:
       description: It does not exist, or this token cannot see it.
@@ -1194,7 +1419,8 @@ components:
       type: object
       required: [kind, accountId, readOnly, expiresAt]
       properties:
-        kind: { type: string, enum: [admin, key, link] }
+        kind: { type: string, enum: [admin, token, key, link] }
+        scopes: { $ref: "#/components/schemas/Scopes" }
         accountId: { type: [string, "null"], description: Null for the admin acting for nobody. }
         readOnly: { type: boolean }
         expiresAt: { $ref: "#/components/schemas/TimeOrNull" }
@@ -1210,6 +1436,11 @@ components:
         type: { $ref: "#/components/schemas/Name" }
         accountId: { type: [string, number] }
       examples: [{ type: invoice.paid, accountId: acme, data: { amount: 1200 } }]
+    ErasedEvents:
+      type: object
+      required: [bodies]
+      properties:
+        bodies: { type: integer, description: "How many, with the copies for resends." }
     EventAccepted:
       type: object
       required: [id]
@@ -1221,6 +1452,15 @@ components:
       type: object
       maxProperties: 100
       additionalProperties: true
+    Limits:
+      description: What the account's keys and links may set up. A member that is not given gets its default.
+      type: object
+      additionalProperties: false
+      properties:
+        webhooks: { type: [integer, "null"], minimum: 0, maximum: 2147483647 }
+        settingsBytes: { type: [integer, "null"], minimum: 0, maximum: 2147483647 }
+        maxConcurrency: { type: [integer, "null"], minimum: 1, maximum: 10000 }
+        httpsOnly: { type: [boolean, "null"] }
     AccountSettings:
       type: object
       properties:
@@ -1228,6 +1468,13 @@ components:
         metadata:
           anyOf: [{ $ref: "#/components/schemas/Metadata" }, { type: "null" }]
         requestsPerMinute: { type: [integer, "null"], minimum: 1, maximum: 10000000, description: "By default `6000`." }
+        enabled:
+          type: [boolean, "null"]
+          description: When false, its keys and links get 403 and its deliveries are skipped. By default `true`.
+        limits:
+          description: >-
+            By default `{"webhooks": 10000, "settingsBytes": 16777216, "maxConcurrency": null, "httpsOnly": false}`.
+          anyOf: [{ $ref: "#/components/schemas/Limits" }, { type: "null" }]
     NewAccount:
       allOf:
         - { $ref: "#/components/schemas/AccountSettings" }
@@ -1245,13 +1492,18 @@ components:
       description: Members that only an answer has are ignored.
       allOf: [{ $ref: "#/components/schemas/AccountSettings" }]
     Account:
-      required: [name, metadata, requestsPerMinute]
+      required: [name, metadata, requestsPerMinute, enabled, limits]
       allOf:
         - { $ref: "#/components/schemas/AccountSettings" }
         - type: object
-          required: [id, createdAt]
+          required: [id, erasing, kafkaCopiesExpireAt, createdAt]
           properties:
             id: { $ref: "#/components/schemas/Name" }
+            erasing: { type: boolean }
+            kafkaCopiesExpireAt:
+              type: [string, "null"]
+              format: date-time
+              description: While it is being erased. Null if Kafka did not say, or keeps records for ever.
             createdAt: { $ref: "#/components/schemas/Time" }
     CreatedAccount:
       allOf:
@@ -1294,18 +1546,77 @@ components:
       properties:
         data: { type: array, items: { $ref: "#/components/schemas/Key" } }
         nextCursor: { $ref: "#/components/schemas/NextCursor" }
+    Scopes:
+      type: array
+      minItems: 1
+      items: { type: string, enum: ["events:write", "accounts:read", "accounts:write", "links:write"] }
+    NewToken:
+      type: object
+      additionalProperties: false
+      required: [name, scopes]
+      properties:
+        name: { type: string, minLength: 1, maxLength: 255 }
+        scopes: { $ref: "#/components/schemas/Scopes" }
+    Token:
+      type: object
+      required: [id, name, hint, scopes, createdAt, revokedAt]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        name: { type: string }
+        hint: { type: string, description: The token's last characters. }
+        scopes: { $ref: "#/components/schemas/Scopes" }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        revokedAt: { $ref: "#/components/schemas/TimeOrNull" }
+    CreatedToken:
+      allOf:
+        - { $ref: "#/components/schemas/Token" }
+        - type: object
+          required: [token]
+          properties:
+            token: { type: string }
+    TokenList:
+      type: object
+      required: [data, nextCursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/Token" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+    AuditEntry:
+      type: object
+      required: [id, at, actor, actorKind, actorId, action, accountId, webhookId, subject, changes]
+      properties:
+        id: { type: string }
+        at: { $ref: "#/components/schemas/Time" }
+        actor: { type: string }
+        actorKind: { type: string, enum: [admin, token, key, link, fleet] }
+        actorId: { type: [string, "null"], description: The id of the token or the key. }
+        action: { type: string, description: "Such as `webhook.update`." }
+        accountId: { type: [string, "null"] }
+        webhookId: { type: [string, "null"] }
+        subject: { type: [string, "null"], description: The id of whatever else it concerns. }
+        changes:
+          description: Each field that changed, as `from` and `to`, with secrets masked.
+          type: object
+          additionalProperties: true
+    AuditList:
+      type: object
+      required: [data, nextCursor]
+      properties:
+        data: { type: array, items: { $ref: "#/components/schemas/AuditEntry" } }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
     NewConsoleLink:
       type: object
       additionalProperties: false
       properties:
         readOnly: { type: [boolean, "null"], description: "By default `false`." }
         expiresInSeconds: { type: [integer, "null"], minimum: 1, maximum: 86400, description: "By default `3600`." }
+        actor: { type: [string, "null"], maxLength: 255, description: "Who will use it, for the audit trail." }
     ConsoleLink:
       type: object
       required: [url, token, readOnly, expiresAt]
       properties:
         url: { type: string, description: "`/console/#token=...`: put the API's origin before it." }
         token: { type: string }
+        actor: { type: [string, "null"] }
         readOnly: { type: boolean }
         expiresAt: { $ref: "#/components/schemas/Time" }
 

@@ -11,6 +11,8 @@
 #include "recorder/announcements.h"
 #include "recorder/backlog/parked_loader.h"
 #include "recorder/backlog/sweeper.h"
+#include "recorder/erasure/eraser.h"
+#include "recorder/erasure/tombstones.h"
 #include "recorder/progress.h"
 #include "recorder/retention.h"
 #include "recorder/store.h"
@@ -50,6 +52,8 @@ static bool write_history(void *context, struct db *db, const struct cargo *carg
         if (!batch_add(&batch, cargo->records[i].value, cargo->records[i].appended_at, error))
             return false;
     }
+    if (!tombstones_apply(db, &batch, error))
+        return false;
     recorder->records = cargo->record_count;
     recorder->results = batch.results->len;
     return store_write(&recorder->store, db, &batch, error) &&
@@ -80,6 +84,7 @@ static void record(struct recorder *recorder, struct loader *loader, struct park
     struct lag_watch *lag_watch = lag_watch_start(settings);
     recorder->announcements = announcements_new(recorder->stage.loop, settings->database_url);
     struct sweeper *sweeper = sweeper_start(recorder->stage.loop, settings->database_url);
+    struct eraser *eraser = eraser_start(recorder->stage.loop, settings->database_url);
     loader_start(loader, &recorder->stage, recorder->stage.consumer);
 
     consumer_run(recorder->stage.consumer);
@@ -87,6 +92,7 @@ static void record(struct recorder *recorder, struct loader *loader, struct park
     parked_loader_finish(parked);
     loader_stop(loader);
     announcements_free(recorder->announcements);
+    eraser_stop(eraser);
     sweeper_stop(sweeper);
     retention_stop(retention);
     stage_close(&recorder->stage);

@@ -34,7 +34,11 @@ const VIEWS = [
 
 /** @param {Session} session */
 function view(session) {
-  if (session.kind === "admin" && route.account === null && route.path !== "/search")
+  if (
+    ["admin", "token"].includes(session.kind) &&
+    route.account === null &&
+    route.path !== "/search"
+  )
     return accountsView();
   for (const [pattern, draw] of VIEWS) {
     const match = pattern.exec(route.path);

@@ -4,8 +4,8 @@
 #include "api/auth.h"
 #include "api/page.h"
 #include "api/rules/token.h"
+#include "api/store/audit.h"
 
-#define HINT_CHARACTERS 4
 #define COLUMNS \
     "id, hint, description, hookfleet.unix_ms(created_at), hookfleet.unix_ms(revoked_at)"
 
@@ -29,7 +29,7 @@ PGresult *keys_issue(struct call *call, const char *account, const char *descrip
                     "INSERT INTO hookfleet.api_keys (id, account_id, hash, hint, description)"
                     " VALUES ($1, $2, $3, $4, $5) RETURNING " COLUMNS,
                     db_uuid(&id), db_text(account), db_binary(span_of(&hash, sizeof hash)),
-                    db_text(token + strlen(token) - HINT_CHARACTERS), db_text(description));
+                    db_text(token_hint(token)), db_text(description));
 }
 
 bool keys_create(struct call *call, GError **error)
@@ -40,9 +40,15 @@ bool keys_create(struct call *call, GError **error)
         !input_text(call->body, "description", DESCRIPTION_MAX_CHARACTERS, &description, error))
         return false;
     g_autoptr(PGresult) key = keys_issue(call, call->ids[0], description, error);
-    if (key)
-        show(call->answer, key, 0);
-    return key != NULL;
+    if (!key)
+        return false;
+    show(call->answer, key, 0);
+    g_autoptr(json_object) changes =
+        differences_of_new(call->answer, (const char *[]){"hint", "description", NULL});
+    return audit_add(call,
+                     &(struct audit_entry){"key.create", call->ids[0],
+                                           .subject = db_get_text(key, 0, 0), .changes = changes},
+                     error);
 }
 
 bool keys_list(struct call *call, GError **error)
@@ -66,7 +72,13 @@ bool keys_revoke(struct call *call, GError **error)
     g_autoptr(PGresult) key =
         db_query(call->db, error,
                  "UPDATE hookfleet.api_keys SET revoked_at = coalesce(revoked_at, now())"
-                 " WHERE account_id = $1 AND id = $2 RETURNING id",
+                 " WHERE account_id = $1 AND id = $2 RETURNING id, revoked_at = now()",
                  db_text(call->ids[0]), db_uuid(uuid_parse(call->ids[1], &id) ? &id : NULL));
-    return key && (PQntuples(key) || refuse(error, 404, "the account has no such key"));
+    if (PQntuples(key) == 0)
+        return key && refuse(error, 404, "the account has no such key");
+    return !db_get_bool(key, 0, 1) ||
+           audit_add(
+               call,
+               &(struct audit_entry){"key.revoke", call->ids[0], .subject = db_get_text(key, 0, 0)},
+               error);
 }

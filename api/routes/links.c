@@ -3,6 +3,7 @@
 
 #include "api/auth.h"
 #include "api/rules/token.h"
+#include "api/store/audit.h"
 
 #define DEFAULT_SECONDS 3600
 #define MOST_SECONDS 86400
@@ -11,8 +12,11 @@ bool links_create(struct call *call, GError **error)
 {
     bool read_only = false;
     int seconds = DEFAULT_SECONDS;
+    const char *actor = NULL;
     if (!auth_check_account(call, call->ids[0], error) ||
-        !input_allow(call->body, (const char *[]){"readOnly", "expiresInSeconds", NULL}, error) ||
+        !input_allow(call->body, (const char *[]){"readOnly", "expiresInSeconds", "actor", NULL},
+                     error) ||
+        !input_text(call->body, "actor", ACTOR_MAX_CHARACTERS, &actor, error) ||
         !input_bool(call->body, "readOnly", &read_only, error) ||
         !input_int(call->body, "expiresInSeconds", 1, MOST_SECONDS, &seconds, error))
         return false;
@@ -21,10 +25,11 @@ bool links_create(struct call *call, GError **error)
     struct digest hash = digest_of(span_of_text(token));
     g_autoptr(PGresult) link = db_query(
         call->db, error,
-        "INSERT INTO hookfleet.console_links VALUES ($1, $2, $3, now() + $4 * interval '1 second')"
+        "INSERT INTO hookfleet.console_links (hash, account_id, read_only, expires_at, actor)"
+        " VALUES ($1, $2, $3, now() + $4 * interval '1 second', nullif($5, ''))"
         " RETURNING hookfleet.unix_ms(expires_at)",
         db_binary(span_of(&hash, sizeof hash)), db_text(call->ids[0]), db_bool(read_only),
-        db_int(seconds));
+        db_int(seconds), db_text(actor));
     if (!link)
         return false;
 
@@ -34,5 +39,17 @@ bool links_create(struct call *call, GError **error)
     json_set_text(call->answer, "token", token);
     json_set_bool(call->answer, "readOnly", read_only);
     json_set_time(call->answer, "expiresAt", db_get_int(link, 0, 0));
-    return true;
+    json_set_text(call->answer, "actor", actor);
+    g_autoptr(json_object) changes =
+        differences_of_new(call->answer, (const char *[]){"actor", "readOnly", "expiresAt", NULL});
+    return audit_add(call, &(struct audit_entry){"link.create", call->ids[0], .changes = changes},
+                     error);
+}
+
+bool links_revoke(struct call *call, GError **error)
+{
+    return auth_check_account(call, call->ids[0], error) &&
+           db_execute(call->db, error, "DELETE FROM hookfleet.console_links WHERE account_id = $1",
+                      db_text(call->ids[0])) &&
+           audit_add(call, &(struct audit_entry){"link.revoke", .account = call->ids[0]}, error);
 }

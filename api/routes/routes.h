@@ -8,7 +8,10 @@ typedef bool route_handler(struct call *call, GError **error);
 
 route_handler accounts_create, accounts_list, accounts_read, accounts_put, accounts_change;
 route_handler keys_create, keys_list, keys_revoke;
-route_handler links_create;
+route_handler links_create, links_revoke;
+route_handler tokens_create, tokens_list, tokens_revoke;
+route_handler audit_list;
+route_handler erasure_of_account, erasure_of_events;
 route_handler import_batch;
 route_handler session_read;
 route_handler spec_read;

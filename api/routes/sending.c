@@ -102,7 +102,7 @@ static bool resend(struct call *call, const struct webhook_state *webhook, struc
     if (!body || !queue_open(call, &now, error))
         return false;
     if (db_get_bool(body, 0, BODY_IS_DROPPED))
-        return refuse(error, 410, "the event's body is past its retention, and has been dropped");
+        return refuse(error, 410, "the event's body has been erased, or is past its retention");
     if (!db_get_text(body, 0, BODY_CONTENT_TYPE))
         return refuse(error, 503, "the event's body has not been recorded yet; try again shortly");
     struct uuid id = uuid_random(now);

@@ -3,9 +3,9 @@
 
 bool session_read(struct call *call, GError **error G_GNUC_UNUSED)
 {
-    static const char *const kinds[] = {
-        [CALLER_ADMIN] = "admin", [CALLER_KEY] = "key", [CALLER_LINK] = "link"};
-    json_set_text(call->answer, "kind", kinds[call->caller.kind]);
+    json_set_text(call->answer, "kind", caller_kind_name(call->caller.kind));
+    if (call->caller.kind == CALLER_TOKEN)
+        scopes_show(call->caller.scopes, call->answer);
     json_set_text(call->answer, "accountId", call->caller.account);
     json_set_bool(call->answer, "readOnly", call->caller.read_only);
     json_set_time(call->answer, "expiresAt", call->caller.expires_at);

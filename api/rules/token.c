@@ -23,6 +23,11 @@ char *token_generate(const char *prefix)
     return g_string_free(token, FALSE);
 }
 
+const char *token_hint(const char *token)
+{
+    return token + strlen(token) - 4;
+}
+
 const char *token_of_header(const char *authorization)
 {
     const size_t scheme = strlen("Bearer ");

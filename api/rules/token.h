@@ -3,6 +3,7 @@
 
 #include "common/base/span.h"
 
+#define TOKEN_SCOPED_PREFIX "hft_"
 #define TOKEN_KEY_PREFIX "hfk_"
 #define TOKEN_LINK_PREFIX "hfc_"
 
@@ -15,6 +16,9 @@ struct digest digest_of(struct span bytes);
 
 /* The prefix and 192 random bits. The caller frees it. */
 char *token_generate(const char *prefix);
+
+/* The last few characters of such a token, which tell it from others. */
+const char *token_hint(const char *token);
 
 /* The token in an Authorization header; NULL if there is no header or it has another scheme. */
 const char *token_of_header(const char *authorization);

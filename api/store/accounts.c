@@ -1,5 +1,6 @@
 #include "api/store/accounts.h"
 
+#include "api/store/audit.h"
 #include "api/store/processes.h"
 #include "common/base/text.h"
 #include "common/db/columns.h"
@@ -45,13 +46,21 @@ PGresult *account_select_page(struct call *call, int64_t before, int limit, cons
 bool account_save(struct call *call, const struct account_settings *old,
                   struct account_settings *account, GError **error)
 {
+    if (old && old->erasing)
+        return refuse(error, 409, "the account is being erased");
     g_autoptr(account_settings_t) blank = account_settings_new();
     if (!processes_can_honour(call, &account_fields, old ? old : blank, account, error))
         return false;
-    if (old)
-        return columns_update(call->db, ACCOUNTS, &account_fields, old, account, NULL, error);
-    if (columns_insert(call->db, ACCOUNTS, &account_fields, account, error))
+    g_autoptr(json_object) changes =
+        differences_of_fields(&account_fields, old ? old : blank, account);
+    if (old && json_object_object_length(changes) == 0)
         return true;
+    if (old ? columns_update(call->db, ACCOUNTS, &account_fields, old, account, NULL, error)
+            : columns_insert(call->db, ACCOUNTS, &account_fields, account, error))
+        return audit_add(call,
+                         &(struct audit_entry){old ? "account.update" : "account.create",
+                                               account->id, .changes = changes},
+                         error);
     if (!error_is(*error, ERROR_CONFLICT))
         return false;
     g_clear_error(error);

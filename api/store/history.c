@@ -173,8 +173,9 @@ PGresult *history_trace(struct db *db, const char *account, struct event_ids eve
 /* Sizes come first, so that no body is unpacked that the page has no room for. */
 static const char bodies_sql[] =
     "SELECT b.content_type, body, b.attributes, hookfleet.source_in(b.attributes),"
-    " body IS NULL AND EXISTS (SELECT FROM hookfleet.days WHERE emptied_at IS NOT NULL"
+    " body IS NULL AND (EXISTS (SELECT FROM hookfleet.days WHERE emptied_at IS NOT NULL"
     "  AND day = (hookfleet.id_time(body_id) AT TIME ZONE 'UTC')::date)"
+    "  OR EXISTS (SELECT FROM hookfleet.erased_bodies WHERE id = body_id))"
     " FROM (SELECT body_id, place, sum(coalesce("
     "   (SELECT size + coalesce(octet_length(attributes), 0) FROM hookfleet.events"
     "    WHERE id = body_id),"

@@ -1,5 +1,7 @@
 #include "api/store/webhooks.h"
 
+#include "api/store/audit.h"
+#include "api/store/limits.h"
 #include "api/store/processes.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
@@ -142,16 +144,28 @@ static bool write_row(struct call *call, const struct webhook *old, struct webho
                           error);
 }
 
+static bool audit_saved(struct call *call, const struct webhook *old, const struct webhook *webhook,
+                        GError **error)
+{
+    const char *action = old->version ? "webhook.update" : "webhook.create";
+    g_autoptr(json_object) changes = differences_of_webhooks(old, webhook);
+    return audit_add(call,
+                     &(struct audit_entry){call->route->action ?: action, webhook->account,
+                                           &webhook->id, .changes = changes},
+                     error);
+}
+
 bool webhook_save(struct call *call, const struct webhook *old, struct webhook *webhook,
                   GError **error)
 {
     if (old && !fields_differ(&webhook_fields, old, webhook))
         return true;
     g_autoptr(webhook_t) blank = old ? NULL : webhook_new_default();
-    if (!processes_can_honour(call, &webhook_fields, old ? old : blank, webhook, error))
+    if (!limits_apply(call, old, webhook, error) ||
+        !processes_can_honour(call, &webhook_fields, old ? old : blank, webhook, error))
         return false;
     if (write_row(call, old, webhook, error))
-        return true;
+        return audit_saved(call, old ? old : blank, webhook, error);
     if (!error_is(*error, ERROR_CONFLICT))
         return false;
     g_clear_error(error);
@@ -167,5 +181,9 @@ bool webhook_delete(struct call *call, const struct webhook *webhook, GError **e
             g_string_append_printf(sql, ", %s = ''", field->column);
     }
     g_string_append(sql, " WHERE id = $1");
-    return db_execute(call->db, error, sql->str, db_uuid(&webhook->id));
+    return db_execute(call->db, error, sql->str, db_uuid(&webhook->id)) &&
+           audit_add(
+               call,
+               &(struct audit_entry){"webhook.delete", webhook->account, .webhook = &webhook->id},
+               error);
 }

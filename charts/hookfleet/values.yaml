@@ -57,6 +57,8 @@ secrets:
   secretKey: {existingSecret: "", key: secret-key, value: ""}
   # The operator's bearer token: `openssl rand -hex 32`. The fleet requires it.
   adminToken: {existingSecret: "", key: admin-token, value: ""}
+  # Also accepted, while its users change over to a new adminToken.
+  adminTokenPrevious: {existingSecret: "", key: admin-token-previous, value: ""}
   # librdkafka properties, one name=value a line: TLS, SASL, tuning.
   kafkaConfig: {existingSecret: "", key: kafka-config, value: ""}
   # URL of an HTTP proxy for outbound requests.
@@ -181,6 +183,14 @@ api:
     type: ClusterIP
     port: 80
     annotations: {}
+  # A second listener with a Service of its own, for customers: the console and the accounts' routes,
+  # where no operator's token works. With it, the Ingress leads there and nowhere else.
+  public:
+    enabled: false
+    service:
+      type: ClusterIP
+      port: 80
+      annotations: {}
   ingress:
     enabled: false
     className: ""
@@ -251,6 +261,7 @@ networkPolicy:
   enabled: false
   # NetworkPolicy peers that may reach the API, the inbox and /metrics. Empty admits anyone.
   apiFrom: []
+  publicFrom: []
   inboxFrom: []
   metricsFrom: []
   # Egress rules for Kafka, PostgreSQL, Schema Registry and the collector. With none, egress is left

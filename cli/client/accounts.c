@@ -154,8 +154,10 @@ static int print_link(const struct invocation *invocation, json_object *link)
 
 static int run_link(const struct invocation *invocation)
 {
-    static const struct member members[] = {
-        {"read-only", FORM_FLAG, AS_SWITCH}, {"expires-in-seconds", FORM_NUMBER, AS_TYPED}, {0}};
+    static const struct member members[] = {{"read-only", FORM_FLAG, AS_SWITCH},
+                                            {"actor", FORM_TEXT, AS_TYPED},
+                                            {"expires-in-seconds", FORM_NUMBER, AS_TYPED},
+                                            {0}};
     return action_run(invocation, &(struct action){SCOPE_OPERATOR, "POST", ACCOUNT "/console-links",
                                                    .members = members, .print = print_link});
 }
@@ -169,6 +171,7 @@ const struct command accounts_link_command = {
     .options =
         (const struct command_option[]){
             {"read-only", NULL, "let it change nothing"},
+            {"actor", "TEXT", "who will use it, for the audit trail"},
             {"expires-in-seconds", "N", "how long it works (default: an hour)"},
             JSON_OPTION,
             {0},

@@ -55,6 +55,9 @@ static struct webhook *read_webhook(enum field_reader reader, const PGresult *ro
     if (webhook->deleted)
         return webhook;
     columns_read(&webhook_fields, reader, rows, row, FIRST_FIELD, webhook);
+    webhook->enabled &= webhook->account_enabled;
+    if (webhook->account_from)
+        webhook->active_from = MAX(webhook->active_from, webhook->account_from + 1);
     /* Its deliveries wait for a release that can sign them. */
     webhook->paused |= !webhook_can_be_signed(webhook);
     return webhook;
@@ -103,7 +106,7 @@ static bool read_counter(struct db *db, struct changes_cursor *now, GError **err
     g_autoptr(PGresult) counter =
         db_query(db, error,
                  "SELECT version, concat(extract(epoch FROM pg_postmaster_start_time()), ' ',"
-                 " tableoid) FROM hookfleet.directory_version");
+                 " tableoid, ' ', erasures) FROM hookfleet.directory_version");
     if (!counter)
         return false;
     if (PQntuples(counter) == 0)

@@ -7,7 +7,7 @@
 /* Zeroed, it makes the next read a whole one. */
 struct changes_cursor {
     unsigned generation; /* of the connection that it was read on */
-    char source[64];     /* which server and table, since a pooler hides a change of them */
+    char source[64];     /* the server and table, which a pooler hides, and the count of erasures */
     int64_t version;
 };
 

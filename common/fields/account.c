@@ -19,7 +19,18 @@ static const struct field fields[] = {
     {"requestsPerMinute", "requests_per_minute", &type_integer, AT(requests_per_minute),
      .fallback = "6000", .least = 1, .most = 10000000,
      .placeholder = "N", .help = "the limit that all the account's keys share"},
+    {"enabled", "enabled", &type_flag, AT(enabled), .read_by = BY_BOTH, .since = "0.2.0",
+     .fallback = "true",
+     .placeholder = "true|false", .help = "when false, its keys get 403 and its deliveries are skipped"},
+    {"limits", "limits", &type_limits, AT(limits), .since = "0.2.0",
+     .fallback = "{\"webhooks\":10000,\"settingsBytes\":16777216,\"maxConcurrency\":null,"
+                 "\"httpsOnly\":false}",
+     .placeholder = "JSON", .help = "what its keys and links may set up"},
 
+    {"erasing", "erasing", &type_flag, AT(erasing), .traits = FIELD_READ_ONLY, .read_by = BY_BOTH,
+     .since = "0.2.0", .fallback = "false"},
+    {"kafkaCopiesExpireAt", "kafka_copies_expire_at", &type_time, AT(kafka_copies_expire_at),
+     .traits = FIELD_READ_ONLY},
     {"createdAt", "created_at", &type_time, AT(created_at), .traits = FIELD_BY_DATABASE},
 };
 /* clang-format on */

@@ -10,6 +10,10 @@ typedef struct account_settings {
     char *name;
     json_object *metadata;
     int requests_per_minute;
+    bool enabled;
+    json_object *limits;
+    bool erasing;
+    int64_t kafka_copies_expire_at;
     int64_t created_at;
 } account_settings_t;
 

@@ -34,3 +34,6 @@ extern const struct field_type type_metadata;   /* json_object *, of `most` memb
 
 /* prefix_type.c */
 extern const struct field_type type_prefixes; /* char **, of 1 to `most`; NULL for the default */
+
+/* limits_type.c */
+extern const struct field_type type_limits; /* json_object *, with every limit of an account */

@@ -139,6 +139,12 @@ static const struct field fields[] = {
     {"disabledReason", "disabled_reason", &type_text, DETAIL(disabled_reason),
      .traits = FIELD_BY_DATABASE},
 
+    {NULL, "account_enabled", &type_flag, AT(account_enabled), .traits = FIELD_BY_DATABASE,
+     .read_by = BY_BOTH},
+    {NULL, "account_from", &type_time, AT(account_from), .traits = FIELD_BY_DATABASE,
+     .read_by = BY_PRODUCER},
+    {NULL, "settings_bytes", &type_integer, DETAIL(settings_bytes), .traits = FIELD_READ_ONLY},
+
     {"createdAt", "created_at", &type_time, AT(created_at), .traits = FIELD_BY_DATABASE,
      .read_by = BY_BOTH},
     {"updatedAt", "updated_at", &type_time, AT(updated_at), .traits = FIELD_BY_DATABASE,

@@ -14,6 +14,7 @@ struct webhook_details {
     bool disable_on_gone;
     json_object *metadata;
     int64_t deleted_at;
+    int settings_bytes; /* what it counts for in its account's limits */
 
     /* These are sealed together in `secrets`, and are absent until that has been opened. */
     char *secret;
@@ -44,10 +45,12 @@ typedef struct webhook {
     bool deleted;
     bool enabled;
     bool paused;
+    bool account_enabled; /* in a directory, `enabled` takes account of it */
     grefcount references;
 
     int64_t active_from;
-    char **events; /* NULL means all */
+    int64_t account_from; /* when an earlier account with its id was erased */
+    char **events;        /* NULL means all */
     struct stored_filter filter;
     struct stored_template template;
     enum ordering ordering;

@@ -19,7 +19,9 @@ enum setting {
     SETTING_DATABASE_URL,
     SETTING_SECRET_KEY,
     SETTING_ADMIN_TOKEN,
+    SETTING_ADMIN_TOKEN_PREVIOUS,
     SETTING_LISTEN,
+    SETTING_PUBLIC_LISTEN,
     SETTING_OPS_LISTEN,
     SETTING_ALLOW_NETWORKS,
     SETTING_CA_FILE,
@@ -65,7 +67,9 @@ struct settings {
     char *database_url;
     struct vault *vault;
     char *admin_token;
+    char *admin_token_previous;
     char *listen;
+    char *public_listen;
     char *ops_listen;
     struct networks *allow_networks;
     struct x509_store_st *roots; /* CA_FILE's and the system's: see crypto/trust.h */

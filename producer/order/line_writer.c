@@ -109,6 +109,10 @@ static bool write_batch(struct line_writer *writer, const char *lock_sql, GError
         db_execute(writer->db, error, "SELECT hookfleet.join_lines($1, $2, $3, $4)",
                    db_array_param(&columns[ROW_WEBHOOK]), db_array_param(&columns[ROW_LINE]),
                    db_array_param(&columns[ROW_ID]), db_array_param(&columns[ROW_RECORD]));
+    written =
+        written && db_execute(writer->db, error, "SELECT hookfleet.drop_erased_lines($1, $2, $3)",
+                              db_array_param(&columns[ID]), db_array_param(&columns[WEBHOOK]),
+                              db_array_param(&columns[BODY_ID]));
     end_batch(writer);
     begin_batch(writer);
     return written;

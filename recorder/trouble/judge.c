@@ -135,12 +135,16 @@ static bool disable(struct hearing *hearing, GError **error)
     struct streak *streak = &hearing->evidence.streak;
     bool is_gone = hearing->verdict.disabling == DISABLE_GONE;
     const char *reason = is_gone ? "gone" : "failing";
-    g_autoptr(PGresult) changed =
-        db_query(hearing->db, error,
-                 "UPDATE hookfleet.webhooks SET enabled = false, disabled_reason = $3,"
-                 " updated_at = now() WHERE id = (SELECT id FROM hookfleet.webhooks"
-                 "  WHERE id = $1 AND version = $2 FOR UPDATE SKIP LOCKED) RETURNING id",
-                 db_uuid(&streak->webhook), db_int(hearing->version), db_text(reason));
+    g_autoptr(PGresult) changed = db_query(
+        hearing->db, error,
+        "WITH changed AS (UPDATE hookfleet.webhooks SET enabled = false, disabled_reason = $3,"
+        " updated_at = now() WHERE id = (SELECT id FROM hookfleet.webhooks"
+        "  WHERE id = $1 AND version = $2 FOR UPDATE SKIP LOCKED) RETURNING id, account_id)"
+        " INSERT INTO hookfleet.audit (actor, actor_kind, action, account_id, webhook_id, changes)"
+        " SELECT 'hookfleet', 'fleet', 'webhook.disable', account_id, id, json_build_object("
+        "  'enabled', json_build_object('from', true, 'to', false),"
+        "  'disabledReason', json_build_object('from', NULL, 'to', $3::text)) FROM changed RETURNING id",
+        db_uuid(&streak->webhook), db_int(hearing->version), db_text(reason));
     if (!changed || PQntuples(changed) == 0) {
         hearing->verdict.again_in = SECOND_MS;
         return changed != NULL;

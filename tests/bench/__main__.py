@@ -7,13 +7,13 @@ from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import backlog, neighbours, options, ordering, release, replay, scenarios
+from . import backlog, erasure, neighbours, options, ordering, release, replay, scenarios
 from .chart import draw
 from .rig import Rig
 from .scenarios import ROLES, drain, spread
 
 SCENARIOS = scenarios.SCENARIOS | release.SCENARIOS | replay.SCENARIOS | neighbours.SCENARIOS
-SCENARIOS |= options.SCENARIOS | ordering.SCENARIOS | backlog.SCENARIOS
+SCENARIOS |= options.SCENARIOS | ordering.SCENARIOS | backlog.SCENARIOS | erasure.SCENARIOS
 CPU = ", CPU µs"
 AT_LEAST = backlog.AT_LEAST | {
     "whole path / baseline": 0.25,
@@ -24,6 +24,7 @@ AT_LEAST = backlog.AT_LEAST | {
     "retries due together / whole path": 1,
     "through the API, a second / the release's": 1.6,
     "bridge / whole path": 2,
+    "beside an erasure / alone": 0.7,
     "tracing 1% / whole path": 0.95,
     **options.AT_LEAST,
     **ordering.AT_LEAST,

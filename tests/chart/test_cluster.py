@@ -10,7 +10,7 @@ REFUSAL = 'violates PodSecurity "restricted'
 # What the scenarios expect to find.
 EXISTING = {
     "hookfleet-secrets": "database-url secret-key admin-token kafka-config proxy ca-file"
-    " webhook-defaults",
+    " webhook-defaults admin-token-previous",
     "postgres-app": "uri",
     "postgres-tls": "ca.crt",
     "kafka-tls": "ca.crt",

@@ -73,6 +73,26 @@ def test_each_pod_gets_exactly_the_settings_that_its_command_reads(production):
         assert {each for each in environment(pod) if "_OTEL_" not in each} == wanted, name
 
 
+def test_the_production_example_exposes_only_the_public_listener(production):
+    (ingress,) = of_kind(production, "Ingress").values()
+    (path,) = ingress["spec"]["rules"][0]["http"]["paths"]
+    services = {each["metadata"]["name"]: each for each in of_kind(production, "Service").values()}
+    assert {service["spec"].get("type", "ClusterIP") for service in services.values()} == {
+        "ClusterIP"
+    }
+    (port,) = services[path["backend"]["service"]["name"]]["spec"]["ports"]
+    pod = pods(production)["api"]
+    numbers = {
+        each["name"]: each["containerPort"] for each in pod["spec"]["containers"][0]["ports"]
+    }
+    assert environment(pod)["HOOKFLEET_PUBLIC_LISTEN"].endswith(f":{numbers[port['targetPort']]}")
+
+    rules = of_kind(production, "NetworkPolicy")["api"]["spec"]["ingress"]
+    from_ingress = [rule for rule in rules if '"ingress"' in json.dumps(rule["from"])]
+    assert [rule["ports"] for rule in from_ingress] == [[{"port": "public"}]]
+    assert "HOOKFLEET_PUBLIC_LISTEN" not in environment(pods(render("minimal"))["api"])
+
+
 def test_the_proxy_is_given_names_only_when_asked(production):
     assert environment(pods(production)["dispatcher"])["HOOKFLEET_PROXY_RESOLVES"] == "true"
     assert "HOOKFLEET_PROXY_RESOLVES" not in environment(pods(render("minimal"))["dispatcher"])

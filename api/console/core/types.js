@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Session
- * @property {"admin" | "key" | "link"} kind
+ * @property {"admin" | "token" | "key" | "link"} kind
  * @property {string | null} accountId
  * @property {boolean} readOnly
  * @property {string | null} expiresAt

@@ -34,7 +34,8 @@ function progress(delivery) {
 export function deliveryTable(session, deliveries, detail) {
   /** @param {Delivery} delivery */
   const link = (delivery) => {
-    const account = route.account ?? (session.kind === "admin" ? delivery.accountId : null);
+    const account =
+      route.account ?? (["admin", "token"].includes(session.kind) ? delivery.accountId : null);
     return [
       rowLink(href(deliveryPath(delivery), {}, account), delivery.event),
       delivery.resendOf && h("span.tag", "resend"),

@@ -49,7 +49,7 @@ function searchBox() {
 function identity({ kind, accountId, readOnly, expiresAt }) {
   return h(
     "div.identity",
-    kind === "admin" && h("a", { href: href("/", {}, null) }, "Accounts"),
+    ["admin", "token"].includes(kind) && h("a", { href: href("/", {}, null) }, "Accounts"),
     (accountId ?? route.account) !== null &&
       h("a.account", { href: href("/") }, accountId ?? route.account),
     readOnly && h("span.badge.off", "Read-only"),

@@ -34,7 +34,7 @@ function webhookColumn() {
 
 /** @param {Session} session */
 export function searchView(session) {
-  const isEverywhere = session.kind === "admin" && route.account === null;
+  const isEverywhere = ["admin", "token"].includes(session.kind) && route.account === null;
   const query = { eventId: route.query.eventId, cursor: route.query.cursor };
   const found = watch(
     `search ${JSON.stringify(query)}`,

@@ -17,6 +17,7 @@ secrets:
   databaseUrl: {existingSecret: postgres-app, key: uri}
   secretKey: {existingSecret: hookfleet-secrets}
   adminToken: {existingSecret: hookfleet-secrets}
+  adminTokenPrevious: {existingSecret: hookfleet-secrets}
   kafkaConfig: {existingSecret: hookfleet-secrets}
   proxy: {existingSecret: hookfleet-secrets}
   webhookDefaults: {existingSecret: hookfleet-secrets}
@@ -48,6 +49,7 @@ recorder:
   autoscaling: {mode: cpu, maxReplicas: 50}
 api:
   autoscaling: {mode: cpu, maxReplicas: 50}
+  public: {enabled: true}
   ingress:
     enabled: true
     className: public
@@ -71,6 +73,8 @@ keda:
 networkPolicy:
   enabled: true
   apiFrom:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: backend}}
+  publicFrom:
     - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: ingress}}
   metricsFrom:
     - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}

@@ -72,6 +72,9 @@ ports:
   - {name: ops, containerPort: 9464}
 {{- if include "hookfleet.takesRequests" . }}
   - {name: http, containerPort: 8080}
+{{- if include "hookfleet.listensInPublic" . }}
+  - {name: public, containerPort: 8081}
+{{- end }}
 lifecycle:
   preStop:
     exec: {command: [sleep, "5"]} # requests keep coming until every Service proxy has caught up

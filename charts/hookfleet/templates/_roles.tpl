@@ -8,7 +8,7 @@
       "dispatcher" (concat $kafka $spans $outbound (list "databaseUrl" "secretKey" "maxSockets" "sendTraceparent"))
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention" "noticeAccount" "disableAfter" "payloadRetention"))
-      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "defaultAccount" "webhookDefaults"))
+      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "adminTokenPrevious" "defaultAccount" "webhookDefaults"))
       "bridge"     (concat $kafka (list "bridgeConfig" "caFile"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")
       "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor" "flushOneReplica"))
@@ -27,13 +27,17 @@
 {{ mergeOverwrite (deepCopy .root.Values.defaults) (deepCopy (get .root.Values .role)) | toJson }}
 {{- end }}
 
-{{/* These four are empty for false. */}}
+{{/* These are empty for false. */}}
 {{- define "hookfleet.hasFile" -}}
 {{ if has .role (list "bridge" "inbox") }}true{{ end }}
 {{- end }}
 
 {{- define "hookfleet.takesRequests" -}}
 {{ if has .role (list "api" "inbox") }}true{{ end }}
+{{- end }}
+
+{{- define "hookfleet.listensInPublic" -}}
+{{ if and (eq .role "api") .root.Values.api.public.enabled }}true{{ end }}
 {{- end }}
 
 {{- define "hookfleet.migrates" -}}

@@ -6,6 +6,9 @@
 {{- if include "hookfleet.takesRequests" $this }}
 {{- $env = append $env (dict "name" "HOOKFLEET_LISTEN" "value" (print $.Values.listenHost ":8080")) }}
 {{- end }}
+{{- if include "hookfleet.listensInPublic" $this }}
+{{- $env = append $env (dict "name" "HOOKFLEET_PUBLIC_LISTEN" "value" (print $.Values.listenHost ":8081")) }}
+{{- end }}
 {{- $container := include "hookfleet.roleContainer" $this | fromYaml }}
 {{- $checksum := dict "checksum/secrets" (include "hookfleet.inlineSecrets" $this | sha256sum) }}
 ---

@@ -21,6 +21,9 @@
 {{- $from = concat $from (compact (list $peers.test (and (eq $role "inbox") $peers.dispatcher))) }}
 {{- end }}
 {{- $ingress = append $ingress (dict "ports" (list (dict "port" "http")) "from" $from) }}
+{{- if include "hookfleet.listensInPublic" $this }}
+{{- $ingress = append $ingress (dict "ports" (list (dict "port" "public")) "from" $policy.publicFrom) }}
+{{- end }}
 {{- else if and (eq $role "test") (include "hookfleet.testReceives" $) }}
 {{- $ingress = list (dict "ports" (list (dict "port" "receiver")) "from" (list $peers.dispatcher)) }}
 {{- end }}

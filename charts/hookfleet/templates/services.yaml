@@ -12,6 +12,20 @@ spec:
     - {name: http, port: {{ $values.service.port }}, targetPort: http}
   selector:
     {{- include "hookfleet.selector" $this | nindent 4 }}
+{{- $exposed := $this }}
+{{- if include "hookfleet.listensInPublic" $this }}
+{{- $exposed = dict "root" $ "role" "public" "annotations" $values.public.service.annotations }}
+---
+apiVersion: v1
+kind: Service
+{{ include "hookfleet.metadata" $exposed }}
+spec:
+  type: {{ $values.public.service.type }}
+  ports:
+    - {name: http, port: {{ $values.public.service.port }}, targetPort: public}
+  selector:
+    {{- include "hookfleet.selector" $this | nindent 4 }}
+{{- end }}
 {{- with and $values.ingress.enabled $values.ingress }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -34,7 +48,7 @@ spec:
             pathType: Prefix
             backend:
               service:
-                name: {{ include "hookfleet.objectName" $this }}
+                name: {{ include "hookfleet.objectName" $exposed }}
                 port: {name: http}
     {{- end }}
 {{- end }}

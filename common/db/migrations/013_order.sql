@@ -31,7 +31,7 @@ CREATE TABLE hookfleet.line_sets (
 CREATE TABLE hookfleet.lines (
     webhook_id uuid NOT NULL,
     line bigint NOT NULL,
-    head bigint NOT NULL, -- its rows have every number from here to the tail
+    head bigint NOT NULL, -- its rows go from here to the tail, with gaps only where one was erased
     tail bigint NOT NULL,
     -- The rest is of the head.
     head_since timestamptz NOT NULL,
@@ -99,8 +99,8 @@ DECLARE
     since timestamptz;
     id uuid;
 BEGIN
-    SELECT waiting_since, delivery_id INTO since, id FROM hookfleet.line_rows
-    WHERE webhook_id = webhook AND line = key AND number = next;
+    SELECT waiting_since, delivery_id, number INTO since, id, next FROM hookfleet.line_rows
+    WHERE webhook_id = webhook AND line = key AND number >= next ORDER BY number LIMIT 1;
     IF FOUND THEN
         UPDATE hookfleet.lines
         SET head = next, head_since = since, due_at = since, attempts = 0, delivery_id = id
@@ -217,7 +217,8 @@ BEGIN
 
     known := hookfleet.step_lines(known, keys, ids, made, waits);
     before := known.count;
-    why := CASE (SELECT enabled FROM hookfleet.webhooks WHERE id = webhook AND deleted_at IS NULL)
+    why := CASE (SELECT enabled AND account_enabled FROM hookfleet.webhooks
+                 WHERE id = webhook AND deleted_at IS NULL)
            WHEN true THEN NULL WHEN false THEN 'disabled' ELSE 'deleted' END;
     IF why IS NOT NULL THEN
         known := hookfleet.end_lines(known, in_hand, 'infinity', 'SKIPPED', why);

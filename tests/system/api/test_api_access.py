@@ -22,6 +22,7 @@ OPERATIONS = [
 BODIES = {
     "createEvent": {"type": "a", "accountId": "a"},
     "createAccount": {"id": "intruder"},
+    "createToken": {"name": "intruder", "scopes": ["events:write"]},
     "changeAccount": {"requestsPerMinute": 99_999},
     "createWebhook": {"url": URL},
     "putWebhook": {"url": URL},
@@ -33,6 +34,7 @@ BODIES = {
 }
 # These name nothing in their path, and act on the caller's own account.
 OWN = {"readSession", "searchDeliveries", "listEvents", "readFeed", "listWebhooks", "createWebhook"}
+OWN |= {"listAudit"}
 # To a stranger its path is a new uid, which test_own_ids.py shows to be harmless.
 OWN |= {"putWebhook"}
 # The catalogue is the same for every account.
@@ -57,18 +59,22 @@ def every_route(admin, victim):
         "accountId": victim.account.id,
         "keyId": admin.all_pages(f"/v1/accounts/{victim.account.id}/keys")[-1]["id"],
         "webhookId": victim.id,
+        "tokenId": admin.call("POST", "/v1/tokens", BODIES["createToken"])["id"],
         "deliveryId": victim.add("FAILED", "evt_1"),
     }
 
     def sender(method, path, name):
         url = path.format(**ids) + (
-            "?eventId=evt_1" if name in ("traceEvent", "searchDeliveries") else ""
+            "?eventId=evt_1" if name in ("traceEvent", "searchDeliveries", "eraseEvents") else ""
         )
         return lambda client: client.request(method, url, json=BODIES.get(name))
 
     return [
         (operation["operationId"], method, sender(method, path, operation["operationId"]))
-        for method, path, operation in sorted(OPERATIONS, key=lambda each: each[0] == "DELETE")
+        for method, path, operation in sorted(
+            OPERATIONS,
+            key=lambda each: (each[0] == "DELETE", each[2]["operationId"] == "eraseAccount"),
+        )
     ]
 
 

@@ -30,6 +30,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
     failed = history.add("FAILED", "evt_1", durations=[5])
     doomed = History(api_fleet, history.account)
     key = admin.call("POST", f"/v1/accounts/{account}/keys")["id"]
+    token = admin.call("POST", "/v1/tokens", {"name": "a", "scopes": ["events:write"]})["id"]
     # With real ids, requests get past the 404s.
     (tmp_path / "schemathesis.toml").write_text(
         f"""
@@ -40,6 +41,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
         "header.Hookfleet-Account" = "{account}"
         accountId = "{account}"
         keyId = "{key}"
+        tokenId = "{token}"
         webhookId = "{history.id}"
         deliveryId = "{failed}"
         # With a ce- header any bytes are a valid event, which a schema cannot say.
@@ -49,6 +51,9 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
         [[operations]]
         include-operation-id = "putWebhook"
         parameters = {{ webhookId = "replaced" }}
+        [[operations]]
+        include-operation-id = "eraseAccount"
+        parameters = {{ accountId = "{api_fleet.account().id}" }}
         [[operations]]
         include-operation-id = "deleteWebhook"
         parameters = {{ webhookId = "{doomed.id}" }}

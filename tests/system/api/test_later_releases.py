@@ -64,7 +64,7 @@ def test_an_unknown_scheme_policy_limit_column_and_secret_survive_a_patch(later)
     assert (shown["signature"], shown["retryPolicy"]) == ("rsa", "eager")
     after = row_of(later, webhook)
     changed = {column for column in before if before[column] != after[column]}
-    assert changed == {"description", "secrets", "version", "updated_at"}
+    assert changed == {"description", "secrets", "version", "updated_at", "settings_bytes"}
     assert secrets_of(later, webhook) == secrets
 
     account.call("PATCH", path, {"secret": "mine"}, expect=409)
