@@ -1,3 +1,5 @@
+#include "common/selectors/filter.h"
+
 #include "common/selectors/filter_tree.h"
 
 #include <stdlib.h>

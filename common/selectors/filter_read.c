@@ -1,6 +1,7 @@
 /* Checks a filter's JSON, and makes its tree. Each node joins the tree before it is filled, so a
  * mistake leaves only the root to free. */
 #include "common/json/document.h"
+#include "common/selectors/filter.h"
 #include "common/selectors/filter_tree.h"
 
 #include <stdlib.h>

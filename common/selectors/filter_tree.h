@@ -1,7 +1,7 @@
 /* What filter_read.c makes and filter.c runs. */
 #pragma once
 
-#include "common/selectors/filter.h"
+#include "common/selectors/selector.h"
 
 enum filter_kind {
     FILTER_ALL,

@@ -1,8 +1,8 @@
 /* An attempt takes its client's token, or waits with the others for the one request that asks for
  * it. How that can fail:
  *
- *   the server refuses the client             it is asked once more, with the secret given
- * otherwise any other failure, or no token in time    `token` for each that waited; it is retried
+ *   the server refuses the client             it is asked again, with the secret sent the other way
+ *   any other failure, or no token in time    `token` for each that waited; it is retried
  *   an address that the guard refuses         blocked
  *   a fault on our side                       the same for each that waited; no attempt is spent
  */

@@ -34,8 +34,9 @@ WITH new AS MATERIALIZED (
            CASE WHEN random() < 0.001 THEN 'rare' ELSE 'type.' || floor(random() * 10) END AS type
     FROM generate_series(0, %(count)s - 1) n
 ), packed AS MATERIALIZED (
-    SELECT *, first_value(id) OVER (PARTITION BY n / 256, hookfleet.unix_ms(hookfleet.id_time(id)) / 86400000
-                                    ORDER BY n) AS pack_id
+    SELECT *, first_value(id) OVER (
+        PARTITION BY n / 256, hookfleet.unix_ms(hookfleet.id_time(id)) / 86400000 ORDER BY n
+    ) AS pack_id
     FROM new
 ), packs AS (
     INSERT INTO hookfleet.packs SELECT id, repeat('x', 256 * 200)::bytea FROM packed
