@@ -11,8 +11,13 @@ struct client_tls *client_tls_new(json_object *tls, const char *owner, bool trus
 {
     if (!tls)
         return NULL;
-    struct client_tls made = {named_copy(tls, "certificate", owner), named_copy(tls, "key", owner),
-                              named_copy(tls, "ca", owner), trusts_others, g_str_hash(owner)};
+    struct client_tls made = {
+        .certificate = named_copy(tls, "certificate", owner),
+        .key = named_copy(tls, "key", owner),
+        .roots = named_copy(tls, "ca", owner),
+        .trusts_others = trusts_others,
+        .hash = g_str_hash(owner),
+    };
     return g_memdup2(&made, sizeof made);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/base/json.h"
+#include "dispatcher/http/handshakes.h"
 
 #include <curl/curl.h>
 
@@ -15,6 +16,7 @@ struct client_tls {
     char *roots;
     bool trusts_others; /* the fleet's roots count beside its own */
     unsigned hash;      /* of its owner */
+    struct own_connections connections;
 };
 
 /* `tls` is the webhook's field. NULL gives NULL. */

@@ -1,7 +1,7 @@
 /* An attempt moves through three lines: resolving, running, ended. Its host is looked up
  * (dns/resolver.h), its request is aimed at one address (exchange.h) and runs in the pool (pool.h),
  * and the bell reports its response on the loop's next turn. With PROXY_RESOLVES, a name goes
- * straight to running.
+ * straight to running. One with TLS of its own may first wait for a connection (handshakes.h).
  *
  * Each way to fail ends in a response too. failure.h tells apart those of a transfer.
  *
@@ -45,6 +45,7 @@ struct transport {
     struct pool *pool;
     struct alarm *expiry;
     struct bell *bell;
+    struct handshakes handshakes;
     GQueue resolving; /* each of these four holds attempts */
     GQueue running;
     GQueue ended;
@@ -62,6 +63,7 @@ struct attempt {
     const char *host;
     unsigned hash; /* for the pool */
     int64_t deadline;
+    struct handshake_turn turn; /* `own` is NULL without TLS of its own */
     struct resolution resolution;
     size_t tried; /* addresses */
     CURL *easy;
@@ -141,10 +143,29 @@ static void on_resolved(struct dns_lookup *lookup, const struct resolution *reso
     }
 }
 
-static void expire_lookups(void *context)
+static void begin(void *context)
+{
+    struct attempt *attempt = context;
+    struct transport *transport = attempt->transport;
+    struct ip_address literal;
+    if (transport->is_stopping)
+        end(attempt, cut_short);
+    else if (transport->proxy_resolves && !ip_parse(attempt->host, &literal))
+        start_transfer(attempt, NULL, true);
+    else
+        resolver_find(transport->resolver, attempt->host, &attempt->lookup);
+    if (!attempt->line) {
+        move(attempt, &transport->resolving);
+        alarm_within(transport->expiry, EXPIRY_TICK_MS);
+    }
+}
+
+static void on_expiry_tick(void *context)
 {
     struct transport *transport = context;
     int64_t now = clock_steady();
+    handshakes_release(&transport->handshakes, now, begin);
+    pool_flush(transport->pool);
     for (GList *link = transport->resolving.head, *next = NULL; link; link = next) {
         next = link->next;
         struct attempt *attempt = link->data;
@@ -155,7 +176,7 @@ static void expire_lookups(void *context)
                                        .detail = "no name server answered in time",
                                        .timed_out = true});
     }
-    if (transport->resolving.head)
+    if (transport->resolving.head || transport->handshakes.waiting.head)
         alarm_within(transport->expiry, EXPIRY_TICK_MS);
 }
 
@@ -196,15 +217,14 @@ void transport_send(struct transport *transport, const struct post *post, int64_
     attempt->hash = endpoint->tls ? endpoint->tls->hash : g_str_hash(attempt->host);
     attempt->deadline = deadline;
     exchange_prepare(attempt->exchange, post, clock_now());
-    struct ip_address literal;
-    if (transport->proxy_resolves && !ip_parse(attempt->host, &literal))
-        start_transfer(attempt, NULL, true);
+    if (endpoint->tls)
+        attempt->turn =
+            (struct handshake_turn){.own = &endpoint->tls->connections, .request = attempt};
+    if (!endpoint->tls ||
+        handshakes_enter(&transport->handshakes, &attempt->turn, clock_steady(), deadline))
+        begin(attempt);
     else
-        resolver_find(transport->resolver, attempt->host, &attempt->lookup);
-    if (!attempt->line) {
-        move(attempt, &transport->resolving);
         alarm_within(transport->expiry, EXPIRY_TICK_MS);
-    }
 }
 
 void transport_post(struct transport *transport, const struct endpoint *endpoint,
@@ -230,6 +250,10 @@ static void report_ended(struct transport *transport)
 {
     while (transport->ended.tail) {
         struct attempt *attempt = transport->ended.tail->data;
+        struct attempt *successor =
+            attempt->turn.own ? handshakes_leave(&transport->handshakes, attempt->turn.own) : NULL;
+        if (successor)
+            begin(successor);
         if (attempt->answered)
             attempt->answered(attempt->tag, &attempt->response);
         else
@@ -282,7 +306,7 @@ struct transport *transport_new(uv_loop_t *loop, const struct settings *settings
         .proxy_resolves = settings->proxy_resolves,
         .resolver = resolver,
         .pool = pool_new(loop, wire, on_transfer_ended),
-        .expiry = alarm_new(loop, (struct callback){expire_lookups, transport}),
+        .expiry = alarm_new(loop, (struct callback){on_expiry_tick, transport}),
         .bell = bell_new(loop, (struct callback){on_bell, transport}),
     };
     return transport;
@@ -291,6 +315,7 @@ struct transport *transport_new(uv_loop_t *loop, const struct settings *settings
 void transport_free(struct transport *transport)
 {
     transport->is_stopping = true;
+    handshakes_release(&transport->handshakes, INT64_MAX, begin);
     for (struct attempt *attempt; (attempt = g_queue_peek_head(&transport->resolving));) {
         resolver_cancel(&attempt->lookup);
         end(attempt, cut_short);

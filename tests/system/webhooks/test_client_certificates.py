@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from support import Authority, Endpoint, Proxy
+from support import Authority, Endpoint, Gate, Proxy, Reply, wait_until
 from support.gateway import Gateway
 from support.oauth import TokenServer
 
@@ -126,3 +126,15 @@ def test_an_https_proxy_is_judged_by_the_fleets_roots(make_fleet, authority, pri
         else:
             process.wait_log("no tunnel through the proxy")
         assert len(proxy.requests) == trusted
+
+
+def test_a_slow_endpoint_still_gets_many_requests_at_once(shared_fleet, private):
+    account, gate = shared_fleet.account(), Gate()
+    with Endpoint(private.server_context()) as inner:
+        route = inner.route(Reply(gate=gate))
+        webhook = account.webhook(route.url, tls={"ca": private.ca_file.read_text()}, **ONCE)
+        shared_fleet.events(account, 30)
+        wait_until(lambda: route.in_flight >= 3, "requests side by side")
+        gate.release()
+        account.wait_deliveries(webhook, "DELIVERED", 30)
+    assert len(route.requests) == 30
