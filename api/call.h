@@ -81,8 +81,7 @@ struct route {
     /* Runs on the server's thread, without the database, and must not block. If it succeeds, it has
      * taken on ending the call. */
     bool (*start)(struct call *call, GError **error);
-    /* What an operator's token needs, if not ACCOUNTS_READ for a GET and ACCOUNTS_WRITE otherwise.
-     */
+    /* What an operator's token needs. By default ACCOUNTS_READ for a GET, else ACCOUNTS_WRITE. */
     enum token_scope scope;
     bool needs_no_scope;
     /* Its name in the audit trail. NULL if it changes nothing, or makes its own entries. */

@@ -3,8 +3,7 @@
 
 #include "api/call.h"
 
-/* A page holds the `limit` highest ids below `before`. Select one more, to learn if it is the last.
- */
+/* A page holds the `limit` highest ids below `before`. Select one more, to tell the last page. */
 struct page {
     int limit;
     struct uuid before;

@@ -37,8 +37,7 @@ bool destinations_refresh(struct destinations *destinations, int64_t now);
 struct endpoint *destinations_endpoint(struct destinations *destinations,
                                        struct destination *destination, GError **error);
 
-/* If too many are held, lets go of what an idle destination does not need, which may be all of it.
- */
+/* If too many are held, lets go of what an idle destination does not need, perhaps all of it. */
 void destinations_rest(struct destinations *destinations, struct destination *destination);
 
 /* Forgets the destinations that have long been idle. */

@@ -22,8 +22,7 @@
 /* Small turns keep answers from waiting behind new work. */
 #define PER_TURN 64
 
-/* Others' records wait behind one account's flood, so reading through it comes before sending it.
- */
+/* Others' records wait behind a flood, so reading through it comes before sending it. */
 #define FLOOD_PER_TURN 2048
 
 /* A saturated loop spends at least this part of its time in libcurl, even on a shared core. */
@@ -225,8 +224,7 @@ static void advance(void *context)
     if (now - dispatcher->reviewed_at >= LANES_REVIEW_MS)
         review(dispatcher, now);
     bool has_more = lanes_start(dispatcher->lanes, PER_TURN, now);
-    /* Even if more could start: that may be a flood or a backlog, with others' records behind it.
-     */
+    /* Even if more could start: that may be a flood, with others' records behind it. */
     if (lanes_want_work(dispatcher->lanes)) {
         bool is_idle = !has_more;
         has_more |= read_topic(dispatcher, now);

@@ -29,8 +29,7 @@ static void leave_original(void *ticket, const char *why)
     ticket_abandon(ticket);
 }
 
-/* A copy at the topic's end lets the commit pass the original, so the next owner repeats nothing.
- */
+/* A copy at the topic's end lets the commit pass the original, so no new owner repeats it. */
 static void hand_over(struct task_source *base, struct task *task)
 {
     struct topic_source *source = (struct topic_source *)base;

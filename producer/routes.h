@@ -22,6 +22,5 @@ void router_free(struct router *router);
 /* NULL for an unknown account. Borrowed until the catalog changes. */
 struct routes *router_routes(struct router *router, const char *account_id);
 
-/* Lets go of routes that the catalog has left behind, and so of the webhooks that only they hold.
- */
+/* Lets go of routes that the catalog has left behind, and so of webhooks that only they hold. */
 void router_sweep(struct router *router);

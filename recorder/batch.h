@@ -44,6 +44,5 @@ struct batch_day {
 /* The days that the batch's rows belong to, rising. The caller frees the list. */
 GArray *batch_days(const struct batch *batch);
 
-/* Cuts a record's value into one (GBytes) for each body and each result. NULL if it cannot be read.
- */
+/* Cuts a record's value into one (GBytes) for each body and result. NULL if it cannot be read. */
 GPtrArray *batch_split(struct span value);

@@ -77,8 +77,7 @@ static bool copy_events(struct db *db, const GPtrArray *events, int64_t position
     return copied;
 }
 
-/* Passing over a repeat as it is inserted would leave its body in a pack, where nothing names it.
- */
+/* Passing over a repeat as it is inserted would leave its body in a pack, with no name. */
 static GPtrArray *find_new(struct db *db, const GPtrArray *events, GError **error)
 {
     struct db_array ids;

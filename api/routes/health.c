@@ -1,5 +1,4 @@
-/* A webhook's health at a glance, judged from its newest attempts and from what it keeps waiting.
- */
+/* A webhook's health, judged from its newest attempts and from what it keeps waiting. */
 #include "api/routes/routes.h"
 
 #include "api/rules/health.h"

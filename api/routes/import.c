@@ -14,8 +14,7 @@
 
 #define MOST_ITEMS 100
 
-/* One item. `old` is blank for something new, and the other is NULL if there is nothing to write.
- */
+/* One item. `old` is blank for something new, and the other is NULL if nothing is to change. */
 struct step {
     struct account_settings *old_account;
     struct account_settings *account;

@@ -43,8 +43,7 @@ void fair_queue_push(struct fair_queue *queue, const char *owner, void *work)
     g_queue_push_tail(&known->waiting, work);
 }
 
-/* The first in the round of those that hold the fewest workers. Few hold any, so it looks at few.
- */
+/* The first in the round of those that hold the fewest workers. Few hold any, so it is quick. */
 static struct fair_owner *least_served(const struct fair_queue *queue)
 {
     struct fair_owner *least = NULL;

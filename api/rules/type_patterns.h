@@ -1,5 +1,4 @@
-/* A request's `events`, the names and globs of the types that it wants, in a form for SQL. No I/O.
- */
+/* A request's `events`, the names and globs of the types it wants, in a form for SQL. No I/O. */
 #pragma once
 
 #include "api/rules/refusal.h"

@@ -1,5 +1,4 @@
-/* What an import is to send, as a source gives it row by row, and the mistakes found in it. No I/O.
- */
+/* What an import is to send, as a source gives it row by row, and the mistakes in it. No I/O. */
 #pragma once
 
 #include "common/base/json.h"

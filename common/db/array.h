@@ -24,8 +24,7 @@ struct db_array {
 void db_array_init(struct db_array *array, enum db_element element);
 void db_array_clear(struct db_array *array);
 
-/* For a value in its binary form: bytea, text, uuid, or a bool's one byte. An absent span is NULL.
- */
+/* For a value in binary form: bytea, text, uuid, or a bool's one byte. An absent span is NULL. */
 void db_array_add(struct db_array *array, struct span value);
 void db_array_add_int(struct db_array *array, int64_t number);
 void db_array_add_time(struct db_array *array, int64_t instant); /* 0 is NULL */

@@ -19,8 +19,7 @@ struct http_server_options {
     /* If set, it is asked for each request's own limit once the head has arrived. 0 says that the
      * handler will not look at the body, so none is kept. */
     size_t (*body_limit)(void *context, const struct http_request *request);
-    /* If set, it is told of each request that is answered with an error before a handler sees it.
-     */
+    /* If set, it is told of each request answered with an error before a handler sees it. */
     void (*on_refusal)(void *context, const char *path, int status);
     http_handler handler;
     /* If set, it is called when the handler has had every request that was ready. */

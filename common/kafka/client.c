@@ -58,8 +58,7 @@ static void set_all(rd_kafka_conf_t *conf, const char *const *properties)
 
 static bool is_routine(const char *facility, const char *message)
 {
-    /* One KAFKA_CONFIG serves producers and consumers, so each is told of the other's properties.
-     */
+    /* One KAFKA_CONFIG serves producers and consumers, so each is told of the other's keys. */
     if (strcmp(facility, "CONFWARN") == 0)
         return true;
     /* A broker puts off its first producer while it fetches a block of producer ids. */

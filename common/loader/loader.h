@@ -36,8 +36,7 @@ struct loader_plan {
 
 struct loader;
 
-/* Copies `plan`, and borrows what it points to. Fills in `options`, but for its group and tuning.
- */
+/* Copies `plan`, and borrows what it points to. Fills `options`, but for its group and tuning. */
 struct loader *loader_new(const struct loader_plan *plan, const struct settings *settings,
                           struct consumer_options *options);
 

@@ -30,8 +30,7 @@ struct retry_schedule *retry_schedule_parse(const char *text, GError **error);
  * shortest. */
 size_t retry_next_hop(const struct retry_schedule *schedule, int64_t remaining);
 
-/* A remainder this small is not worth a hop: it comes from clocks and from time spent between hops.
- */
+/* A remainder this small is not worth a hop: it comes from clocks and from time between hops. */
 int64_t retry_slack(const struct retry_schedule *schedule);
 
 /* When a record may leave a retry topic: just after the topic's delay, or after its due time if

@@ -39,8 +39,7 @@ static size_t weight_of(GBytes *span)
     return g_bytes_get_size(span) + SPAN_OVERHEAD;
 }
 
-/* Call it with the lock. Ends sooner if it is to finish, or if the queue comes to `enough` bytes.
- */
+/* Call it with the lock. Ends sooner if it is to finish, or the queue reaches `enough` bytes. */
 static void wait_for(struct exporter *exporter, int64_t duration, size_t enough)
 {
     int64_t end = g_get_monotonic_time() + duration * G_TIME_SPAN_MILLISECOND;

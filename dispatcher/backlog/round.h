@@ -10,8 +10,7 @@ struct row_place {
     int64_t position;
 };
 
-/* Names a row whatever becomes of positions, which a database that has gone back gives out again.
- */
+/* Names a row whatever becomes of positions, which a restored database gives out again. */
 struct row_key {
     struct uuid delivery;
     unsigned attempts;

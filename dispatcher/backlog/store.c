@@ -6,8 +6,7 @@
 static const char planning_sql[] =
     "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off";
 
-/* Sizes vary, so the count of rows bounds nothing: past $7 bytes they come without their records.
- */
+/* Sizes vary, so a row count bounds nothing: past $7 bytes they come without their records. */
 static const char pages_sql[] =
     "SELECT request - 1, hookfleet.unix_ms(waiting_since), position, delivery_id, attempts::int8,"
     " CASE WHEN sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size < $7 THEN record END"

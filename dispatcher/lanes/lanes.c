@@ -43,8 +43,7 @@ void lanes_free(struct lanes *lanes)
     g_free(lanes);
 }
 
-/* The first account in a line that may start a job. Few can be passed over: each holds an eighth.
- */
+/* The first account in a line that may start a job. Few are passed over: each holds an eighth. */
 static struct share *next_share(const struct lanes *lanes, enum line line)
 {
     if (!capacity_has_room(&lanes->capacity, LINE_READY) ||

@@ -5,8 +5,7 @@
 
 #include "common/base/clock.h"
 
-/* For this long after it was received or revived, an event spends no try on an unavailable handler.
- */
+/* For this long after its receipt or revival, an event spends no try on an unavailable handler. */
 #define BACKOFF_PATIENCE_MS (72 * HOUR_MS)
 
 /* It starts as zeros. */

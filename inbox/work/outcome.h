@@ -9,8 +9,7 @@ typedef struct outcome {
     bool is_put_off; /* the handler was unavailable, so the failure spends no try */
 } outcome_t;
 
-/* `failure` is NULL after success. Attempts count from 1. `excuse` is outage_note_call()'s result.
- */
+/* `failure` is NULL after success. Attempts count from 1. `excuse` is outage_note_call()'s. */
 struct outcome outcome_of(const GError *failure, const struct retries *retries, int64_t attempt,
                           int64_t excuse);
 void outcome_clear(struct outcome *outcome);

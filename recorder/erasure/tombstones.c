@@ -86,8 +86,7 @@ static void drop_bodies(const struct tombstones *erased, GPtrArray *bodies)
     }
 }
 
-/* A body can have been stored ahead of its delivery's first result. Nothing else would lead to it.
- */
+/* A body may be stored ahead of its delivery's first result. Nothing else would lead to it. */
 static bool drop_results(struct db *db, const struct tombstones *erased, GPtrArray *results,
                          GError **error)
 {

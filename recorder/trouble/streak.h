@@ -1,5 +1,4 @@
-/* How one webhook's attempts have gone. A time is when an attempt started, and 0 is never. No I/O.
- */
+/* How one webhook's attempts have gone. A time is when an attempt started; 0 is never. No I/O. */
 #pragma once
 
 #include "recorder/batch.h"

@@ -12,8 +12,7 @@ struct trouble;
 struct trouble *trouble_start(const struct settings *settings, GError **error);
 void trouble_stop(struct trouble *trouble);
 
-/* Call the first in the transaction that writes `results`, and the second once that has committed.
- */
+/* Call the first in the transaction that writes `results`, and the second after its commit. */
 MUST_CHECK bool trouble_note(struct trouble *trouble, struct db *db, const GPtrArray *results,
                              GError **error);
 void trouble_noted(struct trouble *trouble);

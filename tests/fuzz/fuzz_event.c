@@ -1,5 +1,4 @@
-/* The input is tried as each form. json-c, a second parser, must agree on an accepted JSON event.
- */
+/* The input is tried as each form. json-c, a second parser, must agree on an accepted event. */
 #include "common/base/json.h"
 #include "common/rules/attributes.h"
 #include "common/rules/event.h"

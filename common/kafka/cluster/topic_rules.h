@@ -24,7 +24,6 @@ GPtrArray *topic_findings_new(void);
 void topic_compare(const struct settings *settings, const struct cluster_state *cluster,
                    const char *topic, GHashTable *config, GPtrArray *findings);
 
-/* The part of that which its configuration shows alone. It has every fault of a topic that exists.
- */
+/* The part of that which its configuration shows alone: every fault of a topic that exists. */
 void topic_compare_config(const struct settings *settings, const char *topic, GHashTable *config,
                           GPtrArray *findings);

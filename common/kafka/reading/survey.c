@@ -57,8 +57,7 @@ static int64_t answer_for(struct surveyed *one, rd_kafka_topic_partition_list_t 
     return entry ? entry->offset : OFFSET_NONE;
 }
 
-/* Times need not rise with offsets, so the landmark goes only as far as Kafka says that it holds.
- */
+/* Times need not rise with offsets, so the landmark goes only as far as Kafka says it holds. */
 static void move_landmark(struct surveyed *one, int64_t first_newer)
 {
     int64_t offset = first_newer < 0 ? one->read_to.offset : MIN(first_newer, one->read_to.offset);

@@ -34,8 +34,7 @@ bool send_window_add(struct send_window *window, GList *link, int64_t now_us);
 /* Call once for each record that was taken, when it has been answered or has failed. */
 void send_window_leave(struct send_window *window);
 
-/* From when send_queue_take() has something to give; INT64_MAX if nothing, or not before an answer.
- */
+/* When send_queue_take() will have something; INT64_MAX if nothing, or not before an answer. */
 int64_t send_queue_due(const struct send_queue *queue);
 
 /* The records that go now: each partition's together, and in their order. */
