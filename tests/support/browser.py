@@ -8,6 +8,8 @@ from urllib.parse import quote
 
 from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, expect, sync_playwright
 
+from .api import Account, Json
+from .fleet import Fleet
 from .waiting import TIMEOUT
 
 PHONE = {"width": 360, "height": 740}
@@ -23,6 +25,14 @@ def chromium() -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=path, args=["--disable-gpu"]) as browser,
     ):
         yield browser
+
+
+def link_token(fleet: Fleet, account: Account, **fields: object) -> str:
+    return fleet.admin().call("POST", f"/v1/accounts/{account.id}/console-links", fields)["token"]
+
+
+def path_of(delivery: Json) -> str:
+    return f"/webhooks/{delivery['webhookId']}/deliveries/{delivery['id']}"
 
 
 class Console:
@@ -43,6 +53,10 @@ class Console:
             self.page.goto(f"{self.origin}/console/#token={token}&to={quote(path, safe='')}")
         else:
             self.page.goto(f"{self.origin}/console/#{path}")
+
+    def refresh(self) -> None:
+        """As when the user comes back to the tab, which saves waiting for the next poll."""
+        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
     def button(self, name: str) -> Locator:
         """In the dialog, if one is open."""
