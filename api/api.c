@@ -2,6 +2,7 @@
  * what has expired. */
 #include "api/api.h"
 
+#include "api/rules/console_config.h"
 #include "api/server.h"
 #include "api/store/retries.h"
 #include "common/base/log.h"
@@ -98,7 +99,11 @@ static struct writer_thread *start_writer(struct role *role, const struct settin
 static bool serve(struct role *role, const struct settings *settings, struct topic_watch *topics,
                   GError **error)
 {
+    g_autoptr(console_config_t) console = console_config_read(settings->console_config, error);
+    if (!console)
+        return false;
     struct service service = {.settings = settings,
+                              .console = console,
                               .writer = start_writer(role, settings, topics, error)};
     if (!service.writer)
         return false;

@@ -18,6 +18,7 @@ struct service {
     struct writer_thread *writer;
     struct outbox *outbox;
     struct token_cache *tokens;
+    const struct console_config *console;
     atomic_bool has_schema;
 };
 
@@ -84,6 +85,7 @@ struct route {
     /* What an operator's token needs. By default ACCOUNTS_READ for a GET, else ACCOUNTS_WRITE. */
     enum token_scope scope;
     bool needs_no_scope;
+    bool takes_idempotency_key; /* as every POST does */
     /* Its name in the audit trail. NULL if it changes nothing, or makes its own entries. */
     const char *action;
 };

@@ -14,10 +14,16 @@ struct claim {
     struct digest request;
 };
 
+static bool is_post(const struct call *call)
+{
+    return strcmp(call->route->method, "POST") == 0;
+}
+
 static struct digest digest_request(const struct call *call)
 {
     struct span body = http_request_body(call->request);
-    g_autoptr(GString) whole = g_string_new(http_request_path(call->request));
+    g_autoptr(GString) whole = g_string_new(is_post(call) ? "" : call->route->method);
+    g_string_append(whole, http_request_path(call->request));
     g_string_append_c(whole, '\n');
     g_string_append_len(whole, body.data, (gssize)body.size);
     return digest_of(span_of(whole->str, whole->len));
@@ -59,7 +65,7 @@ static bool replay(struct call *call, const struct claim *claim, GBytes *sealed,
 bool idempotency_handle(struct call *call, GError **error)
 {
     const char *key = NULL;
-    if (strcmp(call->route->method, "POST") == 0 && !call_idempotency_key(call, &key, error))
+    if ((is_post(call) || call->route->takes_idempotency_key) && !call_idempotency_key(call, &key, error))
         return false;
     if (!key)
         return audit_run_route(call, error);

@@ -1,4 +1,4 @@
-/* Idempotency-Key on POSTs.
+/* Idempotency-Key on POSTs, and on the other routes that ask for it.
  *
  * The key is claimed in the route's own transaction, so the answer is stored exactly when the
  * change is made. A second request with the key waits on the claim and then finds the answer. A

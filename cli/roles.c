@@ -1,5 +1,6 @@
 /* The commands that run the fleet's roles. */
 #include "api/api.h"
+#include "api/rules/console_config.h"
 #include "api/rules/defaults.h"
 #include "bridge/bridge.h"
 #include "bridge/config/config.h"
@@ -26,7 +27,10 @@ RUNS(run_recorder, &recorder_role)
 static int run_checked(const struct role_type *const *types, const struct settings *settings)
 {
     g_autoptr(GError) error = NULL;
-    if (!defaults_check(settings->webhook_defaults, &error))
+    g_autoptr(console_config_t) console = console_config_read(settings->console_config, &error);
+    if (!console)
+        g_prefix_error(&error, "HOOKFLEET_CONSOLE_CONFIG (--console-config): ");
+    else if (!defaults_check(settings->webhook_defaults, &error))
         g_prefix_error(&error, "HOOKFLEET_WEBHOOK_DEFAULTS (--webhook-defaults): ");
     else if (settings->bridge_config)
         bridge_config_free(bridge_config_load(settings, &error));

@@ -776,6 +776,7 @@ paths:
         A `url` with another scheme, host or port needs the values of `headers` again.
       parameters:
         - { $ref: "#/components/parameters/IfMatch" }
+        - { $ref: "#/components/parameters/IdempotencyKey" }
       requestBody:
         content:
           application/json:
@@ -794,6 +795,7 @@ paths:
         "409": { $ref: "#/components/responses/Conflict" }
         "412": { $ref: "#/components/responses/Stale" }
         "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
     delete:
@@ -805,6 +807,7 @@ paths:
         Its pending deliveries become `SKIPPED`. Its deliveries and stats stay readable.
       parameters:
         - { $ref: "#/components/parameters/IfMatch" }
+        - { $ref: "#/components/parameters/IdempotencyKey" }
       responses:
         "204":
           description: Deleted.
@@ -813,6 +816,7 @@ paths:
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "412": { $ref: "#/components/responses/Stale" }
+        "422": { $ref: "#/components/responses/KeyReused" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks/{webhookId}/rotate-secret:
@@ -860,6 +864,36 @@ paths:
       x-scope: accounts:write
       summary: See what an event would become
       description: Nothing is sent or stored. The webhook's `enabled` and `activeFrom` play no part.
+      parameters:
+        - { $ref: "#/components/parameters/IdempotencyKey" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewPreview" }
+      responses:
+        "200":
+          description: Whether it matches, and what would be sent.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Preview" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/KeyReused" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/preview:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    post:
+      operationId: previewForNewWebhook
+      tags: [webhooks]
+      x-scope: accounts:write
+      summary: Try rules before making a webhook
+      description: Nothing is sent or stored. A rule that is not given is what a new webhook gets.
       parameters:
         - { $ref: "#/components/parameters/IdempotencyKey" }
       requestBody:
@@ -1795,6 +1829,12 @@ components:
         event: { type: object, additionalProperties: true, description: A JSON event. }
         headers:
           anyOf: [{ $ref: "#/components/schemas/PreviewHeaders" }, { type: "null" }]
+        events:
+          description: To try in place of the webhook's. Null tries every type.
+          type: [array, "null"]
+          minItems: 1
+          maxItems: 256
+          items: { $ref: "#/components/schemas/Name" }
         filter:
           description: To try in place of the webhook's. Null tries none, as it does for `template`.
           anyOf: [{ $ref: "#/components/schemas/Filter" }, { type: "null" }]

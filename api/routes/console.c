@@ -1,16 +1,10 @@
 /* The console's files, from api/console/. They are public: the page signs in through the API. */
 #include "api/routes/routes.h"
 
+#include "api/rules/console_config.h"
 #include "common/base/embedded.h"
 
 extern const struct embedded_file console_files[];
-
-/* Only our own files may run or load. With no trusted type allowed, a browser also refuses every
- * way of turning a string into markup. */
-static const char policy[] =
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'; trusted-types 'none'";
 
 static const char *content_type_of(const char *name)
 {
@@ -33,9 +27,15 @@ bool console_read(struct call *call, GError **error)
         file++;
     if (!file->name)
         return refuse(error, 404, "the console has no such file");
-    http_add_header(call->request, "Content-Security-Policy", policy);
+    http_add_header(call->request, "Content-Security-Policy", call->service->console->policy);
     http_add_header(call->request, "Referrer-Policy", "no-referrer");
     call_respond(call, 200, content_type_of(file->name), span_of(file->data, file->size));
+    return true;
+}
+
+bool console_read_brand(struct call *call, GError **error G_GNUC_UNUSED)
+{
+    call_respond(call, 200, "application/json", span_of_text(call->service->console->brand));
     return true;
 }
 

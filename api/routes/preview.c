@@ -1,6 +1,8 @@
 /* What a webhook would make of an event, by the producer's own rules. Nothing is stored or sent. */
 #include "api/routes/routes.h"
 
+#include "api/rules/defaults.h"
+#include "api/rules/webhook.h"
 #include "api/store/webhooks.h"
 #include "common/fields/table.h"
 #include "common/fields/values.h"
@@ -15,6 +17,13 @@ static bool try_field(struct webhook *webhook, json_object *request, const char 
            field_apply(field_named(&webhook_fields, name), webhook, input_member(request, name),
                        error) ||
            refusal_blame(error, name);
+}
+
+static bool try_rules(struct webhook *webhook, json_object *request, GError **error)
+{
+    return try_field(webhook, request, "events", error) &&
+           try_field(webhook, request, "filter", error) &&
+           try_field(webhook, request, "template", error);
 }
 
 static bool add_headers(struct event_source *source, json_object *headers, GError **error)
@@ -76,16 +85,29 @@ static void show(json_object *answer, const struct webhook *webhook, const struc
     json_set_text(answer, "error", failure ? failure->message : NULL);
 }
 
-bool preview_event(struct call *call, GError **error)
+static bool preview(struct call *call, struct webhook *webhook, GError **error)
 {
-    static const char *const members[] = {"event", "headers", "filter", "template", NULL};
-    g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
+    static const char *const members[] = {"event", "headers", "events", "filter", "template", NULL};
     struct event event;
-    if (!webhook || !input_allow(call->body, members, error) ||
-        !try_field(webhook, call->body, "filter", error) ||
-        !try_field(webhook, call->body, "template", error) || !read_event(call, &event, error))
+    if (!input_allow(call->body, members, error) || !try_rules(webhook, call->body, error) ||
+        !read_event(call, &event, error))
         return false;
     show(call->answer, webhook, &event);
     event_clear(&event);
     return true;
+}
+
+bool preview_event(struct call *call, GError **error)
+{
+    g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
+    return webhook && preview(call, webhook, error);
+}
+
+bool preview_for_new_webhook(struct call *call, GError **error)
+{
+    g_autoptr(webhook_t) webhook = webhook_blank(call->caller.account, clock_now());
+    g_autoptr(json_object) nothing = json_object_new_object();
+    g_autoptr(json_object) defaults =
+        defaults_fill_in(call->service->settings->webhook_defaults, nothing);
+    return try_rules(webhook, defaults, error) && preview(call, webhook, error);
 }

@@ -15,7 +15,7 @@ route_handler erasure_of_account, erasure_of_events;
 route_handler import_batch;
 route_handler session_read;
 route_handler spec_read;
-route_handler console_read, console_redirect;
+route_handler console_read, console_read_brand, console_redirect;
 route_handler events_create;
 route_handler webhooks_create, webhooks_list, webhooks_read, webhooks_put, webhooks_change,
     webhooks_delete, webhooks_rotate;
@@ -24,7 +24,7 @@ route_handler sending_test, sending_resend, sending_recover;
 route_handler log_list, log_feed;
 route_handler replay_events;
 route_handler retry_now;
-route_handler preview_event;
+route_handler preview_event, preview_for_new_webhook;
 route_handler event_types_list, event_types_read, event_types_put, event_types_delete;
 route_handler stats_read;
 

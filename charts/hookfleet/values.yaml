@@ -70,6 +70,14 @@ secrets:
   # For tracing.endpoint: NAME=VALUE,... with each value percent-encoded.
   otelExporterOtlpHeaders: {existingSecret: "", key: otlp-headers, value: ""}
 
+# Makes the console your own (CONSOLE_CONFIG). Every key is optional.
+console: {}
+#  name: Acme Webhooks
+#  logo: https://www.example.com/logo.svg
+#  color: "#0b7a5c"
+#  returnUrl: https://app.example.com/settings
+#  frameAncestors: [https://app.example.com]
+
 # Each is the HOOKFLEET_ setting of the same name; `hookfleet ROLE --help` describes them.
 settings:
   retryDelays: [10s, 1m, 10m, 1h, 6h]

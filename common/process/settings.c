@@ -77,6 +77,9 @@ static const struct definition definitions[SETTING_COUNT] = {
     [SETTING_WEBHOOK_DEFAULTS] =
         {"webhook-defaults", &setting_file_text, FIELD(webhook_defaults), 0, NULL,
          "JSON file of the fields that a new webhook gets when it does not name them"},
+    [SETTING_CONSOLE_CONFIG] =
+        {"console-config", &setting_file_text, FIELD(console_config), 0, NULL,
+         "JSON file of the console's name, logo, color, returnUrl and frameAncestors"},
     [SETTING_RETENTION] = {"retention", &setting_duration, FIELD(retention), 0, "30d",
                            "how long history is kept"},
     [SETTING_PAYLOAD_RETENTION] = {"payload-retention", &setting_duration, FIELD(payload_retention),

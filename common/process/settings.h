@@ -33,6 +33,7 @@ enum setting {
     SETTING_DEFAULT_ACCOUNT,
     SETTING_UNKNOWN_ACCOUNTS,
     SETTING_WEBHOOK_DEFAULTS,
+    SETTING_CONSOLE_CONFIG,
     SETTING_RETENTION,
     SETTING_PAYLOAD_RETENTION,
     SETTING_BRIDGE_CONFIG,
@@ -81,6 +82,7 @@ struct settings {
     char *default_account;
     bool skips_unknown_accounts;
     char *webhook_defaults; /* the file's text */
+    char *console_config;   /* the file's text */
     int64_t retention;
     int64_t payload_retention;
     char *bridge_config;

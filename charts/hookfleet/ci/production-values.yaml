@@ -22,6 +22,10 @@ secrets:
   proxy: {existingSecret: hookfleet-secrets}
   webhookDefaults: {existingSecret: hookfleet-secrets}
   caFile: {existingSecret: hookfleet-secrets}
+console:
+  name: Example Webhooks
+  color: "#0b7a5c"
+  frameAncestors: [https://app.example.com]
 settings:
   allowNetworks: [10.40.0.0/16]
   proxyResolves: true

@@ -8,7 +8,7 @@
       "dispatcher" (concat $kafka $spans $outbound (list "databaseUrl" "secretKey" "maxSockets" "sendTraceparent"))
       "scheduler"  (concat $kafka (list))
       "recorder"   (concat $kafka (list "databaseUrl" "retention" "noticeAccount" "disableAfter" "payloadRetention"))
-      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "adminTokenPrevious" "defaultAccount" "webhookDefaults"))
+      "api"        (concat $kafka (list "databaseUrl" "secretKey" "adminToken" "adminTokenPrevious" "defaultAccount" "webhookDefaults" "consoleConfig"))
       "bridge"     (concat $kafka (list "bridgeConfig" "caFile"))
       "inbox"      (list "databaseUrl" "inboxConfig" "caFile" "proxy")
       "migration"  (concat $kafka (list "databaseUrl" "partitions" "replicationFactor" "flushOneReplica"))

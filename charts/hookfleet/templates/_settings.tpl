@@ -12,6 +12,7 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- $_ := set $settings "kafkaTokenFile" $values.kafka.tokenFile }}
 {{- $_ := set $settings "bridgeConfig" "/etc/hookfleet/secrets/bridge.json" }}
 {{- $_ := set $settings "inboxConfig" "/etc/hookfleet/secrets/inbox.json" }}
+{{- $_ := set $settings "consoleConfig" (and $values.console "/etc/hookfleet/secrets/console.json") }}
 {{- with and $values.tracing.endpoint $values.tracing }}
 {{- $_ := set $settings "otelExporterOtlpEndpoint" .endpoint }}
 {{- $_ := set $settings "otelServiceName" .serviceName }}
@@ -68,6 +69,9 @@ HOOKFLEET_{{ snakecase . | upper }}
 {{- end }}
 {{- with and (include "hookfleet.hasFile" .) (get .root.Values .role).config }}
 {{- $_ := set $files (print $.role ".json") (toPrettyJson .) }}
+{{- end }}
+{{- with and (eq .role "api") .root.Values.console }}
+{{- $_ := set $files "console.json" (toPrettyJson .) }}
 {{- end }}
 {{- toJson $files }}
 {{- end }}

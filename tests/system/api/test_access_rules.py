@@ -34,12 +34,13 @@ BODIES = {
     "putWebhook": {"url": URL, "description": "put"},
     "changeWebhook": {"description": "changed"},
     "previewEvent": {"event": {"type": "a"}},
+    "previewForNewWebhook": {"event": {"type": "a"}},
     "recoverDeliveries": {"since": iso(1)},
     "replayEvents": {"since": iso(1)},
 }
 BY_EVENT_ID = {"traceEvent", "searchDeliveries", "eraseEvents"}
 # These are not a GET, and yet leave nothing for the audit trail.
-UNAUDITED = {"createEvent", "previewEvent"}
+UNAUDITED = {"createEvent", "previewEvent", "previewForNewWebhook"}
 
 
 @pytest.fixture(scope="module")

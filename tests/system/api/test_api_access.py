@@ -28,13 +28,14 @@ BODIES = {
     "putWebhook": {"url": URL},
     "importBatch": {"items": []},
     "previewEvent": {"event": {"type": "a"}},
+    "previewForNewWebhook": {"event": {"type": "a"}},
     "changeWebhook": {"paused": True},
     "recoverDeliveries": {"since": iso(1)},
     "replayEvents": {"since": iso(1)},
 }
 # These name nothing in their path, and act on the caller's own account.
 OWN = {"readSession", "searchDeliveries", "listEvents", "readFeed", "listWebhooks", "createWebhook"}
-OWN |= {"listAudit"}
+OWN |= {"listAudit", "previewForNewWebhook"}
 # To a stranger its path is a new uid, which test_own_ids.py shows to be harmless.
 OWN |= {"putWebhook"}
 # The catalogue is the same for every account.
@@ -222,6 +223,20 @@ def test_an_idempotency_key_replays_the_first_answer(api_fleet):
     assert others.json()["id"] != first.json()["id"]
     account.call("POST", "/v1/webhooks", {"url": URL}, headers=key, expect=422)
     assert len(account.all_pages("/v1/webhooks")) == 1
+
+
+def test_a_change_and_a_deletion_of_a_webhook_take_the_key_too(api_fleet):
+    account = api_fleet.account()
+    path = f"/v1/webhooks/{account.webhook(URL)['id']}"
+    once = {"Idempotency-Key": "change", "If-Match": account.get(path).headers["ETag"]}
+    first, again = (
+        account.call("PATCH", path, {"signature": "ed25519"}, headers=once) for _ in range(2)
+    )
+    assert again == first and again["secret"].startswith("whpk_")
+    account.call("PATCH", path, headers={"Idempotency-Key": "empty"})
+    account.call("DELETE", path, headers={"Idempotency-Key": "empty"}, expect=422)
+    for _ in range(2):
+        account.call("DELETE", path, headers={"Idempotency-Key": "delete"}, expect=204)
 
 
 def test_expired_links_and_answers_are_swept(api_fleet, admin):

@@ -144,6 +144,10 @@ def test_a_preview_tries_rules_and_changes_nothing(shared_fleet):
     assert preview(headers=headers, template="{{header:ce_subject}}")["payload"] == '"s"'
     large = preview(event=event | {"x": "x" * 9000}, template=["{{/x}}"] * 200)
     assert (large["payload"], "1 MiB" in large["error"]) == (None, True)
+    assert preview(event={"type": "user.made"}, events=["user.*"], filter=None)["matches"]
+    unmade = {"event": event, "template": "{{type}}"}
+    assert account.call("POST", "/v1/preview", unmade)["payload"] == f'"{event["type"]}"'
+    assert account.call("POST", "/v1/preview", unmade | {"events": ["x"]})["excludedBy"] == "events"
     assert preview(400, event={})["field"] == "event"
     assert preview(400, filter={"/a": {}})["field"] == "filter"
     assert (account.call("GET", path_of(webhook)), account.deliveries(webhook)) == (before, [])
