@@ -1,11 +1,14 @@
 // Picks the view for the session and the URL, and draws it.
 import { call } from "./core/api.js";
-import { currentToken } from "./core/credential.js";
+import { brand } from "./core/brand.js";
+import { currentToken, noteOwnAccount } from "./core/credential.js";
 import { patch } from "./core/dom.js";
 import { drawWith } from "./core/frame.js";
 import { followLocation, route } from "./core/router.js";
+import { forgetAbandoned } from "./core/unanswered.js";
 import { watch } from "./core/watch.js";
-import { closeDialog, dialogLayer, showOpenDialog } from "./parts/dialog.js";
+import { closeUnguardedDialog, dialogLayer, showOpenDialog } from "./parts/dialog.js";
+import { ignoreSecondPresses } from "./parts/presses.js";
 import { listenForShortcuts } from "./parts/shortcuts.js";
 import { focusMain, shell } from "./parts/shell.js";
 import { loaded, noSuchPage } from "./parts/states.js";
@@ -53,6 +56,7 @@ const readSession = () => call("GET", "/session", { account: null });
 function page() {
   if (currentToken() === null) return shell(undefined, signInView());
   const session = watch("session", readSession, () => 60_000);
+  if (session.data) noteOwnAccount(session.data.accountId);
   // A view reports its own trouble, so a session that fails to refresh need not.
   return shell(session.data, session.data ? view(session.data) : loaded(session, view));
 }
@@ -61,15 +65,17 @@ const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 let drawnFor = currentToken();
 
 followLocation(() => {
-  closeDialog();
+  closeUnguardedDialog();
+  forgetAbandoned();
   focusMain();
 });
 listenForShortcuts();
+ignoreSecondPresses();
 drawWith(() => {
-  if (drawnFor !== currentToken()) closeDialog();
+  if (drawnFor !== currentToken()) closeUnguardedDialog();
   drawnFor = currentToken();
   patch(root, [page(), dialogLayer(), toastLayer()]);
   showOpenDialog();
   const heading = root.querySelector("h1")?.textContent;
-  document.title = heading ? `${heading} · hookfleet` : "hookfleet";
+  document.title = heading ? `${heading} · ${brand.name}` : brand.name;
 });

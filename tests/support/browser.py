@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
 
-from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, expect, sync_playwright
+from playwright.sync_api import APIResponse, Request, Route, Browser, ConsoleMessage, Locator, Page, expect, sync_playwright
 
 from .api import Account, Json
 from .fleet import Fleet
-from .waiting import TIMEOUT
+from .waiting import TIMEOUT, wait_until
 
 PHONE = {"width": 360, "height": 740}
 
@@ -33,6 +33,40 @@ def link_token(fleet: Fleet, account: Account, **fields: object) -> str:
 
 def path_of(delivery: Json) -> str:
     return f"/webhooks/{delivery['webhookId']}/deliveries/{delivery['id']}"
+
+
+class Changes:
+    """Stands between a tab and the API, for the requests that change something.
+
+    The API gets each one. The first `lose` answers are dropped; with `hold`, they wait for pass_on().
+    """
+
+    def __init__(self, page: Page, *, lose: int = 0, hold: bool = False) -> None:
+        self.requests: list[Request] = []
+        self.answers: list[APIResponse] = []
+        self._page, self._lose, self._hold = page, lose, hold
+        self._held: list[tuple[Route, APIResponse]] = []
+        page.route("**/v1/**", self._meet)
+
+    def wait(self, count: int = 1) -> None:
+        # Playwright runs handlers only while it is being called.
+        wait_until(lambda: self._page.evaluate("1") and len(self.answers) >= count, "a change")
+
+    def pass_on(self) -> None:
+        self._hold = False
+        while self._held:
+            route, answer = self._held.pop(0)
+            route.fulfill(response=answer)
+
+    def _meet(self, route: Route) -> None:
+        if route.request.method == "GET" or route.request.url.endswith("/preview"):
+            return route.fallback()
+        self.requests.append(route.request)
+        answer = route.fetch()
+        self.answers.append(answer)
+        if len(self.answers) <= self._lose:
+            return route.abort()
+        return self._held.append((route, answer)) if self._hold else route.fulfill(response=answer)
 
 
 class Console:
@@ -68,6 +102,16 @@ class Console:
 
     def field(self, label: str) -> Locator:
         return self.page.get_by_label(label, exact=True)
+
+    def unfold(self, *groups: str) -> None:
+        for group in groups:
+            self.page.locator("summary").get_by_text(group, exact=True).click()
+
+    def second_click(self, target: Locator) -> None:
+        """The second half of a double click, on what the first half has brought up."""
+        target.hover()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
 
     def shows(self, text: str) -> None:
         __tracebackhide__ = True

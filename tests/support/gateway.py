@@ -1,4 +1,4 @@
-"""nginx as a gateway that asks for client certificates."""
+"""nginx in front of an endpoint, and in front of the API."""
 
 import shutil
 from pathlib import Path
@@ -21,39 +21,71 @@ http {{
     access_log seen.log seen;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
     uwsgi_temp_path .; scgi_temp_path .;
-    ssl_protocols {protocol};
     ssl_certificate {certificate};
     ssl_certificate_key {certificate};
-    ssl_client_certificate {clients};
     ssl_session_cache shared:sessions:1m;
     server {{
         listen 127.0.0.1:{port} ssl;
-        ssl_verify_client {verify};
-        location / {{ return 200 ok; }}
-        location /close {{ keepalive_timeout 0; return 200 ok; }}
+        {server}
     }}
 }}
 """
 
+GATEWAY = """
+        ssl_protocols {protocol};
+        ssl_client_certificate {clients};
+        ssl_verify_client {verify};
+        location / {{ return 200 ok; }}
+        location /close {{ keepalive_timeout 0; return 200 ok; }}
+"""
 
-class Gateway:
-    """For a `with`. `verify` is `on` or `optional`. Under /close it keeps no connection."""
+PREFIX_PROXY = """
+        gzip on;
+        gzip_types application/json;
+        location {prefix}/ {{ proxy_pass {upstream}/; }}
+"""
 
-    def __init__(
-        self, directory: Path, own: Authority, clients: Authority, protocol: str, verify: str = "on"
-    ) -> None:
+
+class Nginx:
+    """One HTTPS server, for a `with`."""
+
+    def __init__(self, directory: Path, own: Authority, server: str) -> None:
         self.port = free_port()
         self._directory = directory / f"nginx-{self.port}"
         self._directory.mkdir()
         self._daemon = Daemon(self._directory, "nginx")
         self._config = self._directory / "nginx.conf"
-        files = {"certificate": own.issue(), "clients": clients.ca_file}
-        self._config.write_text(
-            CONFIG.format(**files, protocol=protocol, verify=verify, port=self.port)
-        )
+        text = CONFIG.format(certificate=own.issue(), port=self.port, server=server)
+        self._config.write_text(text)
 
     def url(self, path: str = "/") -> str:
         return f"https://127.0.0.1:{self.port}{path}"
+
+    def __enter__(self) -> Self:
+        program = shutil.which("nginx") or "/usr/sbin/nginx"
+        self._daemon.start([program, "-e", "stderr", "-p", self._directory, "-c", self._config])
+        self._daemon.wait_ready((self._directory / "nginx.own-pid").exists)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._daemon.stop()
+
+
+class PrefixProxy(Nginx):
+    """Serves `upstream` under a path. It compresses JSON, and so marks ETags as weak."""
+
+    def __init__(self, directory: Path, own: Authority, prefix: str, upstream: str) -> None:
+        super().__init__(directory, own, PREFIX_PROXY.format(prefix=prefix, upstream=upstream))
+
+
+class Gateway(Nginx):
+    """Asks for client certificates: `verify` is `on` or `optional`. /close keeps no connection."""
+
+    def __init__(
+        self, directory: Path, own: Authority, clients: Authority, protocol: str, verify: str = "on"
+    ) -> None:
+        server = GATEWAY.format(protocol=protocol, clients=clients.ca_file, verify=verify)
+        super().__init__(directory, own, server)
 
     def seen(self) -> list[dict[str, str]]:
         """Each request so far."""
@@ -64,12 +96,3 @@ class Gateway:
     def wait(self, count: int) -> list[dict[str, str]]:
         wait_until(lambda: len(self.seen()) >= count, f"{count} requests at the gateway")
         return self.seen()
-
-    def __enter__(self) -> Self:
-        program = shutil.which("nginx") or "/usr/sbin/nginx"
-        self._daemon.start([program, "-e", "stderr", "-p", self._directory, "-c", self._config])
-        self._daemon.wait_ready((self._directory / "nginx.own-pid").exists)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._daemon.stop()

@@ -3,6 +3,10 @@ import { Problem } from "./api.js";
 import { redraw } from "./frame.js";
 import { refreshAll } from "./watch.js";
 
+let running = 0;
+
+export const isAnyTaskBusy = () => running > 0;
+
 export class Task {
   isBusy = false;
   /** @type {Problem | undefined} */
@@ -12,6 +16,7 @@ export class Task {
   async run(work) {
     if (this.isBusy) return;
     [this.isBusy, this.problem] = [true, undefined];
+    running++;
     redraw();
     try {
       await work();
@@ -20,6 +25,7 @@ export class Task {
       this.problem = Problem.from(error);
     } finally {
       this.isBusy = false;
+      running--;
       redraw();
     }
   }

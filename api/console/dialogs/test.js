@@ -1,5 +1,6 @@
 // Sends a test event, and watches it land.
-import { call, Problem } from "../core/api.js";
+import { call } from "../core/api.js";
+import { catalogue, exampleOf } from "../core/catalogue.js";
 import { h } from "../core/dom.js";
 import { deliveryPath, watchDelivery, webhookPath } from "../core/resources.js";
 import { href } from "../core/router.js";
@@ -9,15 +10,24 @@ import { cancelButton, dialogActions, doneButton, openDialog } from "../parts/di
 import { Form } from "../parts/form.js";
 import { loaded } from "../parts/states.js";
 import { timeline, verdict } from "../parts/timeline.js";
-import { isJson } from "../rules/indent.js";
+import { indent } from "../rules/indent.js";
+import { checkedJson, objectText } from "../rules/json_text.js";
 
 /** @import { Delivery, Webhook } from "../core/types.js" */
 
+const PLAIN_DATA = '{"message": "This is a test event."}';
+
 /** The data goes as it was typed, since parsing would round long numbers. @param {Form} form */
 function bodyOf(form) {
-  const data = form.value("data").trim() || "{}";
-  if (!isJson(data)) throw new Problem(400, "data is not valid JSON", { field: "data" });
-  return `{"type": ${JSON.stringify(form.value("type").trim())}, "data": ${data}}`;
+  return objectText({
+    type: JSON.stringify(form.value("type").trim()),
+    data: checkedJson(form.value("data").trim() || "{}", "data"),
+  });
+}
+
+function knownTypes() {
+  const options = catalogue().map(({ name }) => h("option", { key: name }, name));
+  return h("datalist", { id: "known-types" }, options);
 }
 
 /** @param {Webhook} webhook @param {Delivery} sent */
@@ -33,24 +43,31 @@ function landing(webhook, sent) {
 
 /** @param {Webhook} webhook */
 export function openTest(webhook) {
-  const form = new Form({ type: "webhook.test", data: '{"message": "This is a test event."}' });
+  const form = new Form({ type: "webhook.test", data: PLAIN_DATA });
+  let suggested = PLAIN_DATA;
   /** @type {Delivery | undefined} */
   let sent;
   const send = async () => {
     sent = await call("POST", `${webhookPath(webhook.id)}/test`, { body: bodyOf(form) });
   };
-  const ask = () =>
-    form.draw(
+  const ask = () => {
+    // The data follows the catalogue's example until it is typed in, or has been sent.
+    const example = exampleOf(form.value("type").trim());
+    if (form.value("data") === suggested && !form.task.isBusy && !form.task.problem)
+      form.draft.data = suggested = example ? indent(example) : PLAIN_DATA;
+    return form.draw(
       send,
       h("p", "A real, signed request goes to this webhook alone."),
-      form.input("type", "Event type", { required: true }),
-      form.lines("data", "Data", { hint: "Any JSON." }),
+      form.input("type", "Event type", { required: true, list: "known-types" }),
+      knownTypes(),
+      form.lines("data", "Data", { rows: 5, hint: "Any JSON." }),
       form.notice(),
       dialogActions(
         cancelButton(),
         submitButton("Send", { icon: "send", isBusy: form.task.isBusy }),
       ),
     );
+  };
   const signal = openDialog("Send a test event", () => (sent ? landing(webhook, sent) : ask()));
   signal.onabort = refreshAll;
 }

@@ -11,14 +11,16 @@ import { toast } from "./toast.js";
  * @property {IconName} [icon]
  * @property {boolean} [isBusy] it keeps the focus, which a disabled button would lose
  * @property {boolean} [iconOnly]
+ * @property {boolean} [autofocus]
  */
 
 /** @param {string} tag @param {string} label @param {Look} look @param {import("../core/dom.js").Props} props */
-function pressable(tag, label, { tone = "plain", icon: name, isBusy, iconOnly }, props) {
+function pressable(tag, label, { tone = "plain", icon: name, isBusy, iconOnly, autofocus }, props) {
   return h(
     `${tag}.button.${tone}${iconOnly ? ".square" : ""}`,
     {
       ...props,
+      autofocus,
       "aria-disabled": isBusy || null,
       ...(iconOnly && { "aria-label": label, title: label }),
     },

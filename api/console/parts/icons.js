@@ -8,6 +8,7 @@ const PATHS = {
   waiting: `${RING}M8 5v3l2 1.5`,
   off: `${RING}M5.5 8h5`,
   warning: "M8 2.2 14.3 13.3H1.7zM8 6.5v3m0 1.8v.1",
+  leave: "M13 8H3m4-4L3 8l4 4",
   pause: "M5.5 3.5v9m5-9v9",
   play: "M5 3.2v9.6L12.5 8z",
   plus: "M8 3v10M3 8h10",

@@ -1,8 +1,11 @@
 // What surrounds every view: the top bar, and the heading of a page.
+import { brand } from "../core/brand.js";
 import { now } from "../core/clock.js";
 import { currentToken, signOut } from "../core/credential.js";
 import { h } from "../core/dom.js";
+import { discardAllEdits } from "../core/edits.js";
 import { go, href, route } from "../core/router.js";
+import { forgetAll } from "../core/unanswered.js";
 import { roughly } from "../rules/format.js";
 import { button } from "./buttons.js";
 import { formOf } from "./form.js";
@@ -58,8 +61,22 @@ function identity({ kind, accountId, readOnly, expiresAt }) {
   );
 }
 
+/** To the operator's application, out of any frame. @param {"quiet" | "primary"} tone */
+export function returnLink(tone) {
+  if (!brand.returnUrl) return null;
+  const label = `Back to ${new URL(brand.returnUrl).hostname}`;
+  return h(
+    `a.button.return.${tone}`,
+    { href: brand.returnUrl, target: "_top", "aria-label": label },
+    icon("leave"),
+    h("span", label),
+  );
+}
+
 function leave() {
   signOut();
+  discardAllEdits();
+  forgetAll();
   go(href("/", {}, null));
 }
 
@@ -73,13 +90,14 @@ export function shell(session, content) {
         "div.top-row",
         h(
           "a.brand",
-          { href: href("/"), "aria-label": "hookfleet" },
-          h("img", { src: "icon.svg", alt: "" }),
-          h("span", "hookfleet"),
+          { href: href("/"), "aria-label": brand.name },
+          brand.logo && h("img", { src: brand.logo, alt: "" }),
+          h("span", brand.name),
         ),
         session && [identity(session), searchBox()],
         h(
           "div.top-end",
+          returnLink("quiet"),
           themeButton(),
           currentToken() !== null && button("Sign out", leave, { tone: "quiet" }),
         ),

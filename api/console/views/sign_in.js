@@ -2,9 +2,11 @@
 import { call, Problem } from "../core/api.js";
 import { lapsed, signIn } from "../core/credential.js";
 import { h } from "../core/dom.js";
+import { hasUnsavedEdits } from "../core/edits.js";
 import { keep } from "../core/frame.js";
 import { submitButton } from "../parts/buttons.js";
 import { Form } from "../parts/form.js";
+import { returnLink } from "../parts/shell.js";
 import { notice } from "../parts/states.js";
 
 /** @param {string} typed */
@@ -30,8 +32,11 @@ export function signInView() {
           "This link has expired",
           "Open the console again from the application that sent you here.",
         ),
+      lapsed === "link" && returnLink("primary"),
       lapsed === "key" &&
         notice("warning", "You have been signed out", "Your key no longer works."),
+      hasUnsavedEdits() &&
+        h("p.muted", "Your unsaved edits are kept, if you sign in or paste a new link in this tab."),
       form.input("token", "API key", {
         type: "password",
         required: true,

@@ -22,15 +22,10 @@ HMAC_OPTIONS = {"signedContent", "signatureFormat", "signatureHeader", "timestam
 NOT_IN_THE_FORM = {
     "uid": "it is for programs",
     "metadata": "it is for programs",
-    "filter": "it is JSON, set through the API",
-    "template": "it is JSON, set through the API",
-    "auth": "it is JSON, set through the API",
-    "tls": "it is JSON, set through the API",
-    "disableAfter": "it is set through the API",
-    "disableOnGone": "it is set through the API",
     "enabled": "it has a button",
     "paused": "it has a button",
 }
+UNTYPED_MEMBERS = {"type", "subject", "expiresAt", "caExpiresAt"}
 
 
 @pytest.fixture(scope="module")
@@ -92,10 +87,16 @@ def test_the_spec_has_each_field_with_its_type_default_and_limits(table, noun):
 
 def test_the_consoles_form_has_each_field_with_its_choices_and_default(table):
     fields = fields_of(table, "webhook", settable=True)
-    form = (CONSOLE / "parts/webhook_fields.js").read_text()
-    _, *parts = re.split(r'form\.(?:input|select|lines)\(\s*"(\w+)",', form)
+    form = "".join(path.read_text() for path in CONSOLE.glob("parts/*_fields.js"))
+    a_control = r'(?:form\.(?:input|select|lines|checkbox)\(|pemField\(form,)\s*"(\w+)",'
+    _, *parts = re.split(a_control, form)
     controls = dict(zip(parts[::2], parts[1::2], strict=True))
-    assert controls.keys() == fields.keys() - NOT_IN_THE_FORM.keys()
+    # These have a control for each member, and `auth` has a switch for its one type.
+    for schema in ("Auth", "Tls"):
+        members = properties(SCHEMAS[schema]).keys() - UNTYPED_MEMBERS
+        assert all(controls.pop(member, None) for member in members), schema
+    assert controls.pop("auth")
+    assert controls.keys() == fields.keys() - NOT_IN_THE_FORM.keys() - {"auth", "tls"}
 
     draft = (CONSOLE / "rules/draft.js").read_text()
     codecs = dict(re.findall(r"^  (\w+): ([A-Z_]+),$", draft, re.M))
@@ -106,6 +107,6 @@ def test_the_consoles_form_has_each_field_with_its_choices_and_default(table):
         field = fields[name]
         assert codecs[name] == plain_codecs.get(field["type"], codecs[name]), name
         if field["choices"]:
-            assert re.findall(r'\["(\w+)", "', control) == field["choices"]
+            assert re.findall(r'\["(?!none)(\w+)", "', control) == field["choices"]
         if field["type"] == "integer" and field["default"]:
-            assert f'placeholder: "{field["default"]}"' in control
+            assert f'usual(subject, "{field["default"]}")' in control
