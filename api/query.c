@@ -44,7 +44,7 @@ static bool read_only_value(const struct call *call, const char *name, struct sp
     return true;
 }
 
-static bool copy_text(const char *name, struct span given, struct query_text *value, GError **error)
+bool query_text_of(const char *name, struct span given, struct query_text *value, GError **error)
 {
     *value = (struct query_text){{0}};
     if (!given.data)
@@ -58,7 +58,7 @@ static bool copy_text(const char *name, struct span given, struct query_text *va
 bool query_text(const struct call *call, const char *name, struct query_text *value, GError **error)
 {
     struct span given = {0};
-    return read_only_value(call, name, &given, error) && copy_text(name, given, value, error);
+    return read_only_value(call, name, &given, error) && query_text_of(name, given, value, error);
 }
 
 bool query_list(const struct call *call, const char *name, GStrv *items, GError **error)
@@ -67,7 +67,7 @@ bool query_list(const struct call *call, const char *name, GStrv *items, GError 
     g_autoptr(GString) whole = g_string_new(NULL);
     for (guint i = 0; i < values->len; i++) {
         struct query_text part;
-        if (!copy_text(name, g_array_index(values, struct span, i), &part, error))
+        if (!query_text_of(name, g_array_index(values, struct span, i), &part, error))
             return false;
         g_string_append_printf(whole, "%s%s", i ? "," : "", part.text);
     }
@@ -78,14 +78,17 @@ bool query_list(const struct call *call, const char *name, GStrv *items, GError 
 bool query_event_id(const struct call *call, struct query_event_id *id, GError **error)
 {
     struct span given = {0};
-    if (!read_only_value(call, "eventId", &given, error))
-        return false;
+    return read_only_value(call, "eventId", &given, error) && query_event_id_of(given, id, error);
+}
+
+bool query_event_id_of(struct span given, struct query_event_id *id, GError **error)
+{
     bool is_text = given.data && strlen(given.data) == given.size;
     g_autofree char *decoded = is_text ? webhook_id_decode(given.data) : NULL;
     struct span meant = decoded ? span_of_text(decoded) : given;
     /* The header can be longer than any id. */
-    return copy_text("eventId", meant, &id->decoded, error) &&
-           copy_text("eventId", given.size > NAME_MAX_BYTES ? meant : given, &id->given, error);
+    return query_text_of("eventId", meant, &id->decoded, error) &&
+           query_text_of("eventId", given.size > NAME_MAX_BYTES ? meant : given, &id->given, error);
 }
 
 bool query_int(const struct call *call, const char *name, int least, int most, int *value,
@@ -127,13 +130,22 @@ bool query_time(const struct call *call, const char *name, int64_t *value, GErro
 
 bool query_includes(const struct call *call, const char *extra, bool *value, GError **error)
 {
+    return query_includes_some(call, (const char *[]){extra, NULL}, (bool *[]){value}, error);
+}
+
+bool query_includes_some(const struct call *call, const char *const *extras, bool *const *values,
+                         GError **error)
+{
     g_auto(GStrv) items = NULL;
     if (!query_list(call, "include", &items, error))
         return false;
     for (char **item = items; *item; item++) {
-        if (strcmp(*item, extra) != 0)
-            return refuse_field(error, "include", "can only be %s", extra);
+        if (g_strv_contains(extras, *item))
+            continue;
+        g_autofree char *list = g_strjoinv(" or ", (char **)extras);
+        return refuse_field(error, "include", "can only be %s", list);
     }
-    *value = *items != NULL;
+    for (size_t i = 0; extras[i]; i++)
+        *values[i] = g_strv_contains((const char *const *)items, extras[i]);
     return true;
 }

@@ -8,6 +8,7 @@
 #define EVENT_TYPE "/v1/event-types/{eventType}"
 
 #define PAGING "limit cursor"
+#define TRACING PAGING " include eventId deliveryId"
 #define FILTERS "status event eventId since until unresolved"
 
 static const struct route routes[] = {
@@ -22,7 +23,7 @@ static const struct route routes[] = {
     {"GET", "/console/{folder}/{file}", ACCESS_PUBLIC, 200, .start = console_read},
 
     {"POST", "/v1/events", ACCESS_ADMIN, 202, .start = events_create, .scope = EVENTS_WRITE},
-    {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, PAGING " eventId", .handle = deliveries_trace},
+    {"GET", "/v1/deliveries", ACCESS_ADMIN, 200, TRACING, .handle = deliveries_trace},
     {"POST", "/v1/accounts", ACCESS_ADMIN, 201, .handle = accounts_create},
     {"POST", "/v1/import", ACCESS_ADMIN, 200, .handle = import_batch},
     {"GET", "/v1/accounts", ACCESS_ADMIN, 200, PAGING " search", .handle = accounts_list},
@@ -50,16 +51,17 @@ static const struct route routes[] = {
     {"DELETE", EVENT_TYPE, ACCESS_ADMIN, 204, .handle = event_types_delete,
      .action = "event-type.delete"},
 
-    {"GET", "/v1/search", ACCESS_ACCOUNT, 200, PAGING " eventId", .handle = deliveries_trace},
-    {"GET", "/v1/events", ACCESS_ACCOUNT, 200, PAGING " include event eventId since until",
-     .handle = log_list},
+    {"GET", "/v1/search", ACCESS_ACCOUNT, 200, TRACING, .handle = deliveries_trace},
+    {"GET", "/v1/events", ACCESS_ACCOUNT, 200,
+     PAGING " include event eventId since until unmatched", .handle = log_list},
     {"DELETE", "/v1/events", ACCESS_ACCOUNT, 202, "eventId", .handle = erasure_of_events},
     {"GET", "/v1/feed", ACCESS_ACCOUNT, 200, PAGING " events since", .handle = log_feed},
     {"POST", "/v1/preview", ACCESS_ACCOUNT, 200, .handle = preview_for_new_webhook},
     {"POST", "/v1/webhooks", ACCESS_ACCOUNT, 201, .handle = webhooks_create},
-    {"GET", "/v1/webhooks", ACCESS_ANY_TOKEN, 200, PAGING " include health deleted",
+    {"GET", "/v1/webhooks", ACCESS_ANY_TOKEN, 200, PAGING " include health trouble search deleted",
      .handle = webhooks_list},
-    {"GET", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_read},
+    {"GET", "/v1/backlogs", ACCESS_ANY_TOKEN, 200, "limit", .handle = backlogs_list},
+    {"GET", WEBHOOK, ACCESS_ACCOUNT, 200, "include", .handle = webhooks_read},
     {"PUT", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_put},
     {"PATCH", WEBHOOK, ACCESS_ACCOUNT, 200, .handle = webhooks_change, .takes_idempotency_key = true},
     {"DELETE", WEBHOOK, ACCESS_ACCOUNT, 204, .handle = webhooks_delete, .takes_idempotency_key = true},
@@ -73,7 +75,7 @@ static const struct route routes[] = {
      .action = "webhook.replay"},
     {"POST", WEBHOOK "/retry", ACCESS_ACCOUNT, 202, .handle = retry_now, .action = "webhook.retry"},
     {"POST", WEBHOOK "/preview", ACCESS_ACCOUNT, 200, .handle = preview_event},
-    {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, "since until bucketSeconds",
+    {"GET", WEBHOOK "/stats", ACCESS_ACCOUNT, 200, "bucketSeconds include " FILTERS,
      .handle = stats_read},
     {"GET", WEBHOOK "/deliveries", ACCESS_ACCOUNT, 200, PAGING " include " FILTERS,
      .handle = deliveries_list},

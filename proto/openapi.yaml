@@ -116,8 +116,8 @@ paths:
       x-scope: accounts:read
       summary: List the account's events, newest first
       description: >-
-        Whether or not a webhook took them. With `event` or `include`, a page that is not the last
-        may be short, or empty.
+        Whether or not a webhook took them. With `event`, `unmatched` or `include`, a page that is
+        not the last may be short, or empty.
       parameters:
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
@@ -136,6 +136,10 @@ paths:
           in: query
           description: Only events created before this.
           schema: { $ref: "#/components/schemas/Time" }
+        - name: unmatched
+          in: query
+          description: Only those that matched no webhook.
+          schema: { type: boolean, default: false }
         - name: include
           in: query
           description: Adds the payloads, up to 8 MiB a page.
@@ -217,11 +221,11 @@ paths:
       tags: [operator]
       x-scope: accounts:read
       summary: Where an event went, across accounts
+      description: Takes `eventId`, `deliveryId` or both, and gives the deliveries that have either.
       parameters:
-        - name: eventId
-          in: query
-          required: true
-          schema: { $ref: "#/components/schemas/EventIdQuery" }
+        - { $ref: "#/components/parameters/EventId" }
+        - { $ref: "#/components/parameters/SoughtDeliveryId" }
+        - { $ref: "#/components/parameters/IncludeResolution" }
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
       responses:
@@ -689,6 +693,17 @@ paths:
             type: array
             minItems: 1
             items: { $ref: "#/components/schemas/HealthState" }
+        - name: trouble
+          in: query
+          description: >-
+            Only those that need attention, with their `health`: the fleet has disabled them, or they
+            are neither disabled nor paused, are `failing` or `degraded`, and have a delivery that is
+            pending or has failed in the last day. Pages may be short, as with `health`.
+          schema: { type: boolean, default: false }
+        - name: search
+          in: query
+          description: Text that the id, the uid, the description or the URL holds, in any case.
+          schema: { $ref: "#/components/schemas/Name" }
         - name: deleted
           in: query
           description: The deleted ones, in place of the others.
@@ -705,6 +720,29 @@ paths:
         "404": { $ref: "#/components/responses/NotFound" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/backlogs:
+    parameters:
+      - { $ref: "#/components/parameters/ActingAccount" }
+    get:
+      operationId: listBacklogs
+      tags: [webhooks]
+      x-scope: accounts:read
+      summary: The webhooks with the largest backlogs
+      description: For the admin who names no account, those of every account.
+      parameters:
+        - { $ref: "#/components/parameters/Limit" }
+      responses:
+        "200":
+          description: One page, largest first, with `health` and `backlog`.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BacklogList" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /v1/webhooks/{webhookId}:
     parameters:
       - { $ref: "#/components/parameters/ActingAccount" }
@@ -714,6 +752,11 @@ paths:
       tags: [webhooks]
       x-scope: accounts:read
       summary: Read a webhook
+      parameters:
+        - name: include
+          in: query
+          description: Adds `health` and `retries`.
+          schema: { type: string, enum: [health] }
       responses:
         "200":
           description: The webhook.
@@ -1042,11 +1085,11 @@ paths:
       tags: [deliveries]
       x-scope: accounts:read
       summary: Where an event went, across the account's webhooks
+      description: Takes `eventId`, `deliveryId` or both, and gives the deliveries that have either.
       parameters:
-        - name: eventId
-          in: query
-          required: true
-          schema: { $ref: "#/components/schemas/EventIdQuery" }
+        - { $ref: "#/components/parameters/EventId" }
+        - { $ref: "#/components/parameters/SoughtDeliveryId" }
+        - { $ref: "#/components/parameters/IncludeResolution" }
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
       responses:
@@ -1075,21 +1118,9 @@ paths:
       parameters:
         - { $ref: "#/components/parameters/Limit" }
         - { $ref: "#/components/parameters/Cursor" }
-        - name: status
-          in: query
-          description: One, or a comma list. The parameter may be repeated.
-          explode: false
-          schema:
-            type: array
-            minItems: 1
-            items: { $ref: "#/components/schemas/Status" }
-        - name: event
-          in: query
-          description: An exact event type.
-          schema: { $ref: "#/components/schemas/Name" }
-        - name: eventId
-          in: query
-          schema: { $ref: "#/components/schemas/EventIdQuery" }
+        - { $ref: "#/components/parameters/Statuses" }
+        - { $ref: "#/components/parameters/EventType" }
+        - { $ref: "#/components/parameters/EventId" }
         - name: since
           in: query
           description: The earliest `createdAt`.
@@ -1098,16 +1129,14 @@ paths:
           in: query
           description: Only deliveries created before this.
           schema: { $ref: "#/components/schemas/Time" }
-        - name: unresolved
-          in: query
-          description: >-
-            Only those whose event has no delivered or pending delivery. Events of two types are
-            two events, even under one id.
-          schema: { type: boolean, default: false }
+        - { $ref: "#/components/parameters/Unresolved" }
         - name: include
           in: query
-          description: Adds the payloads, up to 8 MiB a page.
-          schema: { type: string, enum: [payload] }
+          description: >-
+            `payload` adds the payloads, up to 8 MiB a page. `resolution` adds `resolvedBy`. One, or
+            a comma list.
+          explode: false
+          schema: { type: array, minItems: 1, items: { type: string, enum: [payload, resolution] } }
       responses:
         "200":
           description: A page.
@@ -1295,8 +1324,14 @@ paths:
       x-scope: accounts:read
       summary: Counts by status, and latency, over time
       description: >-
-        The range is widened to whole buckets, of which there are 200 at most.
+        Of the deliveries that the list gives for the same filters. There are 200 buckets at most,
+        aligned to the epoch; the first and the last hold only what lies in the range.
       parameters:
+        - { $ref: "#/components/parameters/Statuses" }
+        - { $ref: "#/components/parameters/EventType" }
+        - { $ref: "#/components/parameters/EventId" }
+        - { $ref: "#/components/parameters/Unresolved" }
+        - { $ref: "#/components/parameters/IncludeResolution" }
         - name: since
           in: query
           description: By default, 24 hours before `until`.
@@ -1362,6 +1397,30 @@ components:
       in: header
       description: With `*`, act only if it does not exist.
       schema: { type: string }
+    Statuses:
+      name: status
+      in: query
+      description: One, or a comma list. The parameter may be repeated.
+      explode: false
+      schema:
+        type: array
+        minItems: 1
+        items: { $ref: "#/components/schemas/Status" }
+    EventType: { name: event, in: query, description: An exact event type., schema: { $ref: "#/components/schemas/Name" } }
+    EventId: { name: eventId, in: query, schema: { $ref: "#/components/schemas/EventIdQuery" } }
+    SoughtDeliveryId: { name: deliveryId, in: query, schema: { $ref: "#/components/schemas/Id" } }
+    Unresolved:
+      name: unresolved
+      in: query
+      description: >-
+        Only those whose event has no delivered or pending delivery. Events of two types are
+        two events, even under one id.
+      schema: { type: boolean, default: false }
+    IncludeResolution:
+      name: include
+      in: query
+      description: Adds `resolvedBy` to deliveries, and `recovered` to counts.
+      schema: { type: string, enum: [resolution] }
     Limit:
       name: limit
       in: query
@@ -1912,6 +1971,24 @@ components:
             deletedAt: { $ref: "#/components/schemas/TimeOrNull" }
             health: { $ref: "#/components/schemas/Health" }
             backlog: { $ref: "#/components/schemas/Backlog" }
+            retries: { $ref: "#/components/schemas/WaitingRetries" }
+            historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
+    WaitingRetries:
+      description: The retries that `retry` would make due. It comes with one webhook and `include=health`.
+      type: object
+      required: [count, nextAt, truncated]
+      properties:
+        count: { type: integer }
+        nextAt: { $ref: "#/components/schemas/TimeOrNull" }
+        truncated: { type: boolean, description: "Only the oldest 20,000 pending deliveries were examined." }
+    BacklogList:
+      allOf:
+        - { $ref: "#/components/schemas/WebhookList" }
+        - type: object
+          required: [webhooks, deliveries]
+          properties:
+            webhooks: { type: integer, description: "How many have a backlog, listed or not." }
+            deliveries: { type: integer, description: How many wait in all of those. }
     Backlog:
       description: >-
         The deliveries that wait for anything but a retry's time. It comes with a webhook that is
@@ -1945,10 +2022,22 @@ components:
       allOf:
         - { $ref: "#/components/schemas/Counts" }
         - type: object
-          required: [state, lastDeliveryAt]
+          required: [state, lastDeliveryAt, lastFailure]
           properties:
             state: { $ref: "#/components/schemas/HealthState" }
             lastDeliveryAt: { $ref: "#/components/schemas/TimeOrNull" }
+            lastFailure:
+              anyOf: [{ $ref: "#/components/schemas/Failure" }, { type: "null" }]
+    Failure:
+      description: The newest failed attempt of the last day, or a delivery that failed with no attempt.
+      type: object
+      required: [at, deliveryId, httpStatus, error, reason]
+      properties:
+        at: { $ref: "#/components/schemas/Time" }
+        deliveryId: { $ref: "#/components/schemas/Id" }
+        httpStatus: { type: [integer, "null"] }
+        error: { type: [string, "null"], description: As an attempt has it. }
+        reason: { type: [string, "null"], description: As its delivery has it. }
     WebhookList:
       type: object
       required: [data, nextCursor]
@@ -2021,7 +2110,7 @@ components:
       type: object
       required:
         [id, webhookId, eventId, event, status, reason, attemptCount, nextAttemptAt, waitingFor,
-         waitingDetail, resendOf, createdAt]
+         waitingDetail, waitingSince, resendOf, createdAt]
       properties:
         id: { $ref: "#/components/schemas/Id" }
         webhookId: { $ref: "#/components/schemas/Id" }
@@ -2037,6 +2126,9 @@ components:
         waitingFor:
           anyOf: [{ $ref: "#/components/schemas/WaitingFor" }, { type: "null" }]
         waitingDetail: { $ref: "#/components/schemas/WaitingDetail" }
+        waitingSince: { type: [string, "null"], format: date-time, description: When it was parked. }
+        resolvedBy:
+          anyOf: [{ $ref: "#/components/schemas/Resolution" }, { type: "null" }]
         resendOf: { type: [string, "null"], format: uuid }
         createdAt: { $ref: "#/components/schemas/Time" }
         contentType: { type: [string, "null"] }
@@ -2046,13 +2138,23 @@ components:
         payloadBase64:
           description: In place of `payload` if the body is not UTF-8, or holds a NUL.
           type: string
+    Resolution:
+      description: >-
+        For a failed or skipped delivery, another of its event to the same webhook: one that has been
+        delivered or, failing that, is pending. It comes with one delivery, or with `include=resolution`.
+      type: object
+      required: [id, status]
+      properties:
+        id: { $ref: "#/components/schemas/Id" }
+        status: { $ref: "#/components/schemas/Status" }
     DeliveryDetail:
       required: [contentType]
       allOf:
         - { $ref: "#/components/schemas/Delivery" }
         - type: object
-          required: [attempts]
+          required: [attempts, bodyDropped]
           properties:
+            bodyDropped: { type: boolean, description: "The body has been erased, or is past its retention." }
             attempts: { type: array, description: Oldest first., items: { $ref: "#/components/schemas/Attempt" } }
     Attempt:
       type: object
@@ -2083,6 +2185,7 @@ components:
         id: { $ref: "#/components/schemas/Name" }
         type: { $ref: "#/components/schemas/Name" }
         accountId: { $ref: "#/components/schemas/Name" }
+        matched: { type: boolean, description: "A webhook took it when it arrived. The feed leaves this out." }
         createdAt: { $ref: "#/components/schemas/Time" }
         contentType: { type: [string, "null"] }
         payload:
@@ -2130,6 +2233,9 @@ components:
         since: { $ref: "#/components/schemas/Time" }
         until: { $ref: "#/components/schemas/TimeOrNull" }
         events: { $ref: "#/components/schemas/WantedEvents" }
+        status: { type: [string, "null"], pattern: "^(FAILED|SKIPPED)$", description: "`FAILED` or `SKIPPED`. By default both." }
+        event: { type: [string, "null"], minLength: 1, maxLength: 255, description: "An exact type, as the list takes it." }
+        eventId: { type: [string, "null"], minLength: 1, maxLength: 765, description: As the list takes it. }
         cursor: { type: [string, "null"] }
     Recovery:
       type: object
@@ -2164,6 +2270,14 @@ components:
         pending: { type: integer }
         failed: { type: integer }
         skipped: { type: integer }
+        recovered: { $ref: "#/components/schemas/Recovered" }
+    Recovered:
+      description: In stats with `include=resolution`, how many of those have had their event delivered by another.
+      type: object
+      required: [failed, skipped]
+      properties:
+        failed: { type: integer }
+        skipped: { type: integer }
     Stats:
       type: object
       required: [since, until, bucketSeconds, buckets, totals, truncated, historyAsOf]
@@ -2174,7 +2288,12 @@ components:
         buckets: { type: array, description: Oldest first., items: { $ref: "#/components/schemas/Bucket" } }
         totals: { $ref: "#/components/schemas/Counts" }
         truncated:
-          description: A status had a million deliveries or more, and only the newest were counted.
+          description: >-
+            Only the newest were counted: a million of each status, or 100,000 with `event`, or
+            with `unresolved` those among 5,000 failed or skipped ones.
+          type: boolean
+        recoveredTruncated:
+          description: Only the newest 5,000 failed or skipped deliveries were examined for `recovered`.
           type: boolean
         historyAsOf: { $ref: "#/components/schemas/HistoryAsOf" }
     Bucket:
@@ -2186,7 +2305,7 @@ components:
           properties:
             start: { $ref: "#/components/schemas/Time" }
             latencyMs:
-              description: How long the attempts of the bucket's newest 100 deliveries took.
+              description: How long the attempts of up to 100 of the bucket's deliveries took.
               anyOf: [{ $ref: "#/components/schemas/Spread" }, { type: "null" }]
             firstAttemptDelayMs:
               description: From emit to first attempt, for those of them that have had one.

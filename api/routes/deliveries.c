@@ -1,27 +1,12 @@
 /* The routes that read history. Those that add to it are in sending.c. */
 #include "api/routes/routes.h"
 
+#include "api/filters.h"
 #include "api/page.h"
-#include "api/query.h"
 #include "api/store/event_log.h"
 #include "api/store/waits.h"
 #include "api/store/webhooks.h"
 #include "common/rules/mask.h"
-
-static bool read_statuses(const struct call *call, unsigned *statuses, GError **error)
-{
-    g_auto(GStrv) names = NULL;
-    if (!query_list(call, "status", &names, error))
-        return false;
-    *statuses = *names ? 0 : IS_ANY;
-    for (char **name = names; *name; name++) {
-        if (!history_status_named(*name))
-            return refuse_field(error, "status",
-                                "must be PENDING, DELIVERED, FAILED or SKIPPED, or a comma list");
-        *statuses |= history_status_named(*name);
-    }
-    return true;
-}
 
 static bool read_bounds(const struct call *call, struct search *search, GError **error)
 {
@@ -35,6 +20,11 @@ static bool read_bounds(const struct call *call, struct search *search, GError *
     search->after = uuid_floor(since);
     search->before = until <= uuid_instant(&page.before) ? uuid_floor(until) : page.before;
     return true;
+}
+
+static bool add_resolutions(struct call *call, GError **error)
+{
+    return waits_add_resolutions(call->db, input_member(call->answer, "data"), error);
 }
 
 static bool show_page(struct call *call, struct found *found, bool with_payload, GError **error)
@@ -56,23 +46,20 @@ bool deliveries_list(struct call *call, GError **error)
 {
     struct webhook_state webhook;
     struct search search = {0};
-    struct query_text type;
-    struct query_event_id event_id;
+    struct filter_texts texts;
     bool with_payload = false;
+    bool with_resolution = false;
     if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
-        !read_bounds(call, &search, error) || !read_statuses(call, &search.statuses, error) ||
-        !query_text(call, "event", &type, error) || !query_event_id(call, &event_id, error) ||
-        !query_bool(call, "unresolved", &search.unresolved, error) ||
-        !query_includes(call, "payload", &with_payload, error))
+        !read_bounds(call, &search, error) || !filters_of_query(call, &texts, &search, error) ||
+        !query_includes_some(call, (const char *[]){"payload", "resolution", NULL},
+                             (bool *[]){&with_payload, &with_resolution}, error))
         return false;
     search.webhook = webhook.id;
-    search.event_type = *type.text ? type.text : NULL;
-    if (*event_id.given.text)
-        search.event = (struct event_ids){event_id.given.text, event_id.decoded.text};
 
     g_auto(found_t) found = {0};
     return history_show_progress(call, error) && history_search(call->db, &search, &found, error) &&
-           show_page(call, &found, with_payload, error);
+           show_page(call, &found, with_payload, error) &&
+           (!with_resolution || add_resolutions(call, error));
 }
 
 /* An endpoint's answer often quotes the URL, and older dispatchers stored it with its keys. */
@@ -141,7 +128,9 @@ bool deliveries_read(struct call *call, GError **error)
         return false;
     history_show(call->answer, found.rows, 0);
     history_show_payload(call->answer, body, 0);
+    json_set_bool(call->answer, "bodyDropped", db_get_bool(body, 0, BODY_IS_DROPPED));
     return waits_add_to_deliveries(call->db, call->answer, error) &&
+           waits_add_resolutions(call->db, call->answer, error) &&
            show_attempts(call, &webhook, db_get_text(found.rows, 0, DELIVERY_ID), error);
 }
 
@@ -162,6 +151,7 @@ static bool show_unmatched(struct call *call, struct event_ids event, GError **e
     for (int row = 0; row < PQntuples(events); row++) {
         json_object *item = page_add_item(items);
         event_log_show(item, events, row);
+        json_set_bool(item, "matched", false);
         json_set_text(item, "accountId", db_get_text(events, row, EVENT_ACCOUNT));
     }
     return true;
@@ -171,17 +161,25 @@ bool deliveries_trace(struct call *call, GError **error)
 {
     struct page page;
     struct query_event_id event_id;
-    if (!page_read(call, &page, error) || !query_event_id(call, &event_id, error))
+    struct query_text delivery_id;
+    struct uuid delivery;
+    bool with_resolution = false;
+    if (!page_read(call, &page, error) || !query_event_id(call, &event_id, error) ||
+        !query_text(call, "deliveryId", &delivery_id, error) ||
+        !query_includes(call, "resolution", &with_resolution, error))
         return false;
-    if (!*event_id.given.text)
-        return refuse_field(error, "eventId", "is required");
+    if (*delivery_id.text && !uuid_parse(delivery_id.text, &delivery))
+        return refuse_field(error, "deliveryId", "must be a delivery's id");
+    if (!*event_id.given.text && !*delivery_id.text)
+        return refuse_field(error, "eventId", "is required, unless deliveryId is given");
     if (!history_show_progress(call, error))
         return false;
     struct event_ids event = {event_id.given.text, event_id.decoded.text};
     g_autoptr(PGresult) rows =
-        history_trace(call->db, call->caller.account, event, &page.before, page.limit + 1, error);
+        history_trace(call->db, call->caller.account, event, *delivery_id.text ? &delivery : NULL,
+                      &page.before, page.limit + 1, error);
     return rows &&
            waits_add_to_deliveries(
                call->db, page_answer_rows(call, rows, page.limit, show_with_account), error) &&
-           show_unmatched(call, event, error);
+           (!with_resolution || add_resolutions(call, error)) && show_unmatched(call, event, error);
 }

@@ -15,18 +15,19 @@ static const char health_sql[] =
     "SELECT h.* FROM unnest($1::uuid[]) WITH ORDINALITY AS w (webhook, position), LATERAL ("
     " WITH newest AS (SELECT d.*, row_number() OVER (ORDER BY id DESC) AS age"
     "  FROM unnest(enum_range(NULL::hookfleet.status)) wanted, LATERAL ("
-    "   SELECT id, status, attempt_count FROM hookfleet.deliveries"
+    "   SELECT id, status, reason, attempt_count FROM hookfleet.deliveries"
     "   WHERE webhook_id = ANY(ARRAY[webhook]) AND status = wanted AND id > $2"
     "   ORDER BY webhook_id DESC, id DESC LIMIT $3) d),"
-    " oldest AS (SELECT id, status, attempt_count FROM hookfleet.deliveries"
+    " oldest AS (SELECT id, status, reason, attempt_count FROM hookfleet.deliveries"
     "  WHERE webhook_id = ANY(ARRAY[webhook]) AND status = 'PENDING'"
     "  ORDER BY webhook_id, id LIMIT $3),"
     " tried AS (SELECT *, row_number() OVER (PARTITION BY status ORDER BY id DESC) AS age"
-    "  FROM (SELECT id, status, attempt_count FROM newest UNION SELECT * FROM oldest) sample"
+    "  FROM (SELECT id, status, reason, attempt_count FROM newest UNION SELECT * FROM oldest) sample"
     "  WHERE status > 'SKIPPED' OR attempt_count > 0),"
     " outcomes AS (SELECT coalesce(started_at, hookfleet.id_time(id)) AS at, number,"
+    "   tried.id, reason, http_status, error,"
     "   status = 'DELIVERED' AND coalesce(number >= attempt_count, true) AS is_good"
-    "  FROM tried LEFT JOIN LATERAL (SELECT started_at, number FROM hookfleet.attempts"
+    "  FROM tried LEFT JOIN LATERAL (SELECT * FROM hookfleet.attempts"
     "   WHERE delivery_id = tried.id OFFSET 0) a ON true WHERE age <= $4)"
     " SELECT count(*) FILTER (WHERE status = 'DELIVERED'),"
     "  count(*) FILTER (WHERE status = 'PENDING'), count(*) FILTER (WHERE status = 'FAILED'),"
@@ -37,9 +38,25 @@ static const char health_sql[] =
     "    (SELECT now() - oldest_at FROM hookfleet.backlog_list WHERE webhook_id = webhook),"
     "    (SELECT min(least(as_of, now())) FROM hookfleet.history_progress) -"
     "    (SELECT min(hookfleet.id_time(id)) FROM oldest WHERE attempt_count = 0 AND id > $2)))"
-    "   FROM hookfleet.webhooks WHERE id = webhook AND NOT paused)"
+    "   FROM hookfleet.webhooks WHERE id = webhook AND NOT paused),"
+    "  (SELECT json_build_array(hookfleet.unix_ms(at), id, http_status, error, reason) FROM outcomes"
+    "   WHERE NOT is_good AND at > hookfleet.id_time($2) ORDER BY at DESC, number DESC LIMIT 1)"
     " FROM newest WHERE age <= $3) h"
     " ORDER BY position";
+
+static json_object *show_failure(const char *stored)
+{
+    static const char *const names[] = {"deliveryId", "httpStatus", "error", "reason"};
+    if (!stored)
+        return NULL;
+    g_autoptr(json_object) values = json_tokener_parse(stored);
+    json_object *failure = json_object_new_object();
+    json_set_time(failure, "at", json_object_get_int64(json_object_array_get_idx(values, 0)));
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        json_object_object_add(failure, names[i],
+                               json_object_get(json_object_array_get_idx(values, i + 1)));
+    return failure;
+}
 
 static json_object *show(const PGresult *rows, int row)
 {
@@ -53,6 +70,7 @@ static json_object *show(const PGresult *rows, int row)
     json_set_int(health, "failed", db_get_int(rows, row, 2));
     json_set_int(health, "skipped", db_get_int(rows, row, 3));
     json_set_time(health, "lastDeliveryAt", uuid_instant(&newest));
+    json_object_object_add(health, "lastFailure", show_failure(db_get_text(rows, row, 7)));
     return health;
 }
 

@@ -43,21 +43,30 @@ bool log_list(struct call *call, GError **error)
     g_autofree char *types = NULL;
     struct query_event_id id;
     bool with_payload = false;
-    if (!page_read(call, &page, error) || !query_time(call, "since", &since, error) ||
-        !query_time(call, "until", &until, error) || !query_text(call, "event", &type, error) ||
-        !query_event_id(call, &id, error) || !query_includes(call, "payload", &with_payload, error))
+    bool unmatched = false;
+    if (!page_read(call, &page, error) || !query_bool(call, "unmatched", &unmatched, error) ||
+        !query_time(call, "since", &since, error) || !query_time(call, "until", &until, error) ||
+        !query_text(call, "event", &type, error) || !query_event_id(call, &id, error) ||
+        !query_includes(call, "payload", &with_payload, error))
         return false;
     if (!type_patterns_of_list((char *[]){*type.text ? type.text : NULL, NULL}, &types, error))
         return false;
 
     struct event_search search = {
-        call->caller.account, types, uuid_floor(since),
-        until <= uuid_instant(&page.before) ? uuid_floor(until) : page.before, page.limit};
+        call->caller.account, types,
+        uuid_floor(since),    until <= uuid_instant(&page.before) ? uuid_floor(until) : page.before,
+        page.limit,           unmatched};
     struct event_ids event = {*id.given.text ? id.given.text : NULL, id.decoded.text};
     g_auto(found_t) found = {0};
-    return history_show_progress(call, error) &&
-           event_log_list(call->db, &search, event, &found, error) &&
-           show_events(call, &found, with_payload, error);
+    if (!history_show_progress(call, error) ||
+        !event_log_list(call->db, &search, event, &found, error) ||
+        !show_events(call, &found, with_payload, error))
+        return false;
+    json_object *items = input_member(call->answer, "data");
+    for (int row = 0; row < found.count; row++)
+        json_set_bool(json_object_array_get_idx(items, row), "matched",
+                      db_get_bool(found.rows, row, EVENT_WAS_MATCHED));
+    return true;
 }
 
 static bool parse_number(const char *text, int64_t most, int64_t *number)

@@ -57,8 +57,8 @@ static bool replay_batch(struct replay *replay, const struct sweep *sweep, unsig
     /* Only to spare reading the bodies of other types. */
     g_autofree char *subscribed =
         replay->webhook->events ? type_patterns_new(replay->webhook->events) : NULL;
-    struct event_search search = {call->caller.account, sweep->types, sweep->after, sweep->before,
-                                  REPLAY_BATCH};
+    struct event_search search = {call->caller.account, sweep->types, sweep->after,
+                                  sweep->before,        REPLAY_BATCH, false};
     struct unsent unsent = {replay->state->id, subscribed, settling, sweep->began};
     g_auto(found_t) found = {0};
     if (!event_log_find_unsent(call->db, &search, &unsent, &found, error))

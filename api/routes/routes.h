@@ -27,6 +27,7 @@ route_handler retry_now;
 route_handler preview_event, preview_for_new_webhook;
 route_handler event_types_list, event_types_read, event_types_put, event_types_delete;
 route_handler stats_read;
+route_handler backlogs_list;
 
 /* Makes a key and puts it in the answer as `apiKey`. Returns its row, which starts with its id. */
 PGresult *keys_issue(struct call *call, const char *account, const char *description,

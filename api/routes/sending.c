@@ -2,8 +2,8 @@
  * each other's deliveries. */
 #include "api/routes/routes.h"
 
+#include "api/filters.h"
 #include "api/rules/sweep.h"
-#include "api/store/history.h"
 #include "api/store/queue.h"
 #include "api/store/waits.h"
 #include "common/base/text.h"
@@ -159,16 +159,16 @@ static bool recover(struct call *call, const struct webhook_state *webhook, stru
 
 bool sending_recover(struct call *call, GError **error)
 {
+    static const char *const members[] = {"since", "until",   "events", "status",
+                                          "event", "eventId", "cursor", NULL};
     struct webhook_state webhook;
     g_auto(sweep_t) sweep = {0};
     if (!webhook_find_state(call, LOCKED, &webhook, error) ||
-        !input_allow(call->body, (const char *[]){"since", "until", "events", "cursor", NULL},
-                     error) ||
+        !input_allow(call->body, members, error) ||
         !sweep_read(call->body, clock_now(), &sweep, error) ||
         !queue_check_enabled(&webhook, error))
         return false;
     struct search search = {.webhook = webhook.id,
-                            .statuses = IS_RESENDABLE,
                             .after = sweep.after,
                             .before = sweep.before,
                             .unresolved = true,
@@ -177,7 +177,9 @@ bool sending_recover(struct call *call, GError **error)
                             .skips_tests = true,
                             .oldest_first = true,
                             .limit = RECOVER_BATCH};
+    struct filter_texts texts;
     g_auto(found_t) found = {0};
-    return history_search(call->db, &search, &found, error) &&
+    return filters_of_body(call, &texts, &search, error) &&
+           history_search(call->db, &search, &found, error) &&
            recover(call, &webhook, &found, &sweep, error);
 }

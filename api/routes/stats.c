@@ -1,24 +1,13 @@
-/* Counts and latency over time. Nothing is counted as deliveries are recorded, so this reads a
- * bounded number of the newest. */
+/* GET /v1/webhooks/{id}/stats: counts and latency over time, of what the list would hold. */
 #include "api/routes/routes.h"
 
+#include "api/filters.h"
 #include "api/page.h"
-#include "api/query.h"
-#include "api/store/history.h"
+#include "api/store/tallies.h"
 #include "api/store/webhooks.h"
-#include "common/db/array.h"
 
 #define MOST_BUCKETS 200
 #define MOST_BUCKET_SECONDS (366 * 86400)
-#define MOST_COUNTED 1000000 /* of each status */
-#define LATENCY_SAMPLE 100   /* deliveries in each bucket */
-
-/* Buckets of equal width, aligned to the epoch, that cover the range asked for. */
-struct timeline {
-    int64_t start;
-    int64_t width;
-    int count;
-};
 
 static int count_buckets(int64_t since, int64_t until, int64_t width)
 {
@@ -55,52 +44,10 @@ static bool read_timeline(const struct call *call, struct timeline *timeline, GE
     if (!query_int(call, "bucketSeconds", 1, MOST_BUCKET_SECONDS, &seconds, error))
         return false;
     int64_t width = seconds * SECOND_MS;
-    *timeline = (struct timeline){since / width * width, width, count_buckets(since, until, width)};
+    *timeline = (struct timeline){since, until, since / width * width, width,
+                                  count_buckets(since, until, width)};
     return timeline->count <= MOST_BUCKETS ||
            refuse_field(error, "bucketSeconds", "would make more than %d buckets", MOST_BUCKETS);
-}
-
-/* $2 holds the buckets' edges. As in store/history.c, ANY(ARRAY[...]) picks the index. */
-static const char counts_sql[] =
-    "SELECT width_bucket(id, $2::uuid[]) - 1, lower(wanted::text), count(*)"
-    " FROM unnest(enum_range(NULL::hookfleet.status)) wanted, LATERAL ("
-    "  SELECT id FROM hookfleet.deliveries"
-    "  WHERE webhook_id = ANY(ARRAY[$1::uuid]) AND status = wanted"
-    "  AND id > ($2::uuid[])[1] AND id < ($2::uuid[])[cardinality($2::uuid[])]"
-    "  ORDER BY webhook_id DESC, id DESC LIMIT $3) d"
-    " GROUP BY 1, wanted";
-
-#define SPREAD_OF(column) \
-    " percentile_disc(0.5) WITHIN GROUP (ORDER BY " column ")," \
-    " percentile_disc(0.95) WITHIN GROUP (ORDER BY " column "), max(" column ")"
-
-/* A delivery's id has the time of its event. A crash can repeat the first attempt. */
-static const char latency_sql[] = "SELECT bucket - 1," SPREAD_OF("duration_ms") "," SPREAD_OF(
-    "delay_ms") " FROM generate_series(1, cardinality($2::uuid[]) - 1) bucket, LATERAL ("
-                "  SELECT id FROM unnest(enum_range(NULL::hookfleet.status)) wanted, LATERAL ("
-                "   SELECT id FROM hookfleet.deliveries"
-                "   WHERE webhook_id = ANY(ARRAY[$1::uuid]) AND status = wanted"
-                "   AND id > ($2::uuid[])[bucket] AND id < ($2::uuid[])[bucket + 1]"
-                "   ORDER BY webhook_id DESC, id DESC LIMIT $3) newest"
-                "  ORDER BY id DESC LIMIT $3) d, LATERAL ("
-                "  SELECT duration_ms, CASE WHEN row_number() OVER (ORDER BY started_at) = 1 THEN greatest("
-                "   round(1000 * extract(epoch FROM started_at - hookfleet.id_time(d.id))), 0) END AS delay_ms"
-                "  FROM hookfleet.attempts WHERE delivery_id = d.id OFFSET 0) a"
-                " GROUP BY bucket";
-
-static PGresult *query_buckets(struct call *call, const char *sql, const struct uuid *webhook,
-                               const struct timeline *timeline, int limit, GError **error)
-{
-    struct db_array edges;
-    db_array_init(&edges, DB_UUID);
-    for (int i = 0; i <= timeline->count; i++) {
-        struct uuid edge = uuid_floor(timeline->start + i * timeline->width);
-        db_array_add(&edges, span_of(&edge, sizeof edge));
-    }
-    PGresult *rows =
-        db_query(call->db, error, sql, db_uuid(webhook), db_array_param(&edges), db_int(limit));
-    db_array_clear(&edges);
-    return rows;
 }
 
 static json_object *with_zero_counts(json_object *object)
@@ -114,8 +61,8 @@ static json_object *with_zero_counts(json_object *object)
 
 static json_object *show_timeline(json_object *answer, const struct timeline *timeline)
 {
-    json_set_time(answer, "since", timeline->start);
-    json_set_time(answer, "until", timeline->start + timeline->count * timeline->width);
+    json_set_time(answer, "since", timeline->since);
+    json_set_time(answer, "until", timeline->until);
     json_set_int(answer, "bucketSeconds", timeline->width / SECOND_MS);
     json_object *buckets = json_object_new_array();
     json_object_object_add(answer, "buckets", buckets);
@@ -125,23 +72,53 @@ static json_object *show_timeline(json_object *answer, const struct timeline *ti
         json_object_object_add(with_zero_counts(bucket), "latencyMs", NULL);
         json_object_object_add(bucket, "firstAttemptDelayMs", NULL);
     }
+    json_object_object_add(answer, "totals", with_zero_counts(json_object_new_object()));
     return buckets;
 }
 
-static void show_counts(json_object *answer, json_object *buckets, const PGresult *counts)
+/* `object` itself or, with a name, that member of it. */
+static void add_count(json_object *object, const char *name, const PGresult *counts, int row)
 {
-    json_object *totals = with_zero_counts(json_object_new_object());
-    bool truncated = false;
+    json_object *target = name ? json_object_object_get(object, name) : object;
+    const char *status = db_get_text(counts, row, TALLY_STATUS);
+    json_set_int(target, status,
+                 json_object_get_int64(json_object_object_get(target, status)) +
+                     db_get_int(counts, row, TALLY_COUNT));
+}
+
+static void show_counts(json_object *answer, const char *name, const PGresult *counts)
+{
+    json_object *buckets = json_object_object_get(answer, "buckets");
     for (int row = 0; row < PQntuples(counts); row++) {
-        const char *status = db_get_text(counts, row, 1);
-        int64_t count = db_get_int(counts, row, 2);
-        int64_t total = json_object_get_int64(json_object_object_get(totals, status)) + count;
-        json_set_int(json_object_array_get_idx(buckets, db_get_int(counts, row, 0)), status, count);
-        json_set_int(totals, status, total);
-        truncated |= total == MOST_COUNTED;
+        add_count(json_object_array_get_idx(buckets, db_get_int(counts, row, TALLY_BUCKET)), name,
+                  counts, row);
+        add_count(json_object_object_get(answer, "totals"), name, counts, row);
     }
-    json_object_object_add(answer, "totals", totals);
-    json_set_bool(answer, "truncated", truncated);
+}
+
+static void add_none_recovered(json_object *counts)
+{
+    json_object *recovered = json_object_new_object();
+    json_set_int(recovered, "failed", 0);
+    json_set_int(recovered, "skipped", 0);
+    json_object_object_add(counts, "recovered", recovered);
+}
+
+static bool show_recovered(struct call *call, const struct search *search,
+                           const struct timeline *timeline, GError **error)
+{
+    bool truncated = false;
+    g_autoptr(PGresult) counts =
+        tallies_count_recovered(call->db, search, timeline, &truncated, error);
+    if (!counts)
+        return false;
+    json_object *buckets = json_object_object_get(call->answer, "buckets");
+    for (int i = 0; i < timeline->count; i++)
+        add_none_recovered(json_object_array_get_idx(buckets, i));
+    add_none_recovered(json_object_object_get(call->answer, "totals"));
+    show_counts(call->answer, "recovered", counts);
+    json_set_bool(call->answer, "recoveredTruncated", truncated);
+    return true;
 }
 
 static json_object *show_spread(const PGresult *rows, int row, int first_column)
@@ -166,19 +143,23 @@ bool stats_read(struct call *call, GError **error)
 {
     struct webhook_state webhook;
     struct timeline timeline;
+    struct filter_texts texts;
+    struct search search = {0};
+    bool with_resolution = false;
     if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
-        !read_timeline(call, &timeline, error) || !history_show_progress(call, error) ||
-        !history_prefer_indexes(call->db, error))
+        !read_timeline(call, &timeline, error) || !filters_of_query(call, &texts, &search, error) ||
+        !query_includes(call, "resolution", &with_resolution, error) ||
+        !history_show_progress(call, error))
         return false;
-    g_autoptr(PGresult) counts =
-        query_buckets(call, counts_sql, &webhook.id, &timeline, MOST_COUNTED, error);
+    search.webhook = webhook.id;
+    bool truncated = false;
+    g_autoptr(PGresult) counts = tallies_count(call->db, &search, &timeline, &truncated, error);
     g_autoptr(PGresult) latencies =
-        counts ? query_buckets(call, latency_sql, &webhook.id, &timeline, LATENCY_SAMPLE, error)
-               : NULL;
+        counts ? tallies_time(call->db, &search, &timeline, error) : NULL;
     if (!latencies)
         return false;
-    json_object *buckets = show_timeline(call->answer, &timeline);
-    show_counts(call->answer, buckets, counts);
-    show_latencies(buckets, latencies);
-    return true;
+    show_latencies(show_timeline(call->answer, &timeline), latencies);
+    show_counts(call->answer, NULL, counts);
+    json_set_bool(call->answer, "truncated", truncated);
+    return !with_resolution || show_recovered(call, &search, &timeline, error);
 }

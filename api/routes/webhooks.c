@@ -2,10 +2,12 @@
 #include "api/routes/routes.h"
 
 #include "api/conditions.h"
+#include "api/query.h"
 #include "api/rules/defaults.h"
 #include "api/rules/members.h"
 #include "api/rules/signing.h"
 #include "api/rules/webhook.h"
+#include "api/store/retries.h"
 #include "api/store/waits.h"
 #include "api/store/webhooks.h"
 #include "common/base/text.h"
@@ -81,12 +83,25 @@ bool webhooks_put(struct call *call, GError **error)
     return change(call, old, members, error);
 }
 
+static bool add_health(struct call *call, const struct webhook *webhook, GError **error)
+{
+    g_autoptr(json_object) list = json_object_new_array();
+    json_object_array_add(list, json_object_get(call->answer));
+    return health_add(call, list, error) &&
+           retries_show_waiting(call->db, &webhook->id, call->answer, error);
+}
+
 bool webhooks_read(struct call *call, GError **error)
 {
+    bool with_health = false;
+    if (!query_includes(call, "health", &with_health, error))
+        return false;
     g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
-    if (webhook)
-        answer_with(call, webhook);
-    return webhook && waits_add_to_webhooks(call->db, call->answer, error);
+    if (!webhook)
+        return false;
+    answer_with(call, webhook);
+    return with_health ? add_health(call, webhook, error)
+                       : waits_add_to_webhooks(call->db, call->answer, error);
 }
 
 bool webhooks_delete(struct call *call, GError **error)

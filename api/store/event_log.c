@@ -18,16 +18,21 @@
 /* Of the first $3 `rows`, yields $4 that match, and the last if more may lie beyond it. Every level
  * states the order, so that the walk stops once the page is full. As in history.c, ANY(ARRAY[...])
  * keeps account_id in that order, which the primary key cannot supply. */
-#define WALK(cursor, rows, matches, order) \
-    "SELECT " cursor ", " COLUMNS ", matches, examined FROM (" \
+#define WALK(cursor, extra, rows, matches, order) \
+    "SELECT " cursor ", " COLUMNS extra ", matches, examined FROM (" \
     " SELECT *, " matches " AS matches, row_number() OVER (ORDER BY " order ") AS examined" \
     " FROM (SELECT * FROM " rows " AND account_id = ANY(ARRAY[$5::text])" \
     "  ORDER BY " order " LIMIT $3) e ORDER BY " order " OFFSET 0" \
     ") e WHERE matches OR examined = $3 ORDER BY " order " LIMIT $4"
 
+/* An event that was routed while PostgreSQL was away can meet a webhook later. */
+#define WAS_MATCHED \
+    "(matched OR EXISTS (SELECT FROM hookfleet.deliveries" \
+    " WHERE event_id = e.event_id AND body_id = e.id OFFSET 0))"
+
 #define NEWEST_FIRST(rows) \
-    WALK("e.id AS cursor", rows " AND id > $7 AND id < $8", TYPE_MATCHES("$6"), \
-         "account_id DESC, id DESC")
+    WALK("e.id AS cursor", ", " WAS_MATCHED, rows " AND id > $7 AND id < $8", \
+         TYPE_MATCHES("$6") " AND NOT ($9 AND " WAS_MATCHED ")", "account_id DESC, id DESC")
 
 bool event_log_list(struct db *db, const struct event_search *search, struct event_ids event,
                     struct found *found, GError **error)
@@ -37,10 +42,10 @@ bool event_log_list(struct db *db, const struct event_search *search, struct eve
                           : NEWEST_FIRST("hookfleet.events WHERE concat($1::text, $2::text) = ''");
     if (!history_prefer_indexes(db, error))
         return false;
-    found->rows =
-        db_query(db, error, sql, db_text(event.one), db_text(event.other), db_int(MOST_EXAMINED),
-                 db_int(search->limit + 1), db_text(search->account), db_text(search->types),
-                 db_uuid(&search->after), db_uuid(&search->before));
+    found->rows = db_query(
+        db, error, sql, db_text(event.one), db_text(event.other), db_int(MOST_EXAMINED),
+        db_int(search->limit + 1), db_text(search->account), db_text(search->types),
+        db_uuid(&search->after), db_uuid(&search->before), db_bool(search->only_unmatched));
     return found_count_page(found, search->limit, MOST_EXAMINED);
 }
 
@@ -70,7 +75,6 @@ bool event_log_find_unsent(struct db *db, const struct event_search *search,
     return found_count_page(found, search->limit, MOST_EXAMINED_UNSENT);
 }
 
-/* An event that was routed while PostgreSQL was away can meet a webhook later. */
 PGresult *event_log_find_unmatched(struct db *db, const char *account, struct event_ids event,
                                    GError **error)
 {
@@ -109,7 +113,7 @@ bool event_log_follow(struct db *db, const struct event_search *search, struct f
     int64_t end = db_get_int(horizon, 0, 0);
     found->rows = db_query(
         db, error,
-        WALK("position", "hookfleet.events WHERE position > $1 AND position <= $2",
+        WALK("position", "", "hookfleet.events WHERE position > $1 AND position <= $2",
              "id > $7 AND " TYPE_MATCHES("$6"), "account_id, position"),
         db_int(place->position), db_int(end), db_int(MOST_EXAMINED), db_int(search->limit + 1),
         db_text(search->account), db_text(search->types), db_uuid(&search->after));

@@ -12,6 +12,7 @@ enum event_column {
     EVENT_LOG_ID = DELIVERY_BODY_ID,
     EVENT_ID = DELIVERY_EVENT_ID,
     EVENT_TYPE = DELIVERY_EVENT_TYPE,
+    EVENT_WAS_MATCHED, /* from event_log_list() alone */
 };
 
 struct event_search {
@@ -20,6 +21,7 @@ struct event_search {
     struct uuid after; /* both bounds are exclusive */
     struct uuid before;
     int limit;
+    bool only_unmatched; /* for event_log_list() */
 };
 
 /* Newest first. */

@@ -62,7 +62,7 @@ bool history_prefer_indexes(struct db *db, GError **error)
 /* Where candidates come from: one source for each index. ANY(ARRAY[...]) keeps webhook_id in the
  * sort order, which the primary key cannot supply: walking that instead would read every webhook's
  * rows. OFFSET 0 shields an event's few rows from such a plan. */
-static char *source_sql(const struct search *search, const char *direction)
+static char *source_sql(const struct search *search, const char *condition, const char *direction)
 {
     if (search->event.one)
         return g_strdup("(SELECT * FROM hookfleet.deliveries"
@@ -70,10 +70,21 @@ static char *source_sql(const struct search *search, const char *direction)
     bool by_type = search->event_type && search->statuses == IS_ANY && !search->unresolved;
     return g_strdup_printf(
         "%s (SELECT * FROM hookfleet.deliveries WHERE webhook_id = ANY(ARRAY[$1::uuid])"
-        " %s AND ($9::text IS NULL OR event_type = $9) AND id > $5 AND id < $6"
+        " %s AND ($9::text IS NULL OR event_type = $9) AND id > $5 AND id < $6 AND %s"
         " ORDER BY webhook_id %s, id %s LIMIT $7) d",
         by_type ? "" : "unnest($4::hookfleet.status[]) wanted, LATERAL",
-        by_type ? "" : "AND status = wanted", direction, direction);
+        by_type ? "" : "AND status = wanted", condition, direction, direction);
+}
+
+char *history_matching_sql(const struct search *search, const char *condition,
+                           const char *direction)
+{
+    g_autofree char *source = source_sql(search, condition, direction);
+    return g_strdup_printf(
+        "SELECT d.* FROM %s WHERE ($8::text IS NULL OR event_id IN ($8, $11))"
+        " AND ($9::text IS NULL OR event_type = $9)"
+        " AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6 AND %s",
+        source, condition);
 }
 
 /* Of the candidates, yields those that match, and the last if more may lie beyond it. Every level
@@ -81,13 +92,9 @@ static char *source_sql(const struct search *search, const char *direction)
 static char *search_sql(const struct search *search)
 {
     const char *direction = search->oldest_first ? "ASC" : "DESC";
-    g_autofree char *source = source_sql(search, direction);
+    g_autofree char *matching = history_matching_sql(search, "true", direction);
     return g_strdup_printf(
-        "WITH found AS (SELECT d.* FROM %s"
-        " WHERE ($8::text IS NULL OR event_id IN ($8, $11))"
-        " AND ($9::text IS NULL OR event_type = $9)"
-        " AND status = ANY($4::hookfleet.status[]) AND id > $5 AND id < $6"
-        " ORDER BY id %s LIMIT $7)" AS_CANDIDATES "SELECT " DELIVERY_COLUMNS
+        "WITH found AS (%s ORDER BY id %s LIMIT $7)" AS_CANDIDATES "SELECT " DELIVERY_COLUMNS
         ", matches, position FROM ("
         " SELECT *, $2 IS NULL OR " TYPE_MATCHES(
             "$12") " AND NOT ($13 AND " IS_TEST ")"
@@ -95,7 +102,7 @@ static char *search_sql(const struct search *search)
                    " FROM (SELECT *, row_number() OVER (ORDER BY id %s) AS position FROM candidates"
                    "  ORDER BY id %s OFFSET 0) d ORDER BY id %s OFFSET 0"
                    ") d WHERE matches OR position = $7 ORDER BY id %s LIMIT $10",
-        source, direction, direction, direction, direction, direction);
+        matching, direction, direction, direction, direction, direction);
 }
 
 bool history_search(struct db *db, const struct search *search, struct found *found, GError **error)
@@ -157,17 +164,19 @@ char *history_event_key(const PGresult *deliveries, const PGresult *bodies, int 
 }
 
 PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
-                        const struct uuid *before, int limit, GError **error)
+                        const struct uuid *delivery, const struct uuid *before, int limit,
+                        GError **error)
 {
     return db_query(db, error,
                     "SELECT " DELIVERY_COLUMNS ", w.account_id"
                     " FROM (SELECT * FROM hookfleet.deliveries"
-                    "  WHERE event_id IN ($1, $5) OFFSET 0) d"
+                    "  WHERE event_id IN ($1, $5)"
+                    "  UNION SELECT * FROM hookfleet.deliveries WHERE id = $6 OFFSET 0) d"
                     " JOIN hookfleet.webhooks w ON w.id = d.webhook_id"
                     " WHERE d.id < $2 AND ($4::text IS NULL OR w.account_id = $4)"
                     " ORDER BY d.id DESC LIMIT $3",
                     db_text(event.one), db_uuid(before), db_int(limit), db_text(account),
-                    db_text(event.other));
+                    db_text(event.other), db_uuid(delivery));
 }
 
 /* Sizes come first, so that no body is unpacked that the page has no room for. */

@@ -86,6 +86,13 @@ MUST_CHECK bool found_count_page(struct found *found, int limit, int most);
 /* Keeps the planner to ordered walks of an index, whatever the statistics of a new day say. */
 MUST_CHECK bool history_prefer_indexes(struct db *db, GError **error);
 
+/* SQL for the deliveries that pass a search's filters, save `unresolved`, and `condition`. It reads
+ * $7 of them for each index that it walks, in that direction, and yields them in no order. $1 is
+ * the webhook, $4 the statuses, $5 and $6 the bounds, $8 and $11 the event's ids, and $9 its type.
+ * The caller frees it. */
+char *history_matching_sql(const struct search *search, const char *condition,
+                           const char *direction);
+
 /* A search for the unresolved may stop short of its limit before the end. */
 MUST_CHECK bool history_search(struct db *db, const struct search *search, struct found *found,
                                GError **error);
@@ -101,10 +108,11 @@ MUST_CHECK bool history_find_pending(struct db *db, const struct found *original
 /* Equal for the deliveries of one event. The caller frees it. */
 char *history_event_key(const PGresult *deliveries, const PGresult *bodies, int row);
 
-/* An event's deliveries, newest first, in one account or, with NULL, in all. DELIVERY_EXTRA is the
- * account. */
+/* An event's deliveries and, unless it is NULL, `delivery`: newest first, in one account or, with
+ * NULL, in all. DELIVERY_EXTRA is the account. */
 PGresult *history_trace(struct db *db, const char *account, struct event_ids event,
-                        const struct uuid *before, int limit, GError **error);
+                        const struct uuid *delivery, const struct uuid *before, int limit,
+                        GError **error);
 
 /* The body of each match, as NULLs where history lacks it. Cuts `found`
  * short if they pass call_reserve_page(). */

@@ -12,16 +12,25 @@
  * time. */
 #define IS_DUE_LATER "next_attempt_at > clock_timestamp() + interval '3 seconds'"
 
+#define CAN_BE_MADE_DUE \
+    " attempt_count > 0 AND " IS_DUE_LATER " AND NOT EXISTS (SELECT FROM hookfleet.retry_claims" \
+    "  WHERE (delivery_id, attempts) = (id, attempt_count) OFFSET 0)"
+
 /* In the form that found_count_page() reads. As in history.c, ANY(ARRAY[...]) picks the index. */
 static const char waiting_sql[] =
     "SELECT " DELIVERY_COLUMNS ", matches, position FROM ("
-    " SELECT *, row_number() OVER (ORDER BY id) AS position,"
-    "  attempt_count > 0 AND " IS_DUE_LATER " AND NOT EXISTS (SELECT FROM hookfleet.retry_claims"
-    "   WHERE (delivery_id, attempts) = (id, attempt_count) OFFSET 0) AS matches"
+    " SELECT *, row_number() OVER (ORDER BY id) AS position," CAN_BE_MADE_DUE " AS matches"
     " FROM (SELECT * FROM hookfleet.deliveries"
     "  WHERE webhook_id = ANY(ARRAY[$1::uuid]) AND status = 'PENDING' AND id > $2 AND id < $3"
     "  AND ($6::uuid IS NULL OR id = $6) ORDER BY webhook_id, id LIMIT $4) examined) d"
     " WHERE matches OR position = $4 ORDER BY id LIMIT $5";
+
+static const char count_sql[] =
+    "SELECT count(due_at), hookfleet.unix_ms(min(due_at)), count(*) = $2 FROM ("
+    " SELECT CASE WHEN" CAN_BE_MADE_DUE " THEN next_attempt_at END AS due_at"
+    " FROM (SELECT * FROM hookfleet.deliveries"
+    "  WHERE webhook_id = ANY(ARRAY[$1::uuid]) AND status = 'PENDING'"
+    "  ORDER BY webhook_id, id LIMIT $2) examined OFFSET 0) d";
 
 /* Every change to a webhook waits for the stamp's transaction, so the stamp comes late. */
 static const char claim_sql[] =
@@ -155,6 +164,23 @@ bool retries_make_due(struct db *db, const struct retry_range *range, struct ret
                        : claim_all(db, &range->webhook, stamp, &found, tally, error);
     tally->continues = found.next != NULL;
     return is_made && note_rest(db, range, found.next, error);
+}
+
+bool retries_show_waiting(struct db *db, const struct uuid *webhook, json_object *out,
+                          GError **error)
+{
+    if (!history_prefer_indexes(db, error))
+        return false;
+    g_autoptr(PGresult) row =
+        db_query(db, error, count_sql, db_uuid(webhook), db_int(MOST_EXAMINED));
+    if (!row)
+        return false;
+    json_object *retries = json_object_new_object();
+    json_set_int(retries, "count", db_get_int(row, 0, 0));
+    json_set_time(retries, "nextAt", db_get_int(row, 0, 1));
+    json_set_bool(retries, "truncated", db_get_bool(row, 0, 2));
+    json_object_object_add(out, "retries", retries);
+    return true;
 }
 
 static bool serve_request(struct db *db, bool *found_work, GError **error)

@@ -9,6 +9,7 @@
  * History may trail, but no retry is early: one that it shows as due later has not been made. */
 #pragma once
 
+#include "common/base/json.h"
 #include "common/db/db.h"
 
 /* A webhook's deliveries between two ids, which are left out. */
@@ -31,3 +32,7 @@ MUST_CHECK bool retries_make_due(struct db *db, const struct retry_range *range,
 
 /* Takes one more batch, if any range is unfinished, in a transaction of its own. */
 MUST_CHECK bool retries_continue(struct db *db, bool *found_work, GError **error);
+
+/* Adds `retries` to `out`: how many retries_make_due() would take, and when the first is due. */
+MUST_CHECK bool retries_show_waiting(struct db *db, const struct uuid *webhook, json_object *out,
+                                     GError **error);

@@ -5,13 +5,14 @@
 #pragma once
 
 /* OFFSET 0 keeps the planner off the index of types. */
-#define WITH_SAME_ID(condition) \
-    " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id AND webhook_id = $1" \
+#define WITH_SAME_ID(webhook, condition) \
+    " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id AND webhook_id = " webhook \
     "  AND " condition " OFFSET 0) other"
 
 /* The deliveries of d's event that meet a condition, as `other`. */
-#define SAME_EVENT(condition) \
-    WITH_SAME_ID(condition) \
+#define SAME_EVENT(condition) SAME_EVENT_AT("$1", condition)
+#define SAME_EVENT_AT(webhook, condition) \
+    WITH_SAME_ID(webhook, condition) \
     " WHERE other.event_type = d.event_type" \
     " AND (other.body_id = d.body_id OR (hookfleet.event_source(other.body_id)" \
     "  <> hookfleet.event_source(d.body_id)) IS NOT TRUE)"
@@ -31,7 +32,7 @@
     " SELECT event_id, event_type, hookfleet.event_source(body_id) AS source FROM (" \
     "  SELECT DISTINCT ON (other.event_id, event_type) other.*" \
     "  FROM (SELECT DISTINCT event_id FROM candidates WHERE is_common) d," \
-    "  LATERAL" WITH_SAME_ID(SETTLES) ") one_each) "
+    "  LATERAL" WITH_SAME_ID("$1", SETTLES) ") one_each) "
 
 /* Holds for a candidate `d` whose event has been settled. */
 #define IS_SETTLED \

@@ -9,3 +9,7 @@ MUST_CHECK bool waits_add_to_deliveries(struct db *db, json_object *deliveries, 
 
 /* Adds `backlog`. */
 MUST_CHECK bool waits_add_to_webhooks(struct db *db, json_object *webhooks, GError **error);
+
+/* Gives each failed or skipped delivery `resolvedBy`: another of its event that has arrived or,
+ * failing that, is pending. */
+MUST_CHECK bool waits_add_resolutions(struct db *db, json_object *deliveries, GError **error);

@@ -11,6 +11,7 @@
 #include "common/fields/types.h"
 
 #define WEBHOOKS "hookfleet.webhooks"
+#define MOST_EXAMINED 2000 /* in one round */
 
 /* These take the account, and a name as an id and as a uid. A uid may look like an id, which wins.
  * With OR in place of the subqueries, a plan without statistics could read the whole account. */
@@ -95,23 +96,46 @@ struct webhook *webhook_load(struct call *call, enum locking locking, GError **e
     return webhook;
 }
 
-static PGresult *select_chosen(struct call *call, const char *columns,
+/* A reader who is not shown the keys in a URL must not find them out by searching. */
+#define CHOSEN \
+    " FROM " WEBHOOKS " WHERE (account_id = $1 OR $1 IS NULL)" \
+    " AND (deleted_at IS NOT NULL) = $2 AND id < $3" \
+    " AND (id = ANY(string_to_array($4, ',')::uuid[]) OR $4 IS NULL)" \
+    " AND ($6::text IS NULL OR strpos(lower(concat_ws(E'\\n', id, uid, description," \
+    "  CASE WHEN $7 THEN hookfleet.mask_url(url) ELSE url END) COLLATE \"default\"), lower($6)) > 0)" \
+    " ORDER BY id DESC LIMIT $5"
+
+#define HAS_DELIVERY(status, age) \
+    " EXISTS (SELECT FROM hookfleet.deliveries WHERE webhook_id = w.id AND status = '" status "'" \
+    "  AND id > hookfleet.id_floor(now() - interval '" age "') OFFSET 0)"
+
+/* A few probes of an index rule out most webhooks, at a small part of the cost of judging them. A
+ * delivery is held back for three days, and retried for seven, at most. */
+#define IS_SUSPECT \
+    "disabled_reason IS NOT NULL OR enabled AND NOT paused AND (" HAS_DELIVERY( \
+        "FAILED", "1 day") " OR" HAS_DELIVERY("PENDING", "10 days") ")"
+
+static PGresult *select_chosen(struct call *call, const char *sql,
                                const struct webhook_choice *choice, int limit, GError **error)
 {
-    g_autofree char *sql =
-        g_strdup_printf("SELECT %s FROM " WEBHOOKS " WHERE (account_id = $1 OR $1 IS NULL)"
-                        " AND (deleted_at IS NOT NULL) = $2 AND id < $3"
-                        " AND (id = ANY(string_to_array($4, ',')::uuid[]) OR $4 IS NULL)"
-                        " ORDER BY id DESC LIMIT $5",
-                        columns);
     return db_query(call->db, error, sql, db_text(call->caller.account), db_bool(choice->deleted),
-                    db_uuid(&choice->page.before), db_text(choice->ids), db_int(limit));
+                    db_uuid(&choice->page.before), db_text(choice->ids), db_int(limit),
+                    db_text(choice->search), db_bool(call->caller.read_only));
 }
 
-PGresult *webhook_select_ids(struct call *call, const struct webhook_choice *choice, int limit,
-                             GError **error)
+bool webhook_find_round(struct call *call, const struct webhook_choice *choice, bool only_suspects,
+                        int limit, struct found *found, GError **error)
 {
-    return select_chosen(call, "id", choice, limit, error);
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT id, disabled_reason IS NOT NULL, matches, position FROM ("
+        " SELECT *, %s AS matches, row_number() OVER (ORDER BY id DESC) AS position"
+        " FROM (SELECT id, enabled, paused, disabled_reason" CHOSEN ") w ORDER BY id DESC OFFSET 0"
+        ") w WHERE matches OR position = $5 ORDER BY id DESC LIMIT %d",
+        only_suspects ? IS_SUSPECT : "true", limit + 1);
+    if (!history_prefer_indexes(call->db, error))
+        return false;
+    found->rows = select_chosen(call, sql, choice, MOST_EXAMINED, error);
+    return found_count_page(found, limit, MOST_EXAMINED);
 }
 
 GPtrArray *webhook_load_page(struct call *call, const struct webhook_choice *choice, bool *has_more,
@@ -119,7 +143,8 @@ GPtrArray *webhook_load_page(struct call *call, const struct webhook_choice *cho
 {
     const struct page *page = &choice->page;
     g_autofree char *columns = columns_list(&webhook_fields, ALL_COLUMNS);
-    g_autoptr(PGresult) rows = select_chosen(call, columns, choice, page->limit + 1, error);
+    g_autofree char *sql = g_strconcat("SELECT ", columns, CHOSEN, NULL);
+    g_autoptr(PGresult) rows = select_chosen(call, sql, choice, page->limit + 1, error);
     if (!rows)
         return NULL;
     GPtrArray *webhooks = g_ptr_array_new_with_free_func((GDestroyNotify)webhook_unref);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/page.h"
+#include "api/store/history.h"
 #include "api/store/locking.h"
 #include "common/fields/webhook.h"
 #include "common/rules/url.h"
@@ -32,13 +33,21 @@ MUST_CHECK bool webhook_find(struct call *call, const char *name, enum locking l
 /* Which ones a list holds. For a caller with no account, they are every account's. */
 struct webhook_choice {
     struct page page;
-    bool deleted;    /* those, and not the others */
-    const char *ids; /* NULL, or only these, with commas between */
+    bool deleted;       /* those, and not the others */
+    const char *ids;    /* NULL, or only these, with commas between */
+    const char *search; /* NULL, or text that the id, uid, description or URL holds */
 };
 
-/* The ids of the first `limit` of them. */
-PGresult *webhook_select_ids(struct call *call, const struct webhook_choice *choice, int limit,
-                             GError **error);
+enum round_column {
+    ROUND_ID,
+    ROUND_IS_SWITCHED_OFF
+};
+
+/* The first `limit` of them, or fewer after a long search. A suspect is one that the fleet has
+ * switched off, or one that is running and has a delivery that has lately failed or is pending. */
+MUST_CHECK bool webhook_find_round(struct call *call, const struct webhook_choice *choice,
+                                   bool only_suspects, int limit, struct found *found,
+                                   GError **error);
 
 /* A page, as `struct webhook *`, cut short past call_reserve_page(). The caller frees the
  * array. */

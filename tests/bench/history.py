@@ -134,6 +134,10 @@ def summaries() -> dict[str, Case]:
     """These count what they cover, so they are shown but not held to the bound."""
     return {
         "stats of a day": lambda s: (f"{s.busy}/stats", {}),
+        "stats of a day, with `recovered`": lambda s: (
+            f"{s.busy}/stats",
+            {"include": "resolution"},
+        ),
         "health of 100 webhooks": lambda _: ("/v1/webhooks", {"include": "health", "limit": 100}),
     }
 

@@ -43,6 +43,8 @@ class History:
         type: str = "test.event",
         body: bytes | None = b"{}",
         durations: Sequence[int] = (),
+        http_status: int | None = None,
+        due_in: float | None = None,
     ) -> list[str]:
         """Records a delivery for each event, all at one time, with an attempt for each duration."""
         at = at or time.time() - 1
@@ -55,13 +57,16 @@ class History:
                 INSERT INTO hookfleet.bodies
                 SELECT id, 'application/json', %(body)s FROM new WHERE %(body)s::bytea IS NOT NULL
             ), attempts AS (
-                INSERT INTO hookfleet.attempts (delivery_id, started_at, number, duration_ms)
-                SELECT id, hookfleet.id_time(id), number, ms
+                INSERT INTO hookfleet.attempts
+                    (delivery_id, started_at, number, duration_ms, http_status)
+                SELECT id, hookfleet.id_time(id), number, ms, %(http_status)s
                 FROM new, unnest(%(durations)s::int[]) WITH ORDINALITY AS each (ms, number)
             )
             INSERT INTO hookfleet.deliveries
-                (id, webhook_id, body_id, status, attempt_count, event_id, event_type)
-            SELECT id, %(webhook)s, id, %(status)s, %(count)s, event_id, %(type)s FROM new""",
+                (id, webhook_id, body_id, status, attempt_count, event_id, event_type,
+                 next_attempt_at)
+            SELECT id, %(webhook)s, id, %(status)s, %(count)s, event_id, %(type)s, %(due)s
+            FROM new""",
             {
                 "ids": ids,
                 "events": list(event_ids),
@@ -71,9 +76,34 @@ class History:
                 "status": status,
                 "count": len(durations),
                 "type": type,
+                "http_status": http_status,
+                "due": None if due_in is None else iso(time.time() + due_in),
             },
         )
         return ids
+
+    def park(self, count: int, cause: str, since: float | None = None) -> None:
+        """Gives the webhook a backlog's summary, with no rows for a dispatcher to find."""
+        self.fleet.sql(
+            "INSERT INTO hookfleet.backlogs (webhook_id, count, bytes, oldest_at, cause)"
+            " VALUES (%s, %s, 0, to_timestamp(%s), %s)",
+            [self.id, count, since or time.time(), cause],
+        )
+
+    def switch_off(self, reason: str) -> None:
+        """Disables the webhook, as the recorder does."""
+        self.fleet.sql(
+            "UPDATE hookfleet.webhooks SET enabled = false, disabled_reason = %s WHERE id = %s",
+            [reason, self.id],
+        )
+
+    def clone(self, count: int) -> None:
+        """Adds so many newer webhooks with no history. Their secrets are this one's, and so unusable."""
+        self.fleet.sql(
+            "INSERT INTO hookfleet.webhooks SELECT (jsonb_populate_record(w, jsonb_build_object("
+            "'id', new))).* FROM hookfleet.webhooks w, unnest(%s::uuid[]) new WHERE id = %s",
+            [[id_at(time.time() + 1) for _ in range(count)], self.id],
+        )
 
     def deliveries(self, **filters: object) -> list[Json]:
         return self.account.deliveries(self.id, **filters)

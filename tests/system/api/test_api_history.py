@@ -158,11 +158,11 @@ def test_the_admin_traces_an_event_across_accounts(api_fleet, history):
 
 def test_stats_count_by_bucket_and_give_latency(history):
     start = int(time.time()) // DAY * DAY - 3600  # the buckets span two days
-    history.add("DELIVERED", at=start - 0.001)
-    history.add("DELIVERED", at=start, durations=[10])
+    history.add("DELIVERED", at=start + 4.999)
+    history.add("DELIVERED", at=start + 5, durations=[10])
     history.add("FAILED", at=start + 3599.999, durations=range(20, 210, 10))
     history.add("SKIPPED", at=start + 7200)
-    history.add("PENDING", at=start + 3 * 3600)
+    history.add("PENDING", at=start + 7201)
     window = {"since": iso(start + 5), "until": iso(start + 7201), "bucketSeconds": 3600}
     stats = history.account.call("GET", f"{history.path}/stats", params=window)
 
@@ -201,6 +201,7 @@ def test_health_follows_the_newest_deliveries_that_were_tried(api_fleet):
     health = {w["id"]: w["health"] for w in account.all_pages("/v1/webhooks", include="health")}
     states = [health[each.id]["state"] for each in (idle, healthy, degraded, failing)]
     assert states == ["idle", "healthy", "degraded", "failing"]
+    assert health[failing.id].pop("lastFailure")["deliveryId"] in failing.ids(status="PENDING")
     assert health[failing.id] == {
         "state": "failing",
         "delivered": 1,

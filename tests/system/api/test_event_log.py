@@ -50,7 +50,12 @@ def test_an_event_is_logged_and_found_whether_or_not_it_matched(shared_fleet, ac
     account.call("POST", f"/v1/webhooks/{webhook['id']}/test")
     account.wait_deliveries(webhook, "DELIVERED", 2)
     newest, oldest = wait_logged(account, 2)
-    assert newest == {"id": missed, "type": "missed", "createdAt": newest["createdAt"]}
+    assert newest == {
+        "id": missed,
+        "type": "missed",
+        "createdAt": newest["createdAt"],
+        "matched": False,
+    }
     assert oldest["id"] == taken
 
     for client, path in (account, "/v1/search"), (shared_fleet.admin(), "/v1/deliveries"):
