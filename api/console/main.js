@@ -4,6 +4,8 @@ import { brand } from "./core/brand.js";
 import { currentToken, noteOwnAccount } from "./core/credential.js";
 import { patch } from "./core/dom.js";
 import { drawWith } from "./core/frame.js";
+import { notePlace, takePlace } from "./core/places.js";
+import { isFleetWide } from "./core/resources.js";
 import { followLocation, route } from "./core/router.js";
 import { forgetAbandoned } from "./core/unanswered.js";
 import { watch } from "./core/watch.js";
@@ -14,8 +16,11 @@ import { focusMain, shell } from "./parts/shell.js";
 import { loaded, noSuchPage } from "./parts/states.js";
 import { toastLayer } from "./parts/toast.js";
 import { accountsView } from "./views/accounts.js";
+import { auditView, webhookAuditView } from "./views/audit.js";
 import { deliveriesView } from "./views/deliveries.js";
 import { deliveryView } from "./views/delivery.js";
+import { eventsView } from "./views/events.js";
+import { fleetView } from "./views/fleet.js";
 import { newWebhookView } from "./views/new_webhook.js";
 import { searchView } from "./views/search.js";
 import { settingsView } from "./views/settings.js";
@@ -29,20 +34,22 @@ import { webhooksView } from "./views/webhooks.js";
 const VIEWS = [
   [/^\/$/, webhooksView],
   [/^\/search$/, searchView],
+  [/^\/events$/, eventsView],
+  [/^\/audit$/, auditView],
   [/^\/webhooks\/new$/, newWebhookView],
   [/^\/webhooks\/([\w-]+)$/, deliveriesView],
   [/^\/webhooks\/([\w-]+)\/settings$/, settingsView],
+  [/^\/webhooks\/([\w-]+)\/audit$/, webhookAuditView],
   [/^\/webhooks\/([\w-]+)\/deliveries\/([\w-]+)$/, deliveryView],
 ];
 
+/** For an operator who has picked no account. Any other page first asks for one.
+ * @type {Record<string, (session: Session) => Child>} */
+const FLEET_VIEWS = { "/fleet": fleetView, "/audit": auditView, "/search": searchView };
+
 /** @param {Session} session */
 function view(session) {
-  if (
-    ["admin", "token"].includes(session.kind) &&
-    route.account === null &&
-    route.path !== "/search"
-  )
-    return accountsView();
+  if (isFleetWide(session)) return (FLEET_VIEWS[route.path] ?? accountsView)(session);
   for (const [pattern, draw] of VIEWS) {
     const match = pattern.exec(route.path);
     if (match) return draw(session, ...match.slice(1));
@@ -74,7 +81,9 @@ ignoreSecondPresses();
 drawWith(() => {
   if (drawnFor !== currentToken()) closeUnguardedDialog();
   drawnFor = currentToken();
+  notePlace();
   patch(root, [page(), dialogLayer(), toastLayer()]);
+  takePlace();
   showOpenDialog();
   const heading = root.querySelector("h1")?.textContent;
   document.title = heading ? `${heading} · ${brand.name}` : brand.name;

@@ -12,11 +12,11 @@ from tools.services import DEV_DIR, ROOT
 
 from .sample import fill
 
-DESKTOP = {"width": 1200, "height": 812}
+DESKTOP = {"width": 1200, "height": 900}
 LOOKS = {
     "light": {"viewport": DESKTOP},
     "dark": {"viewport": DESKTOP, "color_scheme": "dark"},
-    "phone": {"viewport": PHONE | {"height": 1100}},
+    "phone": {"viewport": PHONE | {"height": 1400}},
 }
 
 
@@ -28,7 +28,10 @@ def tour(console: Console, fleet: Fleet, account: Account, paths: dict[str, str]
     console.open(token=fleet.admin().token)
     console.shows("acme")
     yield "accounts"
-    console.open(token=fleet.account().token)
+    console.open("/fleet")
+    console.shows("Order intake")
+    yield "fleet"
+    console.open(token=paths["newcomer"])
     console.shows("No webhooks yet")
     yield "empty"
     console.open(token=account.token)
@@ -36,20 +39,28 @@ def tour(console: Console, fleet: Fleet, account: Account, paths: dict[str, str]
     yield "webhooks"
     for name, path, text in [
         ("new", "/webhooks/new", "Endpoint URL"),
+        ("events", "/events", "No webhook"),
+        ("audit", "/audit", "Changed settings"),
         ("pending", paths["pending"], "Next attempt"),
+        ("waiting", paths["waiting"], "Waiting for the rate limit"),
         ("failed", paths["failed"] + "?payload=formatted", "Gave up"),
-        (
-            "search",
-            f"/search?eventId={account.call('GET', '/v1' + paths['failed'])['eventId']}",
-            "Where",
-        ),
+        ("recovered", paths["recovered"], "did arrive"),
+        ("search", f"/search?eventId={paths['event']}", "Recovered"),
+        ("unmatched", f"/search?eventId={paths['unmatched']}", "matched no webhook"),
+        ("failing", paths["failing"], "is failing"),
+        ("switched-off", paths["switched off"], "automatically"),
+        ("backed-up", paths["backed up"], "backed up"),
         ("settings", paths["webhook"] + "/settings", "Switch off"),
+        ("changes", paths["webhook"] + "/audit", "Changed settings"),
         ("custom", paths["webhook"] + "?since=2020-01-01&until=2020-01-08&event=x", "No matching"),
-        ("deliveries", paths["webhook"], "succeeded"),
+        ("deliveries", paths["webhook"], "Outcomes"),
     ]:
         console.open(path)
         console.shows(text)
         yield name
+    console.button("Replay").click()
+    yield "replay"
+    console.button("Cancel").click()
     console.button("Recover").click()
     console.shows("will be sent again")
     yield "recover"
@@ -67,8 +78,8 @@ def shoot(console: Console, path: Path) -> None:
 
 
 def shoot_all(browser: Browser, fleet: Fleet, folder: Path | None) -> None:
-    account = fleet.account("acme")
-    paths = fill(fleet, account)
+    account = fleet.account("acme", name="Acme")
+    paths = fill(fleet, account) | {"newcomer": fleet.account("hooli").token}
     if folder is None:
         console = Console(browser, fleet.api_url, viewport=DESKTOP, device_scale_factor=1.5)
         console.open(paths["webhook"], account.token)

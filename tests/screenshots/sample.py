@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 import psycopg
 
 from support import Account, Fleet
-from support.history import id_at
+from support.history import History, id_at
 
 HOUR = 3600
 TYPES = ["invoice.paid"] * 3 + ["invoice.created", "payment.succeeded", "payment.refunded"]
@@ -37,6 +37,13 @@ class Sent:
     status: str
     answers: list[Answer] = field(default_factory=list)
     reason: str | None = None
+    kind: str | None = None
+    event: str | None = None
+    resend_of: str | None = None
+    id: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.id = id_at(self.at)
 
 
 def _traffic(chance: random.Random, per_hour: int, now: float) -> Iterator[Sent]:
@@ -56,60 +63,154 @@ def _with_incident(chance: random.Random, sent: Sent, now: float) -> Sent:
     return sent
 
 
-def _write(database: psycopg.Connection, webhook: str, sent: Sent, chance: random.Random) -> str:
-    delivery, kind = id_at(sent.at), chance.choice(TYPES)
-    event = f"evt_{chance.getrandbits(64):016x}"
-    data = {"invoice": f"in_{chance.randrange(10**6)}", "amount": 12900, "currency": "eur"}
-    body = json.dumps({"id": event, "type": kind, "accountId": "acme", "data": data})
-    tried = len(sent.answers)
-    due = datetime.fromtimestamp(sent.at + WAITS[tried], UTC) if sent.status == "PENDING" else None
+def _recovered(failed: list[Sent], at: float) -> list[Sent]:
+    """A resend of each, which arrived."""
+    for place, sent in enumerate(failed):
+        sent.kind, sent.event = TYPES[place % len(TYPES)], f"evt_{sent.id[-12:]}{place:04x}"
+    return [
+        Sent(at + place * 20, "DELIVERED", [(200, 120, b"ok")], None, each.kind, each.event, each.id)
+        for place, each in enumerate(failed)
+    ]
+
+
+def _log(database: psycopg.Connection, account: str, sent: Sent, *, matched: bool) -> None:
+    data = {"invoice": f"in_{int(sent.at) % 10**6}", "amount": 12900, "currency": "eur"}
+    body = json.dumps({"id": sent.event, "type": sent.kind, "accountId": account, "data": data})
+    database.execute("INSERT INTO hookfleet.packs VALUES (%s, %s)", [sent.id, body.encode()])
     database.execute(
-        "INSERT INTO hookfleet.bodies VALUES (%s, 'application/json', %s)",
-        [delivery, body.encode()],
+        "INSERT INTO hookfleet.events VALUES (%s, %s, %s, 0, %s, %s, %s, %s, %s)",
+        [sent.id, int(sent.at * 1e6), sent.id, len(body), matched, account, sent.event, sent.kind],
     )
+
+
+def _write(database: psycopg.Connection, webhook: str, sent: Sent) -> None:
+    tried = len(sent.answers)
+    is_retry = sent.status == "PENDING" and tried
+    due = datetime.fromtimestamp(sent.at + WAITS[tried], UTC) if is_retry else None
+    body, outcome = sent.resend_of or sent.id, (sent.status, sent.reason, tried)
     database.execute(
-        "INSERT INTO hookfleet.deliveries VALUES (%s, %s, %s, NULL, %s, %s, %s, %s, %s, %s)",
-        [delivery, webhook, delivery, due, sent.status, sent.reason, tried, event, kind],
+        "INSERT INTO hookfleet.deliveries VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)",
+        [sent.id, webhook, body, sent.resend_of, due, *outcome, sent.event, sent.kind],
     )
     for index, (status, duration, answer) in enumerate(sent.answers):
         error = (None, None) if status else ("timeout", "Operation timed out after 15 seconds")
+        started = sent.at + WAITS[index] + 0.012
         database.execute(
             "INSERT INTO hookfleet.attempts VALUES (%s, to_timestamp(%s), %s, %s, %s, %s, %s, %s)",
-            [delivery, sent.at + WAITS[index], index + 1, duration, status, *error, answer],
+            [sent.id, started, index + 1, duration, status, *error, answer],
         )
-    return delivery
+
+
+class Sample:
+    """Makes webhooks with a history, the same each time."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self.fleet, self.chance, self.now = fleet, random.Random(1), time.time()
+        for days in (0, 1, 2):
+            fleet.sql("SELECT hookfleet.open_day(now() - %s * interval '1 day')", [days])
+
+    def quiet(self) -> list[Sent]:
+        return list(_traffic(self.chance, 4, self.now - 300))
+
+    def add(
+        self, account: Account, host: str, description: str, sent: list[Sent], **fields: object
+    ) -> History:
+        url = f"https://{host}.example.com/webhooks"
+        history = History(self.fleet, account, url=url, description=description, **fields)
+        with psycopg.connect(self.fleet.database_url) as database, database.pipeline():
+            for each in sent:
+                each.kind = each.kind or self.chance.choice(TYPES)
+                each.event = each.event or f"evt_{self.chance.getrandbits(64):016x}"
+                if not each.resend_of:
+                    _log(database, account.id, each, matched=True)
+                _write(database, history.id, each)
+        return history
+
+    def hold(self, history: History, waiting: list[Sent], cause: str) -> None:
+        """Parks these deliveries. No dispatcher runs, so their rows need no record."""
+        self.fleet.sql(
+            "INSERT INTO hookfleet.backlog (webhook_id, waiting_since, delivery_id, attempts, record)"
+            " SELECT %s, hookfleet.id_time(id), id, 0, '' FROM unnest(%s::uuid[]) id",
+            [history.id, [each.id for each in waiting]],
+        )
+        self.fleet.sql(
+            "UPDATE hookfleet.backlogs SET cause = %s WHERE webhook_id = %s", [cause, history.id]
+        )
+
+    def unmatched(self, account: Account) -> str:
+        sent = Sent(self.now - 20, "", kind="subscription.renewed", event="evt_5d1c0a77e93b4f20")
+        with psycopg.connect(self.fleet.database_url) as database:
+            _log(database, account.id, sent, matched=False)
+        return str(sent.event)
+
+
+def _path(history: History, sent: Sent | None = None) -> str:
+    return f"/webhooks/{history.id}" + (f"/deliveries/{sent.id}" if sent else "")
+
+
+def _billing(sample: Sample, account: Account) -> dict[str, str]:
+    """A busy webhook, with an outage that has been partly recovered."""
+    chance, now = sample.chance, sample.now
+    day = [_with_incident(chance, sent, now) for sent in _traffic(chance, 260, now - 120)]
+    missed = [sent for sent in day if sent.status == "FAILED"]
+    failed = Sent(now - 24.9 * HOUR, "FAILED", OUTAGE, "exhausted")
+    pending = Sent(now - 85, "PENDING", OUTAGE[:2] + OUTAGE[3:4])
+    day += [
+        failed,
+        *_recovered(missed[:120], now - 6 * HOUR),
+        Sent(now - 100, "DELIVERED", [OUTAGE[0], (200, 131, b"ok")]),
+        pending,
+        Sent(now - 40, "DELIVERED", [(200, 118, b"ok")]),
+        Sent(now - 9, "DELIVERED", [(200, 124, b"ok")]),
+    ]
+    billing = sample.add(
+        account, "billing", "Billing service", day, events=["invoice.*", "payment.*"]
+    )
+    account.call("PATCH", billing.path, {"timeoutSeconds": 20, "headers": {"X-Team": "billing"}})
+    return {
+        "webhook": _path(billing),
+        "failed": _path(billing, failed),
+        "pending": _path(billing, pending),
+        "recovered": _path(billing, missed[0]),
+        "event": str(missed[0].event),
+    }
+
+
+def _neighbours(sample: Sample) -> None:
+    fleet, now = sample.fleet, sample.now
+    globex = fleet.account("globex", name="Globex")
+    hanging = [Sent(now - 300 + i, "PENDING", OUTAGE[2:3] * 3) for i in range(8)]
+    sample.add(globex, "orders.globex", "Order intake", hanging).park(48210, "endpoint", now - 5400)
+    late = [*sample.quiet(), Sent(now - 60, "PENDING")]
+    sample.add(globex, "search.globex", "Search index", late).park(1930, "order", now - 700)
+    fleet.account("initech", name="Initech", enabled=False)
 
 
 def fill(fleet: Fleet, account: Account) -> dict[str, str]:
-    """Returns the console's paths of the main webhook, and of a failed and a pending delivery."""
-    chance, now = random.Random(1), time.time()
-    for days in (0, 1, 2):
-        fleet.sql("SELECT hookfleet.open_day(now() - %s * interval '1 day')", [days])
-
-    def add(host: str, description: str, history: list[Sent], **fields: object) -> list[str]:
-        url = f"https://{host}.example.com/webhooks"
-        webhook = account.webhook(url, description=description, **fields)["id"]
-        with psycopg.connect(fleet.database_url) as database, database.pipeline():
-            ids = [_write(database, webhook, sent, chance) for sent in history]
-        return [f"/webhooks/{webhook}/deliveries/{each}" for each in ids]
-
-    def quiet() -> list[Sent]:
-        return list(_traffic(chance, 4, now))
-
-    add("staging", "Staging", [], enabled=False)
-    add("warehouse", "Data warehouse", [Sent(s.at, "PENDING") for s in quiet()], paused=True)
+    """Returns the console's paths and the event ids that the pictures are of."""
+    sample = Sample(fleet)
+    now, quiet = sample.now, sample.quiet
+    _neighbours(sample)
+    sample.add(account, "staging", "Staging", [], enabled=False)
+    sample.add(account, "launch", "Partner launch", [], activeFrom="2030-01-01T00:00:00Z")
+    gone = [Sent(now - 5 * HOUR, "FAILED", [(410, 22, b"Gone")], "refused")]
+    switched_off = sample.add(account, "legacy", "Legacy ERP", gone)
+    switched_off.switch_off("gone")
+    held = [Sent(sent.at, "PENDING") for sent in quiet()]
+    warehouse = sample.add(account, "warehouse", "Data warehouse", held)
+    account.call("PATCH", warehouse.path, {"paused": True})
+    sample.hold(warehouse, held, "pause")
+    burst = [Sent(now - 900 + i, "PENDING") for i in range(640)]
+    ledger = sample.add(account, "ledger", "Ledger", quiet() + burst, ratePerSecond=0.5)
+    sample.hold(ledger, burst, "rate")
     refused = [Sent(s.at, "FAILED", [(401, 48, b"bad signature")], "refused") for s in quiet()]
-    add("crm", "CRM sync", quiet()[:20] + refused[20:], events=["customer.*"])
-    add("alerts", "Chat alerts", quiet(), events=["invoice.paid", "payment.*", "customer.*"])
-    billing = [_with_incident(chance, sent, now) for sent in _traffic(chance, 260, now - 120)]
-    billing += [
-        Sent(now - 100, "DELIVERED", [OUTAGE[0], (200, 131, b"ok")]),
-        Sent(now - 85, "PENDING", OUTAGE[:2] + OUTAGE[3:4]),
-        Sent(now - 40, "DELIVERED", [(200, 118, b"ok")]),
-        Sent(now - 31, "FAILED", [(422, 64, b'{"error":"unknown customer"}')], "refused"),
-        Sent(now - 9, "DELIVERED", [(200, 124, b"ok")]),
-    ]
-    billing.insert(0, Sent(now - 24.9 * HOUR, "FAILED", OUTAGE, "exhausted"))
-    paths = add("billing", "Billing service", billing, events=["invoice.*", "payment.*"])
-    failed = paths[0]
-    return {"webhook": failed.partition("/deliveries")[0], "failed": failed, "pending": paths[-4]}
+    crm = sample.add(account, "crm", "CRM sync", quiet()[:20] + refused[20:], events=["customer.*"])
+    types = ["invoice.paid", "payment.*", "customer.*"]
+    sample.add(account, "alerts", "Chat alerts", quiet(), events=types, ordering="key")
+    return _billing(sample, account) | {
+        "failing": _path(crm),
+        "switched off": _path(switched_off),
+        "backed up": _path(ledger),
+        "waiting": _path(ledger, burst[0]),
+        "unmatched": sample.unmatched(account),
+    }

@@ -24,10 +24,10 @@ def id_at(seconds: float) -> str:
 class History:
     """A new webhook, of a new account unless one is given."""
 
-    def __init__(self, fleet: Fleet, account: Account | None = None) -> None:
+    def __init__(self, fleet: Fleet, account: Account | None = None, **fields: object) -> None:
         self.fleet = fleet
         self.account = account or fleet.account()
-        self.id: str = self.account.webhook(URL)["id"]
+        self.id: str = self.account.webhook(**{"url": URL} | fields)["id"]
         self.path = f"/v1/webhooks/{self.id}"
 
     def add(self, status: str, event_id: str | None = None, **options: object) -> str:

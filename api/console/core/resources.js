@@ -1,9 +1,14 @@
 // What more than one view reads from the API.
+import { isUuid } from "../rules/filters.js";
 import { call, Problem } from "./api.js";
 import { now } from "./clock.js";
+import { route } from "./router.js";
 import { watch } from "./watch.js";
 
-/** @import { Delivery, DeliveryDetail, List, Webhook } from "./types.js" */
+/** @import { Delivery, DeliveryDetail, Found, List, Session, Webhook } from "./types.js" */
+
+/** Whether this is an operator who has picked no account. @param {Session} session */
+export const isFleetWide = ({ kind }) => ["admin", "token"].includes(kind) && route.account === null;
 
 /** A webhook's path, in the API and in the console alike. @param {string} id */
 export const webhookPath = (id) => `/webhooks/${id}`;
@@ -12,7 +17,7 @@ export const webhookPath = (id) => `/webhooks/${id}`;
 export const deliveryPath = ({ webhookId, id }) => `${webhookPath(webhookId)}/deliveries/${id}`;
 
 /** @param {unknown} error */
-function nullIfMissing(error) {
+export function nullIfMissing(error) {
   if (Problem.from(error).status === 404) return null;
   throw error;
 }
@@ -24,18 +29,57 @@ export function watchWebhook(id) {
     path,
     async () => {
       /** @type {Webhook | null} */
-      const webhook = await call("GET", path).catch(nullIfMissing);
+      const webhook = await call("GET", path, { query: { include: "health" } }).catch(nullIfMissing);
       if (!webhook) await call("GET", `${path}/deliveries`, { query: { limit: "1" } });
       return webhook;
     },
-    (webhook) => (webhook ? 15_000 : Infinity),
+    (webhook) => (webhook ? 5000 : Infinity),
+  );
+}
+
+/** Up to a thousand, to name them or to choose one. */
+export function watchAllWebhooks() {
+  return watch(
+    "all webhooks",
+    () => /** @type {Promise<List<Webhook>>} */ (readPages("/webhooks", { limit: "100" }, Infinity)),
+    () => 60_000,
+  );
+}
+
+/** Its function gives null for a deleted webhook, and undefined for one that is not known yet. */
+export function watchWebhookFinder() {
+  const all = watchAllWebhooks().data;
+  return (/** @type {string} */ id) =>
+    all?.data.find((each) => each.id === id) ?? (all?.nextCursor === null ? null : undefined);
+}
+
+/** All that need attention, in the account or the fleet. @param {number} [interval] */
+export function watchTrouble(interval = 5000) {
+  const query = { trouble: "true", limit: "100" };
+  return watch(
+    "trouble",
+    () => /** @type {Promise<List<Webhook>>} */ (readPages("/webhooks", query, Infinity)),
+    () => interval,
+  );
+}
+
+/** @param {Session} session @param {string} id an event's or a delivery's @param {string | null} [cursor] */
+export function watchSearch(session, id, cursor) {
+  const query = { eventId: id, deliveryId: isUuid(id) ? id : null, cursor, include: "resolution" };
+  const path = isFleetWide(session) ? "/deliveries" : "/search";
+  return watch(
+    `search ${JSON.stringify(query)}`,
+    () => /** @type {Promise<Found>} */ (call("GET", path, { query })),
   );
 }
 
 /** Looks often while an attempt is about due. @param {DeliveryDetail} delivery */
-function deliveryInterval({ status, nextAttemptAt, createdAt, payload }) {
-  if (status !== "PENDING") return payload === null ? 2000 : 60_000;
-  const distance = Math.abs(Date.parse(nextAttemptAt ?? createdAt) - now());
+function deliveryInterval(delivery) {
+  const { status, nextAttemptAt, waitingSince, createdAt, contentType, bodyDropped } = delivery;
+  const isUnsettled = (contentType === null && !bodyDropped) || delivery.resolvedBy?.status === "PENDING";
+  if (status !== "PENDING") return isUnsettled ? 2000 : 15_000;
+  if (!delivery.waitingFor && !nextAttemptAt) return 1500;
+  const distance = Math.abs(Date.parse(nextAttemptAt ?? waitingSince ?? createdAt) - now());
   return Math.min(Math.max(distance / 2, 700), 15_000);
 }
 

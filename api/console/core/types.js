@@ -13,11 +13,24 @@
  * @typedef {{ data: T[], nextCursor: string | null, historyAsOf?: string | null }} List
  */
 
-/** @typedef {{ id: string, requestsPerMinute: number, createdAt: string }} Account */
+/**
+ * @typedef {object} Account
+ * @property {string} id
+ * @property {string | null} name
+ * @property {boolean} enabled
+ * @property {boolean} erasing
+ * @property {number} requestsPerMinute
+ * @property {string} createdAt
+ */
+
 /** @typedef {"delivered" | "pending" | "failed" | "skipped"} Outcome */
-/** @typedef {Record<Outcome, number>} Counts */
+/** @typedef {Record<Outcome, number> & { recovered?: { failed: number, skipped: number } }} Counts */
 /** @typedef {"healthy" | "degraded" | "failing" | "idle"} HealthState */
-/** @typedef {Counts & { state: HealthState, lastDeliveryAt: string | null }} Health */
+/** @typedef {Pick<Attempt, "httpStatus" | "error"> & { at: string, deliveryId: string, reason: string | null }} Failure */
+/** @typedef {Counts & { state: HealthState, lastDeliveryAt: string | null, lastFailure: Failure | null }} Health */
+/** @typedef {"retry" | "pause" | "rate" | "endpoint" | "share" | "order" | "fleet"} WaitingFor */
+/** @typedef {{ count: number, oldestAt: string | null, waitingFor: WaitingFor | null, waitingDetail: string | null }} Backlog */
+/** @typedef {List<Webhook> & { webhooks: number, deliveries: number }} Backlogs */
 
 /**
  * The other settings are reached by name, through rules/draft.js.
@@ -33,6 +46,16 @@
  * @property {string | null} rotationEndsAt
  * @property {string} [secret]
  * @property {Health} [health]
+ * @property {Backlog} [backlog]
+ * @property {{ count: number, nextAt: string | null, truncated: boolean }} [retries]
+ * @property {string} accountId
+ * @property {string | null} disabledReason
+ * @property {string | null} activeFrom
+ * @property {"key" | "all" | null} ordering
+ * @property {string | null} orderKey
+ * @property {number | null} ratePerSecond
+ * @property {object | null} filter
+ * @property {unknown} template
  */
 
 /**
@@ -46,6 +69,10 @@
  * @property {string | null} reason
  * @property {number} attemptCount
  * @property {string | null} nextAttemptAt
+ * @property {WaitingFor | null} waitingFor
+ * @property {string | null} waitingDetail
+ * @property {string | null} waitingSince
+ * @property {Pick<Delivery, "id" | "status"> | null} [resolvedBy]
  * @property {string | null} resendOf
  * @property {string} createdAt
  */
@@ -62,9 +89,37 @@
  */
 
 /** @typedef {{ contentType: string | null, payload?: string | null, payloadBase64?: string }} Body */
-/** @typedef {Delivery & Body & { attempts: Attempt[] }} DeliveryDetail */
-/** @typedef {Counts & { start: string, latencyMs: { p50: number, p95: number } | null }} Bucket */
-/** @typedef {{ bucketSeconds: number, buckets: Bucket[], totals: Counts, truncated: boolean }} Stats */
+/** @typedef {Delivery & Body & { attempts: Attempt[], bodyDropped: boolean }} DeliveryDetail */
+/** @typedef {Partial<Body> & { id: string, type: string, accountId?: string, matched: boolean, createdAt: string }} LoggedEvent */
+/** @typedef {List<Delivery> & { unmatched: LoggedEvent[] }} Found */
+/** @typedef {{ p50: number, p95: number }} Spread */
+/** @typedef {Counts & { start: string, latencyMs: Spread | null, firstAttemptDelayMs: Spread | null }} Bucket */
+
+/**
+ * @typedef {object} Stats
+ * @property {string} since
+ * @property {string} until
+ * @property {number} bucketSeconds
+ * @property {Bucket[]} buckets
+ * @property {Counts} totals
+ * @property {boolean} truncated
+ * @property {boolean} recoveredTruncated
+ */
+
+/**
+ * @typedef {object} AuditEntry
+ * @property {string} id
+ * @property {string} at
+ * @property {string} actor
+ * @property {Session["kind"] | "fleet"} actorKind
+ * @property {string} action
+ * @property {string | null} accountId
+ * @property {string | null} webhookId
+ * @property {string | null} subject
+ * @property {Record<string, { from: unknown, to: unknown }>} changes
+ */
+
+/** @typedef {{ queued: number, withoutBody: number, continues: boolean }} Retry */
 /** @typedef {{ secret: string, activeAt: string, previousExpiresAt: string }} Rotation */
 /** @typedef {{ queued: number, withoutBody: number, nextCursor: string | null }} Recovery */
 

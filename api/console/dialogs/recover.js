@@ -1,134 +1,96 @@
-// Recovers a time range: says how many events that is, then shows the progress.
-import { Problem } from "../core/api.js";
+// Recovers what the list's filters show as missed: says how many events that is, then sends them.
 import { now } from "../core/clock.js";
 import { h } from "../core/dom.js";
-import { countUnresolved, RecoveryRun } from "../core/recovery.js";
+import { countUnresolved } from "../core/recovery.js";
+import { watchWebhook, webhookPath } from "../core/resources.js";
 import { route } from "../core/router.js";
-import { refreshAll, watch } from "../core/watch.js";
-import { button, submitButton } from "../parts/buttons.js";
-import { cancelButton, dialogActions, doneButton, openDialog } from "../parts/dialog.js";
-import { Form } from "../parts/form.js";
+import { Task } from "../core/task.js";
+import { watch } from "../core/watch.js";
+import { submitButton } from "../parts/buttons.js";
+import { cancelButton, dialogActions } from "../parts/dialog.js";
+import { Form, taskNotice } from "../parts/form.js";
+import { retryButton } from "../parts/retry_now.js";
 import { notice, retryText } from "../parts/states.js";
-import { describeProblem } from "../rules/causes.js";
-import { periodOf } from "../rules/filters.js";
-import { count, number, toInstant, toLocalInput } from "../rules/format.js";
+import { count } from "../rules/format.js";
+import { describeRetries } from "../rules/waits.js";
+import { openSweep, Range } from "./sweep.js";
 
+/** @import { Tally } from "../core/recovery.js" */
 /** @import { Webhook } from "../core/types.js" */
-/** @typedef {{ events: number, isAll: boolean }} Tally */
+/** @import { Watch } from "../core/watch.js" */
 
-/** Null until the form holds a range. @param {Form} form */
-function periodIn(form) {
-  const [since, until] = [toInstant(form.value("since")), toInstant(form.value("until"))];
-  return since && (!until || since < until) ? { since, until } : null;
-}
+const ALL_OF_HISTORY = { since: new Date(0).toISOString(), until: null };
+
+/** @type {[string, string][]} */
+const STATUSES = [
+  ["", "Failed or skipped"],
+  ["FAILED", "Failed"],
+  ["SKIPPED", "Skipped"],
+];
 
 /** @param {Tally} tally */
-function tallyText({ events, isAll }) {
-  if (!isAll)
-    return events
-      ? `At least ${count(events, "event")} will be sent again.`
-      : "There are too many deliveries to count ahead.";
-  return events
-    ? `${count(events, "event")} will be sent again.`
-    : "There is nothing to recover in this range.";
+function tallyText({ events, tests, isAll }) {
+  const aside = tests ? ` Test events are left out.` : "";
+  if (events) return `${isAll ? "" : "At least "}${count(events, "event")} will be sent again.${aside}`;
+  return isAll ? `None of these has been missed.${aside}` : "There are too many to count ahead.";
 }
 
-/** @param {RecoveryRun} run @param {Tally | undefined} tally */
-function progress(run, tally) {
-  const { state, queued, withoutBody, problem } = run;
-  const total =
-    state === "done" ? queued : tally?.isAll ? Math.max(tally.events, queued) : undefined;
-  const bar =
-    total === undefined ? { key: "open" } : { max: total || 1, value: total ? queued : 1 };
-  return [
-    (total !== undefined || state === "running") &&
-      h("progress", { "aria-label": "Events queued", ...bar }),
-    state === "running" &&
-      h(
-        "p",
-        { role: "status" },
-        total
-          ? `Queued ${number(queued)} of ${count(total, "event")}…`
-          : `Queued ${count(queued, "event")}…`,
-      ),
-    problem &&
-      notice(
-        problem.isTemporary ? "warning" : "bad",
-        describeProblem(problem).title,
-        retryText(problem),
-      ),
-    state === "stopped" &&
-      notice("off", `Stopped after ${count(queued, "event")}`, "Recover again to send the rest."),
-    state === "done" &&
-      notice(
-        "good",
-        `Queued ${count(queued, "event")}`,
-        queued
-          ? "Each shows in the list as a resend, and is retried like any other delivery."
-          : "There was nothing to recover.",
-      ),
-    withoutBody > 0 &&
-      notice(
-        "warning",
-        `Passed over ${number(withoutBody)}`,
-        "Their payloads have not been recorded yet. Recover again shortly.",
-      ),
-    dialogActions(state === "running" ? button("Stop", () => run.stop()) : doneButton()),
-  ];
+/** @param {Watch<Tally> | null} tally */
+function forecast(tally) {
+  if (!tally) return "Choose a range.";
+  if (tally.data) return tallyText(tally.data);
+  return tally.problem ? retryText(tally.problem) : "Counting…";
 }
 
-/** Starts from the period that the page shows. @param {Webhook} webhook */
+/** What is pending cannot be recovered, but need not wait. @param {string} id @param {Task} task */
+function waitingRetries(id, task) {
+  const webhook = watchWebhook(id).data;
+  const retries = webhook && describeRetries(webhook, now());
+  if (!retries) return null;
+  const text = `${retries} Recover leaves those to their retries.`;
+  const offer = !webhook.paused && retryButton(webhook, task);
+  return [notice("waiting", "Still being retried", text, offer, { ticks: true }), taskNotice(task)];
+}
+
+/** @param {Webhook} webhook */
 export function openRecover({ id }) {
-  const shown = periodOf(route.query, now());
+  const { event = "", eventId, status } = route.query;
+  const range = new Range();
   const form = new Form({
-    since: toLocalInput(shown.since),
-    until: shown.until ? toLocalInput(shown.until) : "",
+    ...range.draft,
+    event: event ?? "",
+    status: STATUSES.find(([value]) => value === status)?.[0] ?? "",
   });
-  /** @type {{ run: RecoveryRun, tally: Tally | undefined } | undefined} */
-  let started;
+  const retrying = new Task();
 
-  const ask = () => {
-    const period = periodIn(form);
-    const tally =
-      period &&
-      watch(
-        `tally ${JSON.stringify(period)}`,
-        () => countUnresolved(id, period),
-        () => Infinity,
-      );
-    const start = async () => {
-      if (!period) throw new Problem(400, "this must be later than the start", { field: "until" });
-      started = { run: new RecoveryRun(id, period), tally: tally?.data };
+  openSweep({ title: "Recover missed events", verb: "Recover", noun: "recovery" }, (start) => {
+    const filters = {
+      event: form.value("event").trim() || null,
+      status: form.value("status") || null,
+      eventId: eventId || null,
     };
-    const forecast = tally?.data
-      ? tallyText(tally.data)
-      : tally?.problem
-        ? retryText(tally.problem)
-        : "Counting…";
+    const period = eventId ? ALL_OF_HISTORY : range.read(form);
+    const query = period && { ...period, ...filters };
+    const tally =
+      query && watch(`tally ${JSON.stringify(query)}`, () => countUnresolved(id, query), () => 30_000);
+    const recover = async () =>
+      start(
+        `${webhookPath(id)}/recover`,
+        query ?? range.demand(form),
+        tally?.data?.isAll ? tally.data.events : undefined,
+      );
     return form.draw(
-      start,
-      h(
-        "p",
-        "Sends again each event of this range that failed or was skipped, unless it has since been delivered or is pending.",
-      ),
+      recover,
+      h("p", "Sends again each event that failed or was skipped, and has not arrived since."),
+      eventId ? h("p", "Only the event ", h("code", eventId), ".") : range.fields(form),
       h(
         "div.pair",
-        form.input("since", "From", { type: "datetime-local", step: 1, required: true }),
-        form.input("until", "To", {
-          type: "datetime-local",
-          step: 1,
-          hint: "If empty, up to now.",
-        }),
+        form.input("event", "Only this event type", { placeholder: "Any" }),
+        form.select("status", "Deliveries that were", STATUSES),
       ),
-      h("p", { role: "status" }, h("strong", tally ? forecast : "Choose a range.")),
+      waitingRetries(id, retrying),
+      h("p", { role: "status" }, h("strong", forecast(tally))),
       dialogActions(cancelButton(), submitButton("Recover", { icon: "again" })),
     );
-  };
-  const signal = openDialog("Recover missed events", () =>
-    started ? progress(started.run, started.tally) : ask(),
-  );
-  signal.onabort = () => {
-    started?.run.stop();
-    refreshAll();
-  };
+  });
 }

@@ -2,13 +2,13 @@
 // figures in the legends; choosing it narrows the period to that bar.
 import { h } from "../core/dom.js";
 import { keep, redraw } from "../core/frame.js";
-import { go, hrefWith } from "../core/router.js";
+import { go, hrefWith, route } from "../core/router.js";
 import { axisTop, timeTicks } from "../rules/axes.js";
 import { compact, duration, moment, number, percent } from "../rules/format.js";
 import { OUTCOMES } from "./badges.js";
 
 /** @import { Child } from "../core/dom.js" */
-/** @import { Bucket, Counts, Stats } from "../core/types.js" */
+/** @import { Bucket, Counts, Outcome, Stats } from "../core/types.js" */
 /** @typedef {{ start: string | null }} Cursor the bar that is pointed at */
 
 const PERCENTILES = /** @type {const} */ ([
@@ -20,9 +20,10 @@ const PERCENTILES = /** @type {const} */ ([
 const total = (counts) => OUTCOMES.reduce((sum, outcome) => sum + counts[outcome], 0);
 
 /** @param {Stats} stats @param {string} start */
-function zoom({ bucketSeconds }, start) {
-  const until = new Date(Date.parse(start) + 1000 * bucketSeconds).toISOString();
-  go(hrefWith({ range: null, since: start, until }));
+function zoom({ bucketSeconds, since, until }, start) {
+  const end = new Date(Date.parse(start) + 1000 * bucketSeconds).toISOString();
+  const bounds = { since: start > since ? start : since, until: end < until ? end : until };
+  go(hrefWith({ range: null, ...bounds }));
 }
 
 /** @param {Stats} stats @param {Cursor} cursor */
@@ -93,19 +94,46 @@ function plot(stats, cursor, { label, ticks, column, overlay }) {
 /** @param {string} name @param {string} label @param {string} value */
 const figure = (name, label, value) => [h("b", value), h("span", h(`i.swatch.${name}`), label)];
 
+/** How many of an outcome have had their event arrive by another delivery. @param {Counts} counts @param {Outcome} name */
+function recoveredOf({ recovered }, name) {
+  return name === "failed" || name === "skipped" ? (recovered?.[name] ?? 0) : 0;
+}
+
+/** A share of deliveries would count a recovered event twice, once as a failure. @param {Stats} stats */
+function summaryOf({ totals, truncated, recoveredTruncated }) {
+  if (truncated) return "Only the newest are counted";
+  const missed = totals.failed + totals.skipped;
+  const recovered = recoveredOf(totals, "failed") + recoveredOf(totals, "skipped");
+  if (recovered === 0) return !route.query.status && `${percent(totals.delivered, total(totals))} delivered`;
+  if (recovered === missed) return "Every missed event has arrived";
+  return `${recoveredTruncated ? "At least " : ""}${number(recovered)} of ${number(missed)} missed have arrived`;
+}
+
+/** @param {Counts} counts @param {Outcome} name */
+function outcomeFigure(counts, name) {
+  const recovered = recoveredOf(counts, name);
+  const isAll = recovered > 0 && recovered === counts[name];
+  const label = recovered ? `${name}, ${isAll ? "all" : number(recovered)} recovered` : name;
+  return h(
+    "a",
+    { href: hrefWith({ status: name.toUpperCase() }) },
+    figure(isAll ? "recovered" : name, label, number(counts[name])),
+  );
+}
+
 /** @param {Stats} stats @param {Cursor} cursor @param {Bucket | undefined} pointed */
 function outcomesPanel(stats, cursor, pointed) {
   const top = axisTop(stats.buckets.map(total));
   const counts = pointed ?? stats.totals;
-  const ended = stats.totals.delivered + stats.totals.failed;
-  const summary = stats.truncated
-    ? "Only the newest are counted"
-    : ended > 0 && `${percent(stats.totals.delivered, ended)} succeeded`;
+  const summary = summaryOf(stats);
+  /** @param {string} name @param {number} many */
+  const mark = (name, many) => many > 0 && h(`i.${name}`, { vars: { share: many / top } });
   /** @param {Bucket} bucket */
   const column = (bucket) =>
-    OUTCOMES.map(
-      (name) => bucket[name] > 0 && h(`i.${name}`, { vars: { share: bucket[name] / top } }),
-    );
+    OUTCOMES.map((name) => [
+      mark("recovered", recoveredOf(bucket, name)),
+      mark(name, bucket[name] - recoveredOf(bucket, name)),
+    ]);
   return h(
     "section.card.chart",
     { "aria-label": "Outcomes" },
@@ -120,26 +148,21 @@ function outcomesPanel(stats, cursor, pointed) {
     h(
       "div.legend",
       { "aria-live": pointed ? "polite" : "off" },
-      OUTCOMES.map((name) =>
-        h(
-          "a",
-          { href: hrefWith({ status: name.toUpperCase() }) },
-          figure(name, name, number(counts[name])),
-        ),
-      ),
+      OUTCOMES.map((name) => outcomeFigure(counts, name)),
     ),
     plot(stats, cursor, { label: "Outcomes", ticks: [top, top / 2, 0].map(compact), column }),
   );
 }
 
-/** Broken where a bucket had no attempt. @param {(number | undefined)[]} values @param {number} top */
+/** Broken where a bucket had no attempt, and a dash for one that stands alone. @param {(number | undefined)[]} values @param {number} top */
 function line(values, top) {
   return values
-    .map((value, i) =>
-      value === undefined
-        ? ""
-        : `${values[i - 1] === undefined ? "M" : "L"}${i + 0.5} ${100 - (100 * value) / top}h0`,
-    )
+    .map((value, i) => {
+      if (value === undefined) return "";
+      const [before, after, y] = [values[i - 1], values[i + 1], 100 - (100 * value) / top];
+      if (before === undefined && after === undefined) return `M${i + 0.1} ${y}h0.8`;
+      return `${before === undefined ? "M" : "L"}${i + 0.5} ${y}`;
+    })
     .join("");
 }
 
@@ -148,6 +171,7 @@ function latencyPanel(stats, cursor, pointed) {
   const { buckets } = stats;
   const top = axisTop(buckets.map(({ latencyMs }) => latencyMs?.p95 ?? 0));
   const shown = pointed ?? buckets.findLast(({ latencyMs }) => latencyMs);
+  const delay = shown?.firstAttemptDelayMs;
   const overlay = h(
     "svg",
     { viewBox: `0 0 ${buckets.length} 100`, preserveAspectRatio: "none", "aria-hidden": true },
@@ -168,13 +192,19 @@ function latencyPanel(stats, cursor, pointed) {
       h("h2", "Latency"),
       h(
         "span.muted.small",
-        shown && `${pointed ? "" : "Latest, from "}${moment(shown.start, "minute")}`,
+        shown ? `${pointed ? "" : "Latest, from "}${moment(shown.start, "minute")}` : "No attempt has ended",
       ),
     ),
     h(
       "div.legend",
       PERCENTILES.map(([name, label]) =>
         h("div", figure(name, label, shown?.latencyMs ? duration(shown.latencyMs[name]) : "–")),
+      ),
+      h(
+        "div",
+        { title: "The median time from an event to its first attempt" },
+        h("b", delay ? duration(delay.p50) : "–"),
+        h("span", "wait before sending"),
       ),
     ),
     plot(stats, cursor, {

@@ -1,22 +1,15 @@
-// The controls that narrow the list of deliveries. They only change the URL.
+// The controls that narrow a list. They only change the URL.
 import { now } from "../core/clock.js";
 import { h, valueOf } from "../core/dom.js";
+import { keep, redraw } from "../core/frame.js";
 import { go, hrefWith, route } from "../core/router.js";
+import { refreshAll } from "../core/watch.js";
 import { periodOf, RANGES } from "../rules/filters.js";
 import { toInstant, toLocalInput } from "../rules/format.js";
 import { linkButton, linkChoice, submitButton } from "./buttons.js";
 import { formOf } from "./form.js";
 
 /** @import { Props } from "../core/dom.js" */
-
-const STATUSES = [
-  ["", "Any status"],
-  ["DELIVERED", "Delivered"],
-  ["PENDING", "Pending"],
-  ["FAILED", "Failed"],
-  ["SKIPPED", "Skipped"],
-  ["unresolved", "Never delivered"],
-];
 
 export const NO_FILTERS = { status: null, event: null, eventId: null };
 
@@ -30,7 +23,7 @@ function boundTo(name, label) {
 }
 
 /** @param {string} name @param {string} label @param {Props} [props] */
-function textFilter(name, label, props) {
+export function textFilter(name, label, props) {
   /** Clearing the field with its button fires no change event. @param {Event} event */
   const oninput = (event) => void (valueOf(event) || go(hrefWith({ [name]: null })));
   return h("input", {
@@ -44,15 +37,17 @@ function textFilter(name, label, props) {
   });
 }
 
-/** @param {string[]} eventTypes to suggest */
-export function filterBar(eventTypes) {
+/** @param {string} name @param {string} label @param {[value: string, label: string][]} choices */
+export function selectFilter(name, label, choices) {
+  const options = choices.map(([value, text]) => h("option", { value }, text));
+  return h("select", boundTo(name, label), options);
+}
+
+/** @param {[value: string, label: string][]} statuses @param {string[]} eventTypes to suggest */
+export function eventFilters(statuses, eventTypes) {
   return h(
     "div.filters",
-    h(
-      "select",
-      boundTo("status", "Status"),
-      STATUSES.map(([value, label]) => h("option", { value }, label)),
-    ),
+    selectFilter("status", "Status", statuses),
     textFilter("event", "Event type", { list: "event-types" }),
     h(
       "datalist",
@@ -65,7 +60,7 @@ export function filterBar(eventTypes) {
 }
 
 /** Applied when submitted, since a date passes through odd values as it is typed. */
-export function customPeriod() {
+function customPeriod() {
   const period = periodOf(route.query, now());
   if (period.name !== "custom") return null;
   /** @param {"since" | "until"} name @param {string} label */
@@ -92,7 +87,7 @@ export function customPeriod() {
   );
 }
 
-export function periodPicker() {
+function periodPicker() {
   const period = periodOf(route.query, now());
   const wholeMinute = `${period.since.slice(0, 16)}:00.000Z`;
   const choices = [
@@ -108,4 +103,28 @@ export function periodPicker() {
     },
   ];
   return linkChoice("Period", choices);
+}
+
+/** @param {{ isOn: boolean }} live */
+function liveSwitch(live) {
+  const onclick = () => {
+    live.isOn = !live.isOn;
+    if (live.isOn) refreshAll();
+    redraw();
+  };
+  return h(
+    "button.button.quiet.live",
+    { type: "button", role: "switch", "aria-checked": live.isOn, onclick },
+    h("i"),
+    "Live",
+  );
+}
+
+/** The period, and the switch that holds these watches still. @param {({ isPaused: boolean } | null)[]} watches */
+export function periodBar(...watches) {
+  const live = keep(`live ${route.path}`, () => ({ isOn: true }));
+  for (const each of watches) if (each) each.isPaused = !live.isOn;
+  if (route.query.eventId)
+    return [h("div.toolbar", h("p.muted", "An event id is looked for in all of history."), liveSwitch(live))];
+  return [h("div.toolbar", periodPicker(), liveSwitch(live)), customPeriod()];
 }

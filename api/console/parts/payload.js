@@ -1,4 +1,4 @@
-// A delivery's body. Copying and downloading always give the exact one.
+// The body of a delivery or an event. Copying and downloading always give the exact one.
 import { h } from "../core/dom.js";
 import { keep } from "../core/frame.js";
 import { hrefWith, route } from "../core/router.js";
@@ -7,9 +7,9 @@ import { indent, isJson } from "../rules/indent.js";
 import { button, copyButton, linkChoice } from "./buttons.js";
 import { card } from "./shell.js";
 
-/** @import { DeliveryDetail } from "../core/types.js" */
+/** @import { Body } from "../core/types.js" */
 
-/** @param {DeliveryDetail} delivery */
+/** @param {Body} body */
 function examine({ payload, payloadBase64 }) {
   const bytes = payloadBase64
     ? Uint8Array.from(atob(payloadBase64), (byte) => byte.charCodeAt(0))
@@ -24,13 +24,13 @@ function download(bytes, name) {
   URL.revokeObjectURL(href);
 }
 
-/** @param {DeliveryDetail} delivery */
-export function payloadCard(delivery) {
-  const { id, payload, payloadBase64, contentType } = delivery;
+/** @param {Body & { id: string, bodyDropped: boolean }} body @param {string} [title] */
+export function payloadCard(body, title = "Payload") {
+  const { id, payload, payloadBase64, contentType, bodyDropped } = body;
   const exact = payload ?? payloadBase64;
-  if (exact === undefined)
-    return card("Payload", null, h("p.muted", "It has not been recorded yet."));
-  const { bytes, formatted } = keep(`payload ${id}`, () => examine(delivery));
+  const absence = bodyDropped ? "It has been erased, or is past its retention." : "It has not been recorded yet.";
+  if (exact === undefined) return card(title, null, h("p.muted", absence));
+  const { bytes, formatted } = keep(`payload ${id}`, () => examine(body));
   const isFormatted = formatted !== null && route.query.payload === "formatted";
   const tools = h(
     "div.actions",
@@ -47,7 +47,7 @@ export function payloadCard(delivery) {
     }),
   );
   return card(
-    "Payload",
+    title,
     tools,
     h(
       "pre.payload",

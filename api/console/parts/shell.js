@@ -4,12 +4,12 @@ import { now } from "../core/clock.js";
 import { currentToken, signOut } from "../core/credential.js";
 import { h } from "../core/dom.js";
 import { discardAllEdits } from "../core/edits.js";
+import { hrefBack } from "../core/places.js";
 import { go, href, route } from "../core/router.js";
 import { forgetAll } from "../core/unanswered.js";
 import { roughly } from "../rules/format.js";
 import { button } from "./buttons.js";
-import { formOf } from "./form.js";
-import { icon } from "./icons.js";
+import { searchBox, sections } from "./navigation.js";
 import { themeButton } from "./theme.js";
 
 /** @import { Child } from "../core/dom.js" */
@@ -17,42 +17,13 @@ import { themeButton } from "./theme.js";
 
 export function focusMain() {
   document.querySelector("main")?.focus({ preventScroll: true });
-  scrollTo(0, 0);
-}
-
-function searchBox() {
-  /** @param {HTMLFormElement} form */
-  const search = (form) => {
-    const eventId = `${new FormData(form).get("eventId")}`.trim();
-    if (eventId) go(href("/search", { eventId }));
-  };
-  const value = route.path === "/search" ? route.query.eventId : "";
-  const label = "Find an event by its id";
-  return formOf(
-    "form.search",
-    { role: "search" },
-    search,
-    icon("search"),
-    h("input", {
-      id: "search",
-      name: "eventId",
-      type: "search",
-      value,
-      placeholder: label,
-      "aria-label": label,
-      autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: "false",
-    }),
-    h("kbd", { "aria-hidden": true }, "/"),
-  );
 }
 
 /** @param {Session} session */
 function identity({ kind, accountId, readOnly, expiresAt }) {
   return h(
     "div.identity",
-    ["admin", "token"].includes(kind) && h("a", { href: href("/", {}, null) }, "Accounts"),
+    ["admin", "token"].includes(kind) && route.account !== null && h("a", { href: hrefBack("/", null) }, "Accounts"),
     (accountId ?? route.account) !== null &&
       h("a.account", { href: href("/") }, accountId ?? route.account),
     readOnly && h("span.badge.off", "Read-only"),
@@ -102,6 +73,7 @@ export function shell(session, content) {
           currentToken() !== null && button("Sign out", leave, { tone: "quiet" }),
         ),
       ),
+      session && sections(session),
     ),
     h("main.stack", { tabindex: -1 }, content),
   ];

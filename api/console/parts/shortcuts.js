@@ -1,4 +1,5 @@
 // Keys that work anywhere outside a field: / searches, j and k move through the rows of a list.
+import { selectSearch } from "./navigation.js";
 
 /** @param {number} step */
 function moveThroughRows(step) {
@@ -9,7 +10,7 @@ function moveThroughRows(step) {
 
 /** @type {Record<string, () => void>} */
 const ACTIONS = {
-  "/": () => document.getElementById("search")?.focus(),
+  "/": selectSearch,
   j: () => moveThroughRows(1),
   k: () => moveThroughRows(-1),
 };

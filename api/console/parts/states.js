@@ -17,11 +17,15 @@ export function emptyState(name, title, text, action) {
   return h("div.empty", icon(name), h("h2", title), h("p", text), action);
 }
 
-/** @param {"good" | "bad" | "waiting" | "off" | "warning"} tone @param {string} title @param {Child} text @param {Child} [action] */
-export function notice(tone, title, text, action) {
+/**
+ * @param {"good" | "bad" | "waiting" | "off" | "warning"} tone @param {string} title
+ * @param {Child} text @param {Child} [action]
+ * @param {{ ticks?: boolean }} [options] a screen reader would read out each tick of a time in it
+ */
+export function notice(tone, title, text, action, { ticks = false } = {}) {
   return h(
     `div.notice.${tone}`,
-    { role: tone === "bad" ? "alert" : "status" },
+    { role: ticks ? "note" : tone === "bad" ? "alert" : "status" },
     icon(tone),
     h("div", h("strong", title), h("p", text)),
     action,

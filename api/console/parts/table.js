@@ -2,6 +2,7 @@
 import { h } from "../core/dom.js";
 import { go, hrefWith, route } from "../core/router.js";
 import { linkButton } from "./buttons.js";
+import { emptyState } from "./states.js";
 
 /** @import { Child } from "../core/dom.js" */
 
@@ -70,7 +71,7 @@ export function withRowsInUse(fresh, shown) {
 }
 
 /** @param {string | null} nextCursor */
-export function pager(nextCursor) {
+function pager(nextCursor) {
   if (!nextCursor && !route.query.cursor) return null;
   return h(
     "nav.pager.actions.end",
@@ -78,4 +79,19 @@ export function pager(nextCursor) {
     Boolean(route.query.cursor) && linkButton("Newest", hrefWith({})),
     nextCursor && linkButton("Older", hrefWith({ cursor: nextCursor })),
   );
+}
+
+/**
+ * One page of a list, and the ways to the others. Only a whole list can be said to be empty.
+ * @template T
+ * @param {import("../core/types.js").List<T>} list
+ * @param {(items: T[]) => Child} draw @param {() => Child} drawNothing
+ */
+export function paged({ data, nextCursor }, draw, drawNothing) {
+  const nothing = () => {
+    if (nextCursor) return emptyState("search", "None on this page", "There are older ones to look through.");
+    if (route.query.cursor) return emptyState("tray", "Nothing more", "The rest are on earlier pages.");
+    return drawNothing();
+  };
+  return [data.length ? draw(data) : nothing(), pager(nextCursor)];
 }

@@ -1,9 +1,10 @@
 // What has become of one delivery: the verdict, and each attempt.
+import { now } from "../core/clock.js";
 import { h } from "../core/dom.js";
 import { attemptLabel, explain, succeeded } from "../rules/causes.js";
-import { duration } from "../rules/format.js";
+import { duration, roughly } from "../rules/format.js";
+import { dueText, waitOf } from "../rules/waits.js";
 import { STATUS_TONES, timeOf } from "./badges.js";
-import { dueText } from "./delivery_table.js";
 import { icon } from "./icons.js";
 import { notice } from "./states.js";
 
@@ -12,8 +13,9 @@ import { notice } from "./states.js";
 
 /** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
 export function verdict(delivery, webhook) {
-  const { title, cause } = explain(delivery, webhook);
-  return notice(STATUS_TONES[delivery.status], title, cause.join(" "));
+  const { title, cause } = explain(delivery, webhook, now());
+  const tone = delivery.resolvedBy?.status === "DELIVERED" ? "off" : STATUS_TONES[delivery.status];
+  return notice(tone, title, cause.join(" "), null, { ticks: delivery.status === "PENDING" });
 }
 
 /** @param {string} key @param {import("./icons.js").IconName} tone @param {Child} summary @param {string} time @param {Child} [more] */
@@ -53,7 +55,18 @@ function attemptStep(attempt, before) {
 }
 
 /** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
-export function timeline({ createdAt, resendOf, attempts, nextAttemptAt }, webhook) {
+function waitingStep(delivery, webhook) {
+  const { title, since, until } = waitOf(delivery, webhook, now());
+  if (until) return step("next", "waiting", h("strong", `Next attempt ${dueText(until, now())}`), until);
+  if (!since) return null;
+  const waited = roughly(now() - Date.parse(since));
+  const summary = [h("strong", title), !title.endsWith(waited) && h("span.muted", ` ${waited} so far`)];
+  return step("next", "waiting", summary, since);
+}
+
+/** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
+export function timeline(delivery, webhook) {
+  const { createdAt, resendOf, attempts, status } = delivery;
   return h(
     "ol.timeline",
     step(
@@ -63,8 +76,6 @@ export function timeline({ createdAt, resendOf, attempts, nextAttemptAt }, webho
       createdAt,
     ),
     attempts.map((attempt, i) => attemptStep(attempt, attempts[i - 1])),
-    nextAttemptAt &&
-      !webhook?.paused &&
-      step("next", "waiting", h("strong", `Next attempt ${dueText(nextAttemptAt)}`), nextAttemptAt),
+    status === "PENDING" && waitingStep(delivery, webhook),
   );
 }

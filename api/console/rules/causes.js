@@ -1,7 +1,8 @@
 // Why a delivery is as it is, in plain words, and what to do about it.
 import { capitalised, count } from "./format.js";
+import { waitOf } from "./waits.js";
 
-/** @import { Attempt, Delivery, DeliveryDetail, Webhook } from "../core/types.js" */
+/** @import { Attempt, Delivery, DeliveryDetail, Failure, Webhook } from "../core/types.js" */
 /** @typedef {[what: string, advice: string]} Cause */
 
 /** @type {Record<string, Cause>} */
@@ -108,10 +109,7 @@ const REASONS = {
   },
   disabled: {
     label: "webhook disabled",
-    cause: [
-      "The webhook was disabled when it was due.",
-      "It can be resent while the webhook is enabled.",
-    ],
+    cause: ["The webhook, or its account, was disabled when it was due.", ""],
   },
   deleted: { label: "webhook deleted", cause: ["The webhook was deleted before it was due.", ""] },
 };
@@ -119,12 +117,12 @@ const REASONS = {
 /** @param {Attempt} attempt */
 export const succeeded = ({ httpStatus }) => Math.floor((httpStatus ?? 0) / 100) === 2;
 
-/** @param {Attempt} attempt */
+/** @param {Attempt | Failure} attempt */
 export function attemptLabel({ httpStatus, error }) {
   return httpStatus ? `HTTP ${httpStatus}` : (ERROR_NAMES[error ?? ""] ?? "No answer");
 }
 
-/** @param {Attempt} attempt @returns {Cause} */
+/** @param {Attempt | Failure} attempt @returns {Cause} */
 function attemptCause({ httpStatus, error }) {
   if (!httpStatus) return ERRORS[error ?? ""] ?? ["No answer came.", ""];
   const [what, advice] = STATUSES[httpStatus] ??
@@ -135,9 +133,31 @@ function attemptCause({ httpStatus, error }) {
   return [`${what.slice(0, -1)} (HTTP ${httpStatus}).`, advice];
 }
 
-/** A few words to stand beside the status. @param {Delivery} delivery */
+/** A few words to stand beside the status. @param {Delivery | Failure} delivery */
 export function reasonLabel({ reason }) {
   return reason && (REASONS[reason]?.label ?? reason);
+}
+
+/** @param {Failure} failure */
+const wasTried = ({ httpStatus, error }) => Boolean(httpStatus ?? error);
+
+/** @param {Failure} failure */
+export function failureLabel(failure) {
+  return wasTried(failure) ? attemptLabel(failure) : capitalised(reasonLabel(failure) ?? "failed");
+}
+
+/** @param {Failure} failure @returns {Cause} */
+export function failureCause(failure) {
+  if (wasTried(failure)) return attemptCause(failure);
+  return [`A delivery failed: ${reasonLabel(failure) ?? "no attempt is on record"}.`, ""];
+}
+
+/** Why the API would refuse to send it again. @param {DeliveryDetail} delivery @param {Webhook | null} webhook */
+export function resendObstacle({ contentType, bodyDropped }, webhook) {
+  if (!webhook) return "The webhook has been deleted.";
+  if (bodyDropped) return "Its payload has been erased, or is past its retention.";
+  if (!webhook.enabled) return "The webhook is disabled. Enable it first.";
+  return contentType === null ? "Its payload has not been recorded yet." : null;
 }
 
 /** @param {DeliveryDetail} delivery */
@@ -150,10 +170,10 @@ function headline(delivery) {
 }
 
 /**
- * @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook
+ * @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook @param {number} now
  * @returns {{ title: string, cause: Cause }}
  */
-export function explain(delivery, webhook) {
+export function explain(delivery, webhook, now) {
   const last = delivery.attempts.at(-1);
   if (delivery.status === "DELIVERED") {
     const which =
@@ -164,13 +184,10 @@ export function explain(delivery, webhook) {
     const cause = REASONS[delivery.reason ?? ""]?.cause ?? (last && attemptCause(last));
     return { title: headline(delivery), cause: cause ?? ["No attempt has been recorded.", ""] };
   }
-  if (webhook?.paused)
-    return {
-      title: "Held back",
-      cause: ["The webhook is paused.", "This is sent once it is resumed."],
-    };
-  if (last) return { title: "Not delivered yet; it will be retried", cause: attemptCause(last) };
-  return { title: "On its way", cause: ["It is waiting for its first attempt to finish.", ""] };
+  const { title, text, until } = waitOf(delivery, webhook, now);
+  const cause = last && attemptCause(last);
+  if (until && cause) return { title, cause };
+  return { title, cause: [text, cause ? `Its last attempt: ${attemptLabel(last)}.` : ""] };
 }
 
 /** What to tell the user about a call that failed. @param {import("../core/api.js").Problem} problem */

@@ -1,4 +1,4 @@
-// What the query in the URL means for the list of deliveries and its chart.
+// What the query in the URL means for a list of deliveries or events, and for its chart.
 import { DAY, HOUR, MINUTE, toInstant } from "./format.js";
 
 /** @import { Query } from "../core/router.js" */
@@ -41,22 +41,38 @@ export function periodOf(query, now) {
   };
 }
 
+/** An event id is looked for in all of history. @param {Query} query @param {number} now @returns {Query} */
+function eventsOf(query, now) {
+  const { event, eventId } = query;
+  const { since, until } = periodOf(query, now);
+  return { event, ...(eventId ? { eventId } : { since, until }) };
+}
+
+/** The list and its charts both ask for these. @param {Query} query @param {number} now @returns {Query} */
+function deliveriesOf(query, now) {
+  const { status } = query;
+  const chosen = status === "unresolved" ? { unresolved: "true" } : { status };
+  return { ...eventsOf(query, now), ...chosen, include: "resolution" };
+}
+
 /** @param {Query} query @param {number} now @returns {Query} */
 export function statsQuery(query, now) {
   const { since, until } = periodOf(query, now);
   const length = (until ? Date.parse(until) : now) - Date.parse(since);
   const width = BAR_WIDTHS.find((each) => length / each <= MOST_BARS);
-  return { since, until, bucketSeconds: width ? `${width / 1000}` : null };
+  return { ...deliveriesOf(query, now), bucketSeconds: width ? `${width / 1000}` : null };
 }
 
-/** An event id is looked for in all of history. @param {Query} query @param {number} now @returns {Query} */
+/** @param {Query} query @param {number} now @returns {Query} */
 export function listQuery(query, now) {
-  const { status, event, eventId, cursor } = query;
-  const { since, until } = periodOf(query, now);
-  return {
-    ...(status === "unresolved" ? { unresolved: "true" } : { status }),
-    ...(eventId ? { eventId } : { since, until }),
-    event,
-    cursor,
-  };
+  return { ...deliveriesOf(query, now), cursor: query.cursor };
 }
+
+/** @param {Query} query @param {number} now @returns {Query} */
+export function logQuery(query, now) {
+  const unmatched = query.status === "unmatched" ? "true" : null;
+  return { ...eventsOf(query, now), unmatched, cursor: query.cursor };
+}
+
+/** As the ids of deliveries and webhooks are. @param {string} text */
+export const isUuid = (text) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);

@@ -11,6 +11,7 @@ const DATE = /** @type {const} */ ({ month: "short", day: "numeric" });
 const CLOCK = /** @type {const} */ ({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const STYLES = {
   day: new Intl.DateTimeFormat("en", DATE),
+  date: new Intl.DateTimeFormat("en", { ...DATE, year: "numeric" }),
   clock: new Intl.DateTimeFormat("en", CLOCK),
   tick: new Intl.DateTimeFormat("en", { ...CLOCK, second: "2-digit" }),
   minute: new Intl.DateTimeFormat("en", { ...DATE, ...CLOCK }),
@@ -24,14 +25,15 @@ export const number = (n) => NUMBER.format(n);
 /** @param {number} n */
 export const compact = (n) => COMPACT.format(n);
 
-/** @param {number} n @param {string} noun */
-export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+/** @param {number} n @param {string} noun @param {string} [plural] */
+export const count = (n, noun, plural = `${noun}s`) => `${number(n)} ${n === 1 ? noun : plural}`;
 
 /** In the browser's time zone. @param {string | number} time @param {keyof typeof STYLES} style */
 export const moment = (time, style) => STYLES[style].format(new Date(time));
 
 /** @param {number} ms */
 export function duration(ms) {
+  if (ms > 2 * MINUTE) return roughly(ms);
   return ms < SECOND ? `${ms} ms` : `${Number((ms / SECOND).toFixed(ms < 10 * SECOND ? 2 : 1))} s`;
 }
 

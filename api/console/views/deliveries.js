@@ -1,36 +1,39 @@
-// A webhook's deliveries: the charts and the live list, for the filters in the URL.
+// A webhook's deliveries: the charts and the live list, both for the filters in the URL.
 import { call } from "../core/api.js";
 import { now } from "../core/clock.js";
 import { h } from "../core/dom.js";
-import { keep, redraw } from "../core/frame.js";
-import { readPages, webhookPath } from "../core/resources.js";
-import { hrefWith, route } from "../core/router.js";
-import { refreshAll, watch } from "../core/watch.js";
+import { deliveryPath, readPages, watchSearch, webhookPath } from "../core/resources.js";
+import { href, hrefWith, route } from "../core/router.js";
+import { watch } from "../core/watch.js";
 import { linkButton } from "../parts/buttons.js";
 import { charts } from "../parts/chart.js";
 import { deliveryTable } from "../parts/delivery_table.js";
-import {
-  customPeriod,
-  filterBar,
-  hasFilters,
-  NO_FILTERS,
-  periodPicker,
-} from "../parts/filter_bar.js";
+import { eventFilters, hasFilters, NO_FILTERS, periodBar } from "../parts/filter_bar.js";
 import { emptyState, lagNotice, loaded } from "../parts/states.js";
-import { pager, withRowsInUse } from "../parts/table.js";
+import { paged, withRowsInUse } from "../parts/table.js";
 import { webhookFrame } from "../parts/webhook_frame.js";
 import { listQuery, statsQuery } from "../rules/filters.js";
+import { describeRetries } from "../rules/waits.js";
 
-/** @import { Delivery, List, Session, Stats } from "../core/types.js" */
+/** @import { Delivery, Found, List, Session, Stats, Webhook } from "../core/types.js" */
 
 const PAGE_SIZE = 50;
+
+/** @type {[string, string][]} */
+const STATUSES = [
+  ["", "Any status"],
+  ["DELIVERED", "Delivered"],
+  ["PENDING", "Pending"],
+  ["FAILED", "Failed"],
+  ["SKIPPED", "Skipped"],
+  ["unresolved", "Missed, not recovered"],
+];
 
 /** @param {string} id */
 function watchStats(id) {
   const { query } = route;
-  const key = JSON.stringify(["stats", id, query.range, query.since, query.until]);
   return watch(
-    key,
+    JSON.stringify(["stats", id, { ...query, cursor: undefined }]),
     () =>
       /** @type {Promise<Stats>} */ (
         call("GET", `${webhookPath(id)}/stats`, { query: statsQuery(query, now()) })
@@ -54,36 +57,43 @@ function watchList(id) {
   return watch(JSON.stringify(["deliveries", id, query]), load);
 }
 
-/** @param {{ isOn: boolean }} live */
-function liveSwitch(live) {
-  const onclick = () => {
-    live.isOn = !live.isOn;
-    if (live.isOn) refreshAll();
-    redraw();
-  };
-  return h(
-    "button.button.quiet.live",
-    { type: "button", role: "switch", "aria-checked": live.isOn, onclick },
-    h("i"),
-    "Live",
-  );
+/** Blames the id only if it is at fault. @param {string} webhookId @param {string} id @param {Found} found */
+function whyNotListed(webhookId, id, { data, unmatched }) {
+  const named = data.find((each) => each.id === id.toLowerCase());
+  if (named) {
+    const open = linkButton("Open the delivery", href(deliveryPath(named)));
+    return emptyState("search", "That is a delivery’s id", "This filter takes an event’s.", open);
+  }
+  const { status, event } = route.query;
+  if ((status || event) && data.some((each) => each.webhookId === webhookId)) {
+    const show = linkButton("Show it", hrefWith({ status: null, event: null }));
+    const text = "This webhook has that event, but not with the chosen status or type.";
+    return emptyState("search", "The other filters hide it", text, show);
+  }
+  if (data.length || unmatched.length) {
+    const trace = linkButton("See where it went", href("/search", { eventId: id }));
+    const text = "The event arrived, but was not for this webhook.";
+    return emptyState("search", "Not sent to this webhook", text, trace);
+  }
+  const clear = linkButton("Clear the filters", hrefWith(NO_FILTERS));
+  const text = "All of history was searched. The id must match exactly.";
+  return emptyState("search", "No event has this id", text, clear);
 }
 
-/** @param {string | null} nextCursor */
-function nothingFound(nextCursor) {
-  const { range, eventId } = route.query;
-  if (nextCursor)
-    return emptyState("search", "None among these", "There are older deliveries to look through.");
+/** @param {Session} session @param {string} id @param {Webhook | null} webhook */
+function nothingFound(session, id, webhook) {
+  const { range, status, eventId } = route.query;
+  if (eventId)
+    return loaded(watchSearch(session, eventId), (found) => whyNotListed(webhook?.id ?? id, eventId, found), { isMinor: true });
+  const retries = webhook && describeRetries(webhook, now());
+  if (retries && (status === "unresolved" || status === "FAILED")) {
+    const pending = linkButton("Show pending deliveries", hrefWith({ status: "PENDING" }));
+    return emptyState("waiting", "None of these has been given up on", retries, pending);
+  }
   if (hasFilters()) {
-    const text = eventId
-      ? "All of history was searched. The id must match exactly."
-      : "Nothing in this period matches the filters.";
-    return emptyState(
-      "search",
-      "No matching deliveries",
-      text,
-      linkButton("Clear the filters", hrefWith(NO_FILTERS)),
-    );
+    const clear = linkButton("Clear the filters", hrefWith(NO_FILTERS));
+    const text = "Nothing in this period matches the filters.";
+    return emptyState("search", "No matching deliveries", text, clear);
   }
   const longer = linkButton("Show 30 days", hrefWith({ range: "30d", since: null, until: null }));
   return emptyState(
@@ -96,24 +106,26 @@ function nothingFound(nextCursor) {
 
 /** @param {Session} session @param {string} id */
 export function deliveriesView(session, id) {
-  const live = keep("live", () => ({ isOn: true }));
-  const [stats, list] = [watchStats(id), watchList(id)];
-  stats.isPaused = list.isPaused = !live.isOn;
-  return webhookFrame(session, id, () => [
+  const list = watchList(id);
+  const stats = route.query.eventId ? null : watchStats(id); // one event has no period to chart
+  return webhookFrame(session, id, (webhook) => [
     lagNotice(list.data?.historyAsOf),
-    h("div.toolbar", periodPicker(), liveSwitch(live)),
-    customPeriod(),
-    h(
-      stats.data ? "div.has-charts" : "div.card.chart-space",
-      loaded(stats, charts, { isMinor: true }),
-    ),
+    periodBar(list, stats),
+    stats &&
+      h(
+        stats.data ? "div.has-charts" : "div.card.chart-space",
+        loaded(stats, charts, { isMinor: true }),
+      ),
     h(
       "div.card",
-      filterBar(list.data?.data.map(({ event }) => event) ?? []),
-      loaded(list, ({ data, nextCursor }) => [
-        data.length ? deliveryTable(session, data) : nothingFound(nextCursor),
-        pager(nextCursor),
-      ]),
+      eventFilters(STATUSES, list.data?.data.map(({ event }) => event) ?? []),
+      loaded(list, (page) =>
+        paged(
+          page,
+          (rows) => deliveryTable(session, rows, () => webhook),
+          () => nothingFound(session, id, webhook),
+        ),
+      ),
     ),
   ]);
 }

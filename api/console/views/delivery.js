@@ -2,29 +2,50 @@
 import { call } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { keep } from "../core/frame.js";
+import { hrefBack } from "../core/places.js";
 import { deliveryPath, watchDelivery, watchWebhook, webhookPath } from "../core/resources.js";
 import { go, href } from "../core/router.js";
 import { Task } from "../core/task.js";
-import { watch } from "../core/watch.js";
-import { statusBadge, timeOf } from "../parts/badges.js";
+import { openConfirm } from "../dialogs/confirm.js";
+import { statusBadge } from "../parts/badges.js";
 import { button, copyButton, linkButton } from "../parts/buttons.js";
+import { taskNotice } from "../parts/form.js";
 import { payloadCard } from "../parts/payload.js";
+import { canRetry, retryButton } from "../parts/retry_now.js";
 import { card, pageHeading } from "../parts/shell.js";
-import { loaded, notice, problemNotice } from "../parts/states.js";
+import { loaded, notice } from "../parts/states.js";
 import { timeline, verdict } from "../parts/timeline.js";
+import { resendObstacle } from "../rules/causes.js";
 import { webhookName } from "../rules/format.js";
 
 /** @import { Child } from "../core/dom.js" */
-/** @import { Delivery, DeliveryDetail, List, Session, Webhook } from "../core/types.js" */
+/** @import { Delivery, DeliveryDetail, Session, Webhook } from "../core/types.js" */
+
+/** @param {Delivery} delivery @param {{ force: true }} [body] */
+async function resend(delivery, body) {
+  go(href(deliveryPath(await call("POST", `${deliveryPath(delivery)}/resend`, { body }))));
+}
 
 /** @param {Delivery} delivery */
-const hasEndedBadly = ({ status }) => status === "FAILED" || status === "SKIPPED";
+function confirmDuplicate(delivery) {
+  const words = {
+    question: "Send this event a second time?",
+    effect: "The endpoint has already accepted it. The copy has the same event id.",
+    verb: "Send again",
+  };
+  openConfirm(words, () => resend(delivery, { force: true }));
+}
 
-/** @param {Delivery} delivery @param {Task} task */
-function resendButton(delivery, task) {
-  const resend = async () =>
-    go(href(deliveryPath(await call("POST", `${deliveryPath(delivery)}/resend`))));
-  return button("Resend", () => task.run(resend), {
+/** @param {Session} session @param {DeliveryDetail} delivery @param {Webhook} webhook @param {Task} task */
+function action(session, delivery, webhook, task) {
+  const { id, status, waitingFor, resolvedBy } = delivery;
+  if (status === "PENDING")
+    return waitingFor === "retry" && canRetry(session, webhook) && retryButton(webhook, task, id);
+  if (session.readOnly || resolvedBy?.status === "PENDING" || resendObstacle(delivery, webhook))
+    return null;
+  if (status === "DELIVERED" || resolvedBy)
+    return button("Send again", () => confirmDuplicate(delivery), { icon: "again" });
+  return button("Resend", () => task.run(() => resend(delivery)), {
     tone: "primary",
     icon: "again",
     isBusy: task.isBusy,
@@ -32,25 +53,19 @@ function resendButton(delivery, task) {
 }
 
 /** Says if the event has got through since, so that nobody sends it twice unawares. @param {Delivery} delivery */
-function laterDeliveryNotice({ id, webhookId, eventId, event }) {
-  const path = `${webhookPath(webhookId)}/deliveries`;
-  /** @param {import("../core/router.js").Query} filter */
-  const find = (filter) => {
-    const query = { eventId, event, ...filter };
-    const load = () => /** @type {Promise<List<Delivery>>} */ (call("GET", path, { query }));
-    return watch(`later ${path} ${JSON.stringify(query)}`, load).data?.data;
-  };
-  const others = find({ status: "DELIVERED,PENDING" }) ?? [];
-  // CloudEvents of two sources can share an id and a type, which only the API can tell.
-  if (find({ unresolved: "true" })?.some((each) => each.id === id) ?? true) return null;
-  const arrived = others.find(({ status }) => status === "DELIVERED");
-  const other = arrived ?? others[0];
-  if (!other) return null;
-  const link = linkButton("Open that delivery", href(deliveryPath(other)));
-  const text = ["Another delivery of it was created on ", timeOf(other.createdAt, "minute"), "."];
-  return arrived
-    ? notice("good", "This event did arrive", text, link)
-    : notice("waiting", "This event is being sent again", text, link);
+function resolutionNotice({ webhookId, resolvedBy }) {
+  if (!resolvedBy) return null;
+  const link = linkButton("Open that delivery", href(deliveryPath({ webhookId, id: resolvedBy.id })));
+  return resolvedBy.status === "DELIVERED"
+    ? notice("good", "This event did arrive", "Another delivery of it succeeded.", link)
+    : notice("waiting", "This event is being sent again", "Another delivery of it is pending.", link);
+}
+
+/** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
+function obstacleNotice(delivery, webhook) {
+  const isMissed = ["FAILED", "SKIPPED"].includes(delivery.status) && !delivery.resolvedBy;
+  const obstacle = isMissed && webhook !== undefined && resendObstacle(delivery, webhook);
+  return obstacle && notice("off", "It cannot be resent", obstacle);
 }
 
 /** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
@@ -85,19 +100,16 @@ export function deliveryView(session, webhookId, id) {
     pageHeading({
       title: delivery.event,
       trail: [
-        ["Webhooks", href("/")],
-        [webhook === undefined ? "Webhook" : webhookName(webhook), href(webhookPath(webhookId))],
+        ["Webhooks", hrefBack("/")],
+        [webhook === undefined ? "Webhook" : webhookName(webhook), hrefBack(webhookPath(webhookId))],
       ],
-      badge: statusBadge(delivery),
-      actions:
-        hasEndedBadly(delivery) &&
-        !session.readOnly &&
-        webhook !== null &&
-        resendButton(delivery, task),
+      badge: statusBadge(delivery, webhook),
+      actions: webhook && action(session, delivery, webhook, task),
     }),
-    task.problem && problemNotice(task.problem),
+    taskNotice(task),
+    resolutionNotice(delivery),
     verdict(delivery, webhook),
-    hasEndedBadly(delivery) && laterDeliveryNotice(delivery),
+    obstacleNotice(delivery, webhook),
     h(
       "div.sides",
       card("Timeline", null, timeline(delivery, webhook)),

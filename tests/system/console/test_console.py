@@ -1,5 +1,6 @@
 """The console as a whole: how it is served, who may do what, and how it bears trouble."""
 
+import json
 import re
 
 import pytest
@@ -48,9 +49,12 @@ def test_markup_stays_text_and_long_text_fits_a_phone(shared_fleet, endpoint, co
     console.link("Settings").click()
     expect(console.field("Description")).to_have_value(text)
     check("h1")
+    console.link("Changes").click()
+    check(f"ins:text-is({json.dumps(text)})")
+    console.link("Event log").click()
+    check("td.detail")
     console.open(path_of(delivery))  # it names no account, so the admin is asked for one
-    console.field("Account id").fill(account.id)
-    console.button("Open").click()
+    console.link(account.id).click()
     check(".payload")
     check(".timeline pre")
     with pytest.raises(Error, match="TrustedHTML"):
@@ -62,18 +66,20 @@ def test_markup_stays_text_and_long_text_fits_a_phone(shared_fleet, endpoint, co
 
 def test_a_read_only_link_offers_no_change_and_expires(shared_fleet, account, history, console):
     failed = history.add("FAILED")
+    history.add("PENDING", durations=[5], due_in=3600)
     token = link_token(shared_fleet, account, readOnly=True)
     webhook = f"/webhooks/{history.id}"
     console.open(token=token)
     for path, text in [
         ("/", "Last event"),
-        (webhook, "Outcomes"),
+        ("/events", "No events in this period"),
+        (webhook, "waits for a retry"),
         (f"{webhook}/deliveries/{failed}", "Timeline"),
         (f"{webhook}/settings", "Signing secret"),
     ]:
         console.open(path)
         console.shows(text)
-        changes = re.compile("New|Pause|Recover|test|Resend|Save|Rotate|Disable|Delete")
+        changes = re.compile("New|Pause|Recover|Replay|Retry|test|Resend|Save|Rotate|Disable|Delete")
         expect(console.page.locator(".button", has_text=changes)).to_have_count(0)
     expect(console.field("Endpoint URL")).to_be_disabled()
     console.shows("Read-only")

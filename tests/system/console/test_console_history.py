@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from playwright.sync_api import expect
 
-from support import Reply, stays
+from support import Reply, stays, wait_until
 from support.browser import path_of
 
 
@@ -44,6 +44,12 @@ def test_a_delivery_fails_is_found_is_resent_and_arrives(shared_fleet, account, 
     assert [request.body for request in route.requests] == [body.encode()] * 3
     console.page.go_back()
     console.shows("This event did arrive")
+    expect(console.button("Resend")).to_have_count(0)
+    console.button("Send again").click()
+    console.shows("has already accepted it")
+    console.button("Send again").click()
+    wait_until(lambda: len(route.requests) == 4, "the copy that was asked for")
+    console.shows("Resend requested")
     console.button("Sign out").click()
     console.page.reload()
     expect(console.field("API key")).to_be_visible()
@@ -141,6 +147,8 @@ def test_a_retry_shows_its_cause_and_when_it_is_due(shared_fleet, account, endpo
     console.shows("Next attempt in 1 h")
     expect(console.field("Payload text")).to_have_text("/wA=")
     expect(console.button("Resend")).to_have_count(0)
+    console.button("Retry now").click()
+    console.shows("attempt 2")
 
 
 def test_the_admin_finds_an_event_in_any_account(shared_fleet, account, history, console):

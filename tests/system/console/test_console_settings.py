@@ -107,9 +107,9 @@ def test_a_webhook_is_edited_paused_disabled_and_deleted(account, history, conso
 
     for presses, badge, paused, enabled in [
         (["Pause"], "Paused", True, True),
-        (["Resume"], "Active", False, True),
+        (["Resume"], "Failing", False, True),
         (["Disable", "Disable"], "Disabled", False, False),
-        (["Enable"], "Active", False, True),
+        (["Enable"], "Failing", False, True),
     ]:
         for name in presses:
             console.button(name).click()
