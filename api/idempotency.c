@@ -65,7 +65,8 @@ static bool replay(struct call *call, const struct claim *claim, GBytes *sealed,
 bool idempotency_handle(struct call *call, GError **error)
 {
     const char *key = NULL;
-    if ((is_post(call) || call->route->takes_idempotency_key) && !call_idempotency_key(call, &key, error))
+    if ((is_post(call) || call->route->takes_idempotency_key) &&
+        !call_idempotency_key(call, &key, error))
         return false;
     if (!key)
         return audit_run_route(call, error);

@@ -4,7 +4,7 @@
 #include "common/base/error.h"
 
 typedef struct console_config {
-    char *brand;  /* JSON for the page: name, logo, color and returnUrl, each of which may be null */
+    char *brand; /* JSON for the page: name, logo, color and returnUrl, each of which may be null */
     char *policy; /* its Content-Security-Policy */
 } console_config_t;
 

@@ -68,7 +68,9 @@ def _recovered(failed: list[Sent], at: float) -> list[Sent]:
     for place, sent in enumerate(failed):
         sent.kind, sent.event = TYPES[place % len(TYPES)], f"evt_{sent.id[-12:]}{place:04x}"
     return [
-        Sent(at + place * 20, "DELIVERED", [(200, 120, b"ok")], None, each.kind, each.event, each.id)
+        Sent(
+            at + place * 20, "DELIVERED", [(200, 120, b"ok")], None, each.kind, each.event, each.id
+        )
         for place, each in enumerate(failed)
     ]
 

@@ -129,7 +129,12 @@ async function change(method, path, options) {
   const sent =
     earlier && earlier.body === body
       ? earlier
-      : { key: options.idempotencyKey ?? newIdempotencyKey(), body, sentAt: Date.now(), givesSecret };
+      : {
+          key: options.idempotencyKey ?? newIdempotencyKey(),
+          body,
+          sentAt: Date.now(),
+          givesSecret,
+        };
   try {
     const answer = await exchange(method, path, { ...options, idempotencyKey: sent.key });
     if (target) forget(target);

@@ -55,7 +55,11 @@ function keepFocusInPage() {
 
 /** Call before each drawing, while the page still shows where the user was. */
 export function notePlace() {
-  const next = { page: pageKey(route.path, route.account), href: href(route.path, route.query), path: route.path };
+  const next = {
+    page: pageKey(route.path, route.account),
+    href: href(route.path, route.query),
+    path: route.path,
+  };
   if (next.href === shown.href && next.page === shown.page) return;
   const known = pages.get(next.page);
   if (next.page === shown.page) {

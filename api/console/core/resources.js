@@ -8,7 +8,8 @@ import { watch } from "./watch.js";
 /** @import { Delivery, DeliveryDetail, Found, List, Session, Webhook } from "./types.js" */
 
 /** Whether this is an operator who has picked no account. @param {Session} session */
-export const isFleetWide = ({ kind }) => ["admin", "token"].includes(kind) && route.account === null;
+export const isFleetWide = ({ kind }) =>
+  ["admin", "token"].includes(kind) && route.account === null;
 
 /** A webhook's path, in the API and in the console alike. @param {string} id */
 export const webhookPath = (id) => `/webhooks/${id}`;
@@ -29,7 +30,9 @@ export function watchWebhook(id) {
     path,
     async () => {
       /** @type {Webhook | null} */
-      const webhook = await call("GET", path, { query: { include: "health" } }).catch(nullIfMissing);
+      const webhook = await call("GET", path, { query: { include: "health" } }).catch(
+        nullIfMissing,
+      );
       if (!webhook) await call("GET", `${path}/deliveries`, { query: { limit: "1" } });
       return webhook;
     },
@@ -41,7 +44,8 @@ export function watchWebhook(id) {
 export function watchAllWebhooks() {
   return watch(
     "all webhooks",
-    () => /** @type {Promise<List<Webhook>>} */ (readPages("/webhooks", { limit: "100" }, Infinity)),
+    () =>
+      /** @type {Promise<List<Webhook>>} */ (readPages("/webhooks", { limit: "100" }, Infinity)),
     () => 60_000,
   );
 }
@@ -76,7 +80,8 @@ export function watchSearch(session, id, cursor) {
 /** Looks often while an attempt is about due. @param {DeliveryDetail} delivery */
 function deliveryInterval(delivery) {
   const { status, nextAttemptAt, waitingSince, createdAt, contentType, bodyDropped } = delivery;
-  const isUnsettled = (contentType === null && !bodyDropped) || delivery.resolvedBy?.status === "PENDING";
+  const isUnsettled =
+    (contentType === null && !bodyDropped) || delivery.resolvedBy?.status === "PENDING";
   if (status !== "PENDING") return isUnsettled ? 2000 : 15_000;
   if (!delivery.waitingFor && !nextAttemptAt) return 1500;
   const distance = Math.abs(Date.parse(nextAttemptAt ?? waitingSince ?? createdAt) - now());

@@ -31,7 +31,8 @@ const STATUSES = [
 /** @param {Tally} tally */
 function tallyText({ events, tests, isAll }) {
   const aside = tests ? ` Test events are left out.` : "";
-  if (events) return `${isAll ? "" : "At least "}${count(events, "event")} will be sent again.${aside}`;
+  if (events)
+    return `${isAll ? "" : "At least "}${count(events, "event")} will be sent again.${aside}`;
   return isAll ? `None of these has been missed.${aside}` : "There are too many to count ahead.";
 }
 
@@ -72,7 +73,12 @@ export function openRecover({ id }) {
     const period = eventId ? ALL_OF_HISTORY : range.read(form);
     const query = period && { ...period, ...filters };
     const tally =
-      query && watch(`tally ${JSON.stringify(query)}`, () => countUnresolved(id, query), () => 30_000);
+      query &&
+      watch(
+        `tally ${JSON.stringify(query)}`,
+        () => countUnresolved(id, query),
+        () => 30_000,
+      );
     const recover = async () =>
       start(
         `${webhookPath(id)}/recover`,

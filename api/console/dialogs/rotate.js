@@ -27,7 +27,10 @@ const pathOf = ({ id }) => `${webhookPath(id)}/rotate-secret`;
 function explainStale(error) {
   if (Problem.from(error).status !== 412) throw error;
   refreshAll();
-  throw new Problem(412, "the webhook has just been changed, so nothing was rotated; look again first");
+  throw new Problem(
+    412,
+    "the webhook has just been changed, so nothing was rotated; look again first",
+  );
 }
 
 /** @param {Webhook} webhook @param {number} overlapSeconds */

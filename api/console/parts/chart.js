@@ -104,7 +104,8 @@ function summaryOf({ totals, truncated, recoveredTruncated }) {
   if (truncated) return "Only the newest are counted";
   const missed = totals.failed + totals.skipped;
   const recovered = recoveredOf(totals, "failed") + recoveredOf(totals, "skipped");
-  if (recovered === 0) return !route.query.status && `${percent(totals.delivered, total(totals))} delivered`;
+  if (recovered === 0)
+    return !route.query.status && `${percent(totals.delivered, total(totals))} delivered`;
   if (recovered === missed) return "Every missed event has arrived";
   return `${recoveredTruncated ? "At least " : ""}${number(recovered)} of ${number(missed)} missed have arrived`;
 }
@@ -192,7 +193,9 @@ function latencyPanel(stats, cursor, pointed) {
       h("h2", "Latency"),
       h(
         "span.muted.small",
-        shown ? `${pointed ? "" : "Latest, from "}${moment(shown.start, "minute")}` : "No attempt has ended",
+        shown
+          ? `${pointed ? "" : "Latest, from "}${moment(shown.start, "minute")}`
+          : "No attempt has ended",
       ),
     ),
     h(

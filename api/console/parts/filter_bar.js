@@ -125,6 +125,12 @@ export function periodBar(...watches) {
   const live = keep(`live ${route.path}`, () => ({ isOn: true }));
   for (const each of watches) if (each) each.isPaused = !live.isOn;
   if (route.query.eventId)
-    return [h("div.toolbar", h("p.muted", "An event id is looked for in all of history."), liveSwitch(live))];
+    return [
+      h(
+        "div.toolbar",
+        h("p.muted", "An event id is looked for in all of history."),
+        liveSwitch(live),
+      ),
+    ];
   return [h("div.toolbar", periodPicker(), liveSwitch(live)), customPeriod()];
 }

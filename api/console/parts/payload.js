@@ -28,7 +28,9 @@ function download(bytes, name) {
 export function payloadCard(body, title = "Payload") {
   const { id, payload, payloadBase64, contentType, bodyDropped } = body;
   const exact = payload ?? payloadBase64;
-  const absence = bodyDropped ? "It has been erased, or is past its retention." : "It has not been recorded yet.";
+  const absence = bodyDropped
+    ? "It has been erased, or is past its retention."
+    : "It has not been recorded yet.";
   if (exact === undefined) return card(title, null, h("p.muted", absence));
   const { bytes, formatted } = keep(`payload ${id}`, () => examine(body));
   const isFormatted = formatted !== null && route.query.payload === "formatted";

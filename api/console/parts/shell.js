@@ -23,7 +23,9 @@ export function focusMain() {
 function identity({ kind, accountId, readOnly, expiresAt }) {
   return h(
     "div.identity",
-    ["admin", "token"].includes(kind) && route.account !== null && h("a", { href: hrefBack("/", null) }, "Accounts"),
+    ["admin", "token"].includes(kind) &&
+      route.account !== null &&
+      h("a", { href: hrefBack("/", null) }, "Accounts"),
     (accountId ?? route.account) !== null &&
       h("a.account", { href: href("/") }, accountId ?? route.account),
     readOnly && h("span.badge.off", "Read-only"),

@@ -9,11 +9,7 @@ function moveThroughRows(step) {
 }
 
 /** @type {Record<string, () => void>} */
-const ACTIONS = {
-  "/": selectSearch,
-  j: () => moveThroughRows(1),
-  k: () => moveThroughRows(-1),
-};
+const ACTIONS = { "/": selectSearch, j: () => moveThroughRows(1), k: () => moveThroughRows(-1) };
 
 export function listenForShortcuts() {
   addEventListener("keydown", (event) => {

@@ -89,8 +89,10 @@ function pager(nextCursor) {
  */
 export function paged({ data, nextCursor }, draw, drawNothing) {
   const nothing = () => {
-    if (nextCursor) return emptyState("search", "None on this page", "There are older ones to look through.");
-    if (route.query.cursor) return emptyState("tray", "Nothing more", "The rest are on earlier pages.");
+    if (nextCursor)
+      return emptyState("search", "None on this page", "There are older ones to look through.");
+    if (route.query.cursor)
+      return emptyState("tray", "Nothing more", "The rest are on earlier pages.");
     return drawNothing();
   };
   return [data.length ? draw(data) : nothing(), pager(nextCursor)];

@@ -57,10 +57,14 @@ function attemptStep(attempt, before) {
 /** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
 function waitingStep(delivery, webhook) {
   const { title, since, until } = waitOf(delivery, webhook, now());
-  if (until) return step("next", "waiting", h("strong", `Next attempt ${dueText(until, now())}`), until);
+  if (until)
+    return step("next", "waiting", h("strong", `Next attempt ${dueText(until, now())}`), until);
   if (!since) return null;
   const waited = roughly(now() - Date.parse(since));
-  const summary = [h("strong", title), !title.endsWith(waited) && h("span.muted", ` ${waited} so far`)];
+  const summary = [
+    h("strong", title),
+    !title.endsWith(waited) && h("span.muted", ` ${waited} so far`),
+  ];
   return step("next", "waiting", summary, since);
 }
 

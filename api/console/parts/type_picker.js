@@ -13,7 +13,8 @@ const MOST_WITHOUT_SEARCH = 8;
 function choice({ name, description }, chosen, choose) {
   const isNamed = chosen.includes(name);
   const pattern = isNamed ? undefined : chosen.find((each) => covers(each, name));
-  const onchange = () => choose(isNamed ? chosen.filter((each) => each !== name) : [...chosen, name]);
+  const onchange = () =>
+    choose(isNamed ? chosen.filter((each) => each !== name) : [...chosen, name]);
   const isCovered = pattern !== undefined;
   return h(
     "label",

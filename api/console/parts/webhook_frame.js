@@ -66,7 +66,8 @@ function conditionNotice(session, webhook, task) {
   const retries = webhook.enabled && describeRetries(webhook, now());
   const lines = [
     condition.text && [condition.text, !webhook.paused && failureLink(webhook)],
-    (backlog?.isLate || webhook.paused) && backlog && [backlog.text, !webhook.paused && ` ${backlog.why}`],
+    (backlog?.isLate || webhook.paused) &&
+      backlog && [backlog.text, !webhook.paused && ` ${backlog.why}`],
     retries,
   ].filter(Boolean);
   if (!lines.length) return null;

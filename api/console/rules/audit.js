@@ -44,7 +44,10 @@ export const ACTOR_KINDS = {
 /** @param {AuditEntry} entry */
 export function actionText({ action, changes }) {
   const { paused, enabled, ...others } = changes;
-  if (action === "webhook.update" && Object.keys(others).every((name) => name === "disabledReason")) {
+  if (
+    action === "webhook.update" &&
+    Object.keys(others).every((name) => name === "disabledReason")
+  ) {
     if (paused && !enabled) return paused.to ? "Paused" : "Resumed";
     if (enabled && !paused) return enabled.to ? "Enabled" : "Disabled";
   }

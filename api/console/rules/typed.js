@@ -53,7 +53,12 @@ export function durationsOf(text) {
   const groups = text
     .split(/[,;\n]/)
     .filter((group) => group.trim())
-    .map((group) => group.trim().split(/\s+(?=[\d.])/).map(durationOf));
+    .map((group) =>
+      group
+        .trim()
+        .split(/\s+(?=[\d.])/)
+        .map(durationOf),
+    );
   const isClear = groups.every((waits) =>
     waits.every((wait, i) => wait && (i === 0 || rank(wait) <= rank(waits[i - 1]))),
   );

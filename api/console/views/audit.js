@@ -61,7 +61,10 @@ function trail(actions, where, webhookId) {
       : emptyState("tray", "No changes on record", "Each change shows up here, with who made it.");
   return h(
     "div.card",
-    h("div.filters", selectFilter("action", "Kind", [["", "Any change"], ...Object.entries(actions)])),
+    h(
+      "div.filters",
+      selectFilter("action", "Kind", [["", "Any change"], ...Object.entries(actions)]),
+    ),
     loaded(entries, (list) => paged(list, (rows) => table("Audit", columns, rows), nothing)),
   );
 }

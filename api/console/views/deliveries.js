@@ -84,7 +84,11 @@ function whyNotListed(webhookId, id, { data, unmatched }) {
 function nothingFound(session, id, webhook) {
   const { range, status, eventId } = route.query;
   if (eventId)
-    return loaded(watchSearch(session, eventId), (found) => whyNotListed(webhook?.id ?? id, eventId, found), { isMinor: true });
+    return loaded(
+      watchSearch(session, eventId),
+      (found) => whyNotListed(webhook?.id ?? id, eventId, found),
+      { isMinor: true },
+    );
   const retries = webhook && describeRetries(webhook, now());
   if (retries && (status === "unresolved" || status === "FAILED")) {
     const pending = linkButton("Show pending deliveries", hrefWith({ status: "PENDING" }));

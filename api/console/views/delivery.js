@@ -55,10 +55,18 @@ function action(session, delivery, webhook, task) {
 /** Says if the event has got through since, so that nobody sends it twice unawares. @param {Delivery} delivery */
 function resolutionNotice({ webhookId, resolvedBy }) {
   if (!resolvedBy) return null;
-  const link = linkButton("Open that delivery", href(deliveryPath({ webhookId, id: resolvedBy.id })));
+  const link = linkButton(
+    "Open that delivery",
+    href(deliveryPath({ webhookId, id: resolvedBy.id })),
+  );
   return resolvedBy.status === "DELIVERED"
     ? notice("good", "This event did arrive", "Another delivery of it succeeded.", link)
-    : notice("waiting", "This event is being sent again", "Another delivery of it is pending.", link);
+    : notice(
+        "waiting",
+        "This event is being sent again",
+        "Another delivery of it is pending.",
+        link,
+      );
 }
 
 /** @param {DeliveryDetail} delivery @param {Webhook | null | undefined} webhook */
@@ -101,7 +109,10 @@ export function deliveryView(session, webhookId, id) {
       title: delivery.event,
       trail: [
         ["Webhooks", hrefBack("/")],
-        [webhook === undefined ? "Webhook" : webhookName(webhook), hrefBack(webhookPath(webhookId))],
+        [
+          webhook === undefined ? "Webhook" : webhookName(webhook),
+          hrefBack(webhookPath(webhookId)),
+        ],
       ],
       badge: statusBadge(delivery, webhook),
       actions: webhook && action(session, delivery, webhook, task),

@@ -55,7 +55,8 @@ function figures(trouble, backlogs) {
   const words = trouble?.data.map((webhook) => conditionOf(webhook, now()).word);
   /** @param {string} word */
   const many = (word) =>
-    words && number(words.filter((each) => each === word).length) + (trouble?.nextCursor ? "+" : "");
+    words &&
+    number(words.filter((each) => each === word).length) + (trouble?.nextCursor ? "+" : "");
   /** @param {string} label @param {string | undefined} value */
   const figure = (label, value) => h("div.card", h("dt", label), h("dd", value ?? "–"));
   return h(

@@ -42,9 +42,18 @@ function tableFor(session) {
 /** @param {Session} session @param {LoggedEvent[]} unmatched */
 function unmatchedNotice(session, unmatched) {
   const kinds = Map.groupBy(unmatched, ({ accountId, type }) => `${accountId}\n${type}`);
-  const lines = [...kinds.values()].flatMap((same) => same.slice(0, 1)).map((event) =>
-    h("span.line", h("code", event.type), isFleetWide(session) && ` of ${event.accountId}`, " arrived on ", timeOf(event.createdAt, "second"), "."),
-  );
+  const lines = [...kinds.values()]
+    .flatMap((same) => same.slice(0, 1))
+    .map((event) =>
+      h(
+        "span.line",
+        h("code", event.type),
+        isFleetWide(session) && ` of ${event.accountId}`,
+        " arrived on ",
+        timeOf(event.createdAt, "second"),
+        ".",
+      ),
+    );
   const why =
     "No webhook subscribed to its type at that time, or their filters left it out. Once one does, Replay sends it.";
   return (
@@ -59,8 +68,17 @@ function nothingFound(session, id) {
     /** @type {Promise<List<Webhook>>} */ (call("GET", "/webhooks", { query: { search: id } }));
   const webhook = isUuid(id) && watch(`webhook by ${id}`, load, () => Infinity).data?.data[0];
   if (webhook) {
-    const to = href(webhookPath(webhook.id), {}, isFleetWide(session) ? webhook.accountId : route.account);
-    return emptyState("send", "That is a webhook’s id", webhookName(webhook), linkButton("Open it", to));
+    const to = href(
+      webhookPath(webhook.id),
+      {},
+      isFleetWide(session) ? webhook.accountId : route.account,
+    );
+    return emptyState(
+      "send",
+      "That is a webhook’s id",
+      webhookName(webhook),
+      linkButton("Open it", to),
+    );
   }
   return emptyState(
     "search",
@@ -85,7 +103,9 @@ function loggedPayload(eventId) {
 /** @param {Session} session @returns {[string, string]} */
 function wayBack(session) {
   if (isFleetWide(session)) return ["Accounts", hrefBack("/")];
-  return pathBefore() === "/events" ? ["Event log", hrefBack("/events")] : ["Webhooks", hrefBack("/")];
+  return pathBefore() === "/events"
+    ? ["Event log", hrefBack("/events")]
+    : ["Webhooks", hrefBack("/")];
 }
 
 /** @param {Session} session */

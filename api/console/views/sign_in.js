@@ -36,7 +36,10 @@ export function signInView() {
       lapsed === "key" &&
         notice("warning", "You have been signed out", "Your key no longer works."),
       hasUnsavedEdits() &&
-        h("p.muted", "Your unsaved edits are kept, if you sign in or paste a new link in this tab."),
+        h(
+          "p.muted",
+          "Your unsaved edits are kept, if you sign in or paste a new link in this tab.",
+        ),
       form.input("token", "API key", {
         type: "password",
         required: true,

@@ -97,7 +97,12 @@ function nothingFound(add) {
     return emptyState("search", "No matching webhooks", text, all);
   }
   if (route.query.show)
-    return emptyState("good", "Nothing needs attention", "No webhook is failing or backed up.", all);
+    return emptyState(
+      "good",
+      "Nothing needs attention",
+      "No webhook is failing or backed up.",
+      all,
+    );
   const text = "Add a URL of yours, and it gets a signed request for each event.";
   return emptyState("send", "No webhooks yet", text, add);
 }
@@ -118,11 +123,15 @@ export function webhooksView({ readOnly }) {
   const page = show === "trouble" && !search ? trouble : watchPage();
   const isNew = page.data?.data.length === 0 && !search && !show && !cursor;
   const add =
-    !readOnly && linkButton("New webhook", href("/webhooks/new"), { tone: "primary", icon: "plus" });
+    !readOnly &&
+    linkButton("New webhook", href("/webhooks/new"), { tone: "primary", icon: "plus" });
   /** @param {List<Webhook>} list */
   const draw = (list) =>
     paged(
-      troubleFirst(page === trouble ? { data: [], nextCursor: null } : list, trouble.data?.data ?? []),
+      troubleFirst(
+        page === trouble ? { data: [], nextCursor: null } : list,
+        trouble.data?.data ?? [],
+      ),
       (rows) => table("Webhooks", COLUMNS, rows),
       () => nothingFound(add),
     );
@@ -131,12 +140,10 @@ export function webhooksView({ readOnly }) {
   return [
     pageHeading({ title: "Webhooks", subtitle: subtitle(trouble.data), actions: !isNew && add }),
     lagNotice(page.data?.historyAsOf),
-    !trouble.data && trouble.problem && page.data &&
+    !trouble.data &&
+      trouble.problem &&
+      page.data &&
       notice("warning", "Trouble may be on a later page", retryText(trouble.problem)),
-    h(
-      "div.card",
-      !isNew && filters(trouble.data),
-      loaded(isSifting ? trouble : page, draw),
-    ),
+    h("div.card", !isNew && filters(trouble.data), loaded(isSifting ? trouble : page, draw)),
   ];
 }

@@ -79,7 +79,9 @@ def test_a_read_only_link_offers_no_change_and_expires(shared_fleet, account, hi
     ]:
         console.open(path)
         console.shows(text)
-        changes = re.compile("New|Pause|Recover|Replay|Retry|test|Resend|Save|Rotate|Disable|Delete")
+        changes = re.compile(
+            "New|Pause|Recover|Replay|Retry|test|Resend|Save|Rotate|Disable|Delete"
+        )
         expect(console.page.locator(".button", has_text=changes)).to_have_count(0)
     expect(console.field("Endpoint URL")).to_be_disabled()
     console.shows("Read-only")

@@ -20,7 +20,9 @@ def test_counts_the_list_and_recover_agree_on_every_filter(account, history, end
     history.add("SKIPPED", "a4", at=end + 540, type="a")
     page, outcomes = f"/webhooks/{history.id}", console.field("Outcomes")
 
-    console.open(f"{page}?{urlencode({'since': iso(end - 100_000), 'until': iso(end)})}", account.token)
+    console.open(
+        f"{page}?{urlencode({'since': iso(end - 100_000), 'until': iso(end)})}", account.token
+    )
     console.shows("No deliveries in this period")
     expect(console.page.get_by_label("Loading")).to_have_count(0)
     expect(outcomes).to_have_count(0)
@@ -122,7 +124,11 @@ def test_a_heading_gives_the_condition_and_its_cause(shared_fleet, account, cons
     console.open(token=account.token)
     for history, word, cause in [
         (failing, "Failing", "nothing at this path (HTTP 404)"),
-        (late, "Backed up", "4,210 deliveries wait for the rate limit, the oldest since 12 min ago"),
+        (
+            late,
+            "Backed up",
+            "4,210 deliveries wait for the rate limit, the oldest since 12 min ago",
+        ),
         (gone, "Switched off", "answered 410 Gone"),
         (scheduled, "Scheduled", "from Jan 1, 2099"),
     ]:
