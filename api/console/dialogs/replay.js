@@ -6,8 +6,8 @@ import { route } from "../core/router.js";
 import { submitButton } from "../parts/buttons.js";
 import { cancelButton, dialogActions } from "../parts/dialog.js";
 import { Form } from "../parts/form.js";
-import { typesOf } from "../rules/draft.js";
 import { webhookName } from "../rules/format.js";
+import { typesOf } from "../rules/typed.js";
 import { openSweep, Range } from "./sweep.js";
 
 /** @import { Webhook } from "../core/types.js" */
@@ -36,7 +36,7 @@ export function openReplay(webhook) {
       const events = typesOf(form.value("events"));
       start(`${webhookPath(form.value("webhook"))}/replay`, {
         ...range.demand(form),
-        events: events?.length ? events : null,
+        events: events.length ? events : null,
         includeDelivered: form.value("includeDelivered") === "true",
       });
     };

@@ -9,6 +9,7 @@ import { go, href, route } from "../core/router.js";
 import { forgetAll } from "../core/unanswered.js";
 import { roughly } from "../rules/format.js";
 import { button } from "./buttons.js";
+import { icon } from "./icons.js";
 import { searchBox, sections } from "./navigation.js";
 import { themeButton } from "./theme.js";
 

@@ -5,8 +5,6 @@ import { indent } from "./indent.js";
 import { checkedJson, membersOf } from "./json_text.js";
 import { durationOf, durationsOf, typesOf, typesText } from "./typed.js";
 
-export { typesOf };
-
 /** @typedef {Record<string, string>} Draft */
 
 /**
