@@ -1,6 +1,6 @@
 // Picks the view for the session and the URL, and draws it.
 import { call } from "./core/api.js";
-import { brand } from "./core/brand.js";
+import { brand, loadBrand } from "./core/brand.js";
 import { currentToken, noteOwnAccount } from "./core/credential.js";
 import { patch } from "./core/dom.js";
 import { drawWith } from "./core/frame.js";
@@ -78,6 +78,7 @@ followLocation(() => {
 });
 listenForShortcuts();
 ignoreSecondPresses();
+await loadBrand(); // only now, so that a link's token does not wait in the address bar
 drawWith(() => {
   if (drawnFor !== currentToken()) closeUnguardedDialog();
   drawnFor = currentToken();

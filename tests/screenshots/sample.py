@@ -131,7 +131,8 @@ class Sample:
     def hold(self, history: History, waiting: list[Sent], cause: str) -> None:
         """Parks these deliveries. No dispatcher runs, so their rows need no record."""
         self.fleet.sql(
-            "INSERT INTO hookfleet.backlog (webhook_id, waiting_since, delivery_id, attempts, record)"
+            "INSERT INTO hookfleet.backlog"
+            " (webhook_id, waiting_since, delivery_id, attempts, record)"
             " SELECT %s, hookfleet.id_time(id), id, 0, '' FROM unnest(%s::uuid[]) id",
             [history.id, [each.id for each in waiting]],
         )

@@ -41,6 +41,11 @@ def link_token(fleet: Fleet, account: Account, **fields: object) -> str:
     return fleet.admin().call("POST", f"/v1/accounts/{account.id}/console-links", fields)["token"]
 
 
+def expire_links(fleet: Fleet, account: Account) -> None:
+    expire = "UPDATE hookfleet.console_links SET expires_at = now() WHERE account_id = %s"
+    fleet.sql(expire, [account.id])
+
+
 def path_of(delivery: Json) -> str:
     return f"/webhooks/{delivery['webhookId']}/deliveries/{delivery['id']}"
 
@@ -48,7 +53,8 @@ def path_of(delivery: Json) -> str:
 class Changes:
     """Stands between a tab and the API, for the requests that change something.
 
-    The API gets each one. The first `lose` answers are dropped; with `hold`, they wait for pass_on().
+    The API gets each one. The first `lose` answers are dropped. With `hold`, the others wait for
+    pass_on().
     """
 
     def __init__(self, page: Page, *, lose: int = 0, hold: bool = False) -> None:
@@ -101,6 +107,10 @@ class Console:
     def refresh(self) -> None:
         """As when the user comes back to the tab, which saves waiting for the next poll."""
         self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    def stop_polling(self) -> None:
+        """Call before open(). The tab then learns of a change only through its own actions."""
+        self.page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
 
     def button(self, name: str) -> Locator:
         """In the dialog, if one is open."""

@@ -1,5 +1,5 @@
 // What a webhook's tabs share: its heading, its condition, and the switches for that.
-import { call } from "../core/api.js";
+import { call, giveUpOn } from "../core/api.js";
 import { now } from "../core/clock.js";
 import { h } from "../core/dom.js";
 import { keep } from "../core/frame.js";
@@ -26,9 +26,12 @@ import { toast } from "./toast.js";
 
 /** @param {Webhook} webhook @param {Task} task */
 function actions(webhook, task) {
+  const isRepeat = task.problem !== undefined;
   /** @param {object} body @param {string} done */
   const change = (body, done) => () =>
     task.run(async () => {
+      // The key of a press from before the state last changed would only fetch its old answer.
+      if (!isRepeat) giveUpOn("PATCH", webhookPath(webhook.id));
       await call("PATCH", webhookPath(webhook.id), { body });
       toast(done);
     });
@@ -95,7 +98,12 @@ function tabs(id) {
 
 /** @param {Session} session @param {string} id @param {(webhook: Webhook | null) => Child} drawTab */
 export function webhookFrame(session, id, drawTab) {
-  const task = keep(`switch ${id}`, () => new Task());
+  const watched = watchWebhook(id);
+  // "Try again" must not outlast a lost Pause that went through, when the button has become Resume.
+  const task = keep(
+    `switch ${id} ${watched.data?.enabled} ${watched.data?.paused}`,
+    () => new Task(),
+  );
   /** @param {Webhook | null} webhook */
   const draw = (webhook) => [
     pageHeading({
@@ -116,5 +124,5 @@ export function webhookFrame(session, id, drawTab) {
       : notice("off", "This webhook has been deleted", "Its history can still be read."),
     drawTab(webhook),
   ];
-  return loaded(watchWebhook(id), draw, { isMinor: true });
+  return loaded(watched, draw, { isMinor: true });
 }

@@ -103,8 +103,11 @@ function facts({ id, webhookId, eventId, resendOf }, webhook) {
 /** @param {Session} session @param {string} webhookId @param {string} id */
 export function deliveryView(session, webhookId, id) {
   const webhook = watchWebhook(webhookId).data;
-  const task = keep(`resend ${id}`, () => new Task());
-  return loaded(watchDelivery({ webhookId, id }), (delivery) => [
+  const watched = watchDelivery({ webhookId, id });
+  // A lost answer is no longer worth telling of once the page shows that the event has moved on.
+  const { attemptCount, resolvedBy } = watched.data ?? {};
+  const task = keep(`resend ${id} ${attemptCount} ${resolvedBy?.id}`, () => new Task());
+  return loaded(watched, (delivery) => [
     pageHeading({
       title: delivery.event,
       trail: [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import Account, Fleet
+from support import Account, Endpoint, Fleet
 from support.history import History
 
 
@@ -12,5 +12,5 @@ def account(shared_fleet: Fleet) -> Account:
 
 
 @pytest.fixture
-def history(shared_fleet: Fleet, account: Account) -> History:
-    return History(shared_fleet, account)
+def history(shared_fleet: Fleet, account: Account, endpoint: Endpoint) -> History:
+    return History(shared_fleet, account, url=endpoint.route().url)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from support import Reply, wait_until
-from support.browser import PHONE, link_token, path_of
+from support.browser import PHONE, expire_links, link_token, path_of
 from tools.services import ROOT
 
 MARKUP = '<img src=x onerror="document.title=1"><b id=injected>bold</b></pre>&amp;'
@@ -89,8 +89,7 @@ def test_a_read_only_link_offers_no_change_and_expires(shared_fleet, account, hi
         console.page.go_back()
         assert token not in console.page.url
 
-    expire = "UPDATE hookfleet.console_links SET expires_at = now() WHERE account_id = %s"
-    shared_fleet.sql(expire, [account.id])
+    expire_links(shared_fleet, account)
     console.refresh()
     console.shows("This link has expired")
 

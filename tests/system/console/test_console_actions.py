@@ -1,14 +1,31 @@
 """No lost answer and no slip of the hand makes an action happen twice, or costs a secret."""
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from support.browser import Changes, link_token
+from support import wait_until
+from support.browser import Changes, expire_links, link_token
 from support.history import URL
+
+
+def patched(**fields):
+    return lambda history: history.account.call("PATCH", history.path, fields)
+
+
+def recorded(status, **options):
+    return lambda history: history.add(status, at=time.time() - 60, **options)
+
+
+def with_an_event_it_never_had(history):
+    patched(events=["other"])(history)
+    history.fleet.event(history.account)
+    wait_until(lambda: history.account.all_pages("/v1/events"), "the event to be logged")
+    patched(events=None)(history)
 
 
 class Action(NamedTuple):
@@ -17,50 +34,59 @@ class Action(NamedTuple):
     audited_as: str
     outcome: str
     undo: str | None = None  # the button that it may leave under the pointer
-    before: dict | None = None
-    retries_itself: bool = False
+    prepare: Callable = lambda history: None  # gives the delivery, for a page that needs one
 
 
-WEBHOOK, SETTINGS = "/webhooks/{id}", "/webhooks/{id}/settings"
+WEBHOOK = "/webhooks/{id}"
+SETTINGS, DELIVERY = f"{WEBHOOK}/settings", WEBHOOK + "/deliveries/{delivery}"
+UPDATE, RESEND = "webhook.update", "delivery.resend"
+FAILED, RETRYING = recorded("FAILED"), recorded("PENDING", durations=[5], due_in=3600)
 ACTIONS = {
     "create": Action("/webhooks/new", ["Create webhook"], "webhook.create", "whsec_", "Done"),
-    "save": Action(SETTINGS, ["Save changes"], "webhook.update", "Settings saved"),
+    "save": Action(SETTINGS, ["Save changes"], UPDATE, "Settings saved"),
     "rotate": Action(
         SETTINGS, ["Rotate secret", "Rotate"], "webhook.rotate-secret", "whsec_", "Done"
     ),
-    "pause": Action(SETTINGS, ["Pause"], "webhook.update", "is paused", "Resume"),
-    "resume": Action(SETTINGS, ["Resume"], "webhook.update", "resumed", "Pause", {"paused": True}),
-    "enable": Action(
-        SETTINGS, ["Enable"], "webhook.update", "enabled", "Pause", {"enabled": False}
-    ),
-    "disable": Action(SETTINGS, ["Disable", "Disable"], "webhook.update", "is disabled", "Enable"),
+    "pause": Action(SETTINGS, ["Pause"], UPDATE, "is paused", "Resume"),
+    "resume": Action(SETTINGS, ["Resume"], UPDATE, "resumed", "Pause", patched(paused=True)),
+    "enable": Action(SETTINGS, ["Enable"], UPDATE, "enabled", "Pause", patched(enabled=False)),
+    "disable": Action(SETTINGS, ["Disable", "Disable"], UPDATE, "is disabled", "Enable"),
     "delete": Action(SETTINGS, ["Delete", "Delete"], "webhook.delete", "Webhook deleted"),
     "test": Action(SETTINGS, ["Send test", "Send"], "webhook.test", "Open the delivery", "Done"),
-    "resend": Action(WEBHOOK + "/deliveries/{failed}", ["Resend"], "delivery.resend", "Resend of"),
+    "resend": Action(DELIVERY, ["Resend"], RESEND, "Resend of", None, FAILED),
+    "send again": Action(
+        DELIVERY, ["Send again", "Send again"], RESEND, "Resend of", None, recorded("DELIVERED")
+    ),
+    "retry one": Action(DELIVERY, ["Retry now"], "webhook.retry", "Retrying 1", None, RETRYING),
+    "retry all": Action(WEBHOOK, ["Retry now"], "webhook.retry", "Retrying 1", None, RETRYING),
     "recover": Action(
-        WEBHOOK, ["Recover", "Recover"], "webhook.recover", "Queued 1 event", "Done", None, True
+        WEBHOOK, ["Recover", "Recover"], "webhook.recover", "Queued 1 event", "Done", FAILED
+    ),
+    "replay": Action(
+        WEBHOOK,
+        ["Replay", "Replay"],
+        "webhook.replay",
+        "Queued 1 event",
+        "Done",
+        with_an_event_it_never_had,
     ),
 }
+RETRY_THEMSELVES = ("recover", "replay")
 
 
 def audited(account):
     return [entry["action"] for entry in account.all_pages("/v1/audit")]
 
 
-def expire_links(fleet, account):
-    expire = "UPDATE hookfleet.console_links SET expires_at = now() WHERE account_id = %s"
-    fleet.sql(expire, [account.id])
-
-
 @pytest.mark.parametrize("name", ACTIONS)
-def test_a_lost_answer_and_double_clicks_act_once(name, account, history, console):
+def test_a_lost_answer_and_double_clicks_act_once(name, account, history, endpoint, console):
     action = ACTIONS[name]
-    account.call("PATCH", history.path, action.before or {})
-    failed = history.add("FAILED", at=time.time() - 60)
+    delivery = action.prepare(history)
     earlier = audited(account)
-    console.open(action.page.format(id=history.id, failed=failed), account.token)
+    console.stop_polling()
+    console.open(action.page.format(id=history.id, delivery=delivery), account.token)
     if name in ("create", "save"):
-        console.field("Endpoint URL").fill(f"{URL}/new")
+        console.field("Endpoint URL").fill(endpoint.route().url)
     *opening, acting = action.presses
     for press in opening:
         console.button(press).dblclick()
@@ -68,7 +94,7 @@ def test_a_lost_answer_and_double_clicks_act_once(name, account, history, consol
 
     changes = Changes(console.page, lose=1)
     console.button(acting).dblclick()
-    if not action.retries_itself:
+    if name not in RETRY_THEMSELVES:
         console.shows("No answer came")
         console.button(acting).dblclick()
     changes.wait(2)
@@ -84,16 +110,23 @@ def test_a_lost_answer_and_double_clicks_act_once(name, account, history, consol
     ]
 
 
-def test_a_key_is_not_used_again_for_a_later_action(account, history, console):
-    console.open(SETTINGS.format(id=history.id), account.token)
-    Changes(console.page, lose=1)
-    console.button("Pause").click()
-    console.shows("No answer came")
+def test_a_lost_answer_is_forgotten_once_the_page_shows_the_change(account, history, console):
+    failed = history.add("FAILED")
+    console.open(DELIVERY.format(id=history.id, delivery=failed), account.token)
+    for page, press, shown in [(None, "Resend", "did arrive"), (SETTINGS, "Pause", "is paused")]:
+        if page:
+            console.open(page.format(id=history.id))
+        changes = Changes(console.page, lose=1)
+        console.button(press).click()
+        changes.wait()
+        console.refresh()
+        console.shows(shown)
+        expect(console.page.get_by_text("No answer came")).to_have_count(0)
+
+    account.call("PATCH", history.path, {"paused": False})
     console.refresh()
-    console.button("Resume").click()
-    console.button("Pause").click()
+    console.button("Pause").click()  # under the first one's key, this would do nothing
     expect(console.button("Resume")).to_be_visible()
-    assert account.call("GET", history.path)["paused"]
 
 
 def test_a_lost_secret_is_fetched_even_after_a_reload(account, endpoint, console):
@@ -185,3 +218,25 @@ def test_a_secret_stays_until_its_reader_lets_it_go(shared_fleet, account, histo
 
     console.open(SETTINGS.format(id=history.id), link_token(shared_fleet, account))
     expect(console.field("Description")).to_have_value("Half done")
+
+
+def test_a_recovery_is_not_ended_by_a_slip_nor_without_a_word(
+    shared_fleet, account, history, console
+):
+    history.add_all("FAILED", [f"evt_{i}" for i in range(101)], at=time.time() - 60)
+    console.open(WEBHOOK.format(id=history.id), link_token(shared_fleet, account))
+    console.button("Recover").click()
+    console.shows("101 events will be sent again")
+    changes = Changes(console.page, hold=True)
+    console.button("Recover").press("Enter")
+    changes.wait()
+    for key in ("Enter", "Escape"):
+        console.page.keyboard.press(key)
+    console.shows("Closing stops the recovery")
+    console.button("Keep open").click()
+    expect(console.button("Stop")).to_be_visible()
+
+    expire_links(shared_fleet, account)
+    changes.pass_on()
+    console.shows("This link has expired")
+    expect(console.dialog).to_contain_text("Stopped after 100 eventsYour link or key expired")

@@ -1,13 +1,19 @@
-"""Finding things in the console: trouble, ids, events and changes, and the way back."""
+"""Finding things in the console: trouble, ids and changes, and the way back."""
 
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 
-from support import wait_until
 from support.browser import link_token
 from support.history import URL, History
+
+
+@pytest.fixture(scope="module")
+def shared_fleet(api_fleet):
+    """A dispatcher would correct the made-up backlogs."""
+    return api_fleet
 
 
 def test_trouble_comes_first_with_its_cause_and_its_count(shared_fleet, account, console):
@@ -40,6 +46,28 @@ def test_trouble_comes_first_with_its_cause_and_its_count(shared_fleet, account,
     expect(backlog).to_contain_text("12The endpoint")
     backlog.locator("a.row-link").click()
     console.shows("Deliveries are backed up")
+
+
+def test_a_heading_gives_the_condition_and_its_cause(shared_fleet, account, console):
+    failing, late, gone = (History(shared_fleet, account) for _ in range(3))
+    scheduled = History(shared_fleet, account, activeFrom="2099-01-01T00:00:00Z")
+    failing.add("FAILED", durations=[5], http_status=404)
+    late.park(4210, "rate", since=time.time() - 720)
+    gone.switch_off("gone")
+    console.open(token=account.token)
+    for history, word, cause in [
+        (failing, "Failing", "nothing at this path (HTTP 404)"),
+        (
+            late,
+            "Backed up",
+            "4,210 deliveries wait for the rate limit, the oldest since 12 min ago",
+        ),
+        (gone, "Switched off", "answered 410 Gone"),
+        (scheduled, "Scheduled", "from Jan 1, 2099"),
+    ]:
+        console.open(f"/webhooks/{history.id}")
+        console.shows(cause)
+        expect(console.page.locator(".title .badge")).to_have_text(word)
 
 
 def test_back_and_the_breadcrumb_return_to_the_place(account, history, console):
@@ -80,35 +108,6 @@ def test_a_search_replaces_the_last_and_takes_any_id(account, history, console):
     console.page.keyboard.type("evt_none\n")
     console.shows("No event or delivery has this id")
     assert console.page.url.endswith("?eventId=evt_none")
-
-
-def test_an_event_that_matched_nothing_is_found_and_replayed(
-    shared_fleet, account, endpoint, console
-):
-    route = endpoint.route()
-    account.webhook(endpoint.route().url, events=["taken"])
-    shared_fleet.event(account, "taken")
-    missed = shared_fleet.event(account, "missed", note="kept for later")
-    wait_until(lambda: len(account.all_pages("/v1/events")) == 2, "both to be logged")
-    webhook = account.webhook(route.url, description="Latecomer")
-
-    console.open("/events", account.token)
-    expect(console.rows).to_have_count(2)
-    console.field("Status").select_option("Matched no webhook")
-    expect(console.rows).to_have_text([re.compile(f"{missed}No webhook")])
-    console.rows.click()
-    console.shows("This event arrived, and matched no webhook")
-    console.shows("kept for later")
-    console.field("Breadcrumb").get_by_role("link").click()
-    expect(console.rows).to_have_count(1)
-
-    console.button("Replay").click()
-    console.field("To the webhook").select_option("Latecomer")
-    console.field("Only these event types").fill("missed")
-    console.button("Replay").click()
-    console.shows("Queued 1 event")
-    assert account.wait_delivery(webhook)["eventId"] == missed
-    assert len(route.requests) == 1
 
 
 def test_the_audit_trail_says_who_changed_what(shared_fleet, account, history, console):

@@ -151,6 +151,35 @@ def test_a_retry_shows_its_cause_and_when_it_is_due(shared_fleet, account, endpo
     console.shows("attempt 2")
 
 
+def test_an_event_that_matched_nothing_is_found_and_replayed(
+    shared_fleet, account, endpoint, console
+):
+    route = endpoint.route()
+    account.webhook(endpoint.route().url, events=["taken"])
+    shared_fleet.event(account, "taken")
+    missed = shared_fleet.event(account, "missed", note="kept for later")
+    wait_until(lambda: len(account.all_pages("/v1/events")) == 2, "both to be logged")
+    webhook = account.webhook(route.url, description="Latecomer")
+
+    console.open("/events", account.token)
+    expect(console.rows).to_have_count(2)
+    console.field("Status").select_option("Matched no webhook")
+    expect(console.rows).to_have_text([re.compile(f"{missed}No webhook")])
+    console.rows.click()
+    console.shows("This event arrived, and matched no webhook")
+    console.shows("kept for later")
+    console.field("Breadcrumb").get_by_role("link").click()
+    expect(console.rows).to_have_count(1)
+
+    console.button("Replay").click()
+    console.field("To the webhook").select_option("Latecomer")
+    console.field("Only these event types").fill("missed")
+    console.button("Replay").click()
+    console.shows("Queued 1 event")
+    assert account.wait_delivery(webhook)["eventId"] == missed
+    assert len(route.requests) == 1
+
+
 def test_the_admin_finds_an_event_in_any_account(shared_fleet, account, history, console):
     history.add("FAILED", "evt_anywhere")
     console.open("/search?eventId=evt_anywhere", shared_fleet.admin().token)

@@ -98,6 +98,13 @@ def test_it_takes_the_operators_look_and_works_in_its_frame(
         expect(page).to_have_url(application.url("/home"))
 
 
+def test_a_links_token_leaves_the_address_bar_before_the_brand_has_come(api_fleet, browser):
+    with browser.new_page() as page:
+        page.route("**/brand.json", lambda call: None)
+        page.goto(f"{api_fleet.api_url}/console/#token=secret&to=%2Fevents")
+        assert page.evaluate("location.hash") == "#/events"
+
+
 def test_it_works_behind_nginx_with_https_and_a_prefix(api_fleet, authority, browser, tmp_path):
     account = api_fleet.account()
     with PrefixProxy(tmp_path, authority, "/ops/hooks", api_fleet.api_url) as proxy:

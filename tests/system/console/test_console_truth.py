@@ -115,28 +115,6 @@ def test_a_late_or_doomed_delivery_is_not_said_to_be_on_its_way(account, history
     expect(console.page.locator("main")).not_to_contain_text(re.compile("retried|Next|Retry"))
 
 
-def test_a_heading_gives_the_condition_and_its_cause(shared_fleet, account, console):
-    failing, late, gone = (History(shared_fleet, account) for _ in range(3))
-    scheduled = History(shared_fleet, account, activeFrom="2099-01-01T00:00:00Z")
-    failing.add("FAILED", durations=[5], http_status=404)
-    late.park(4210, "rate", since=time.time() - 720)
-    gone.switch_off("gone")
-    console.open(token=account.token)
-    for history, word, cause in [
-        (failing, "Failing", "nothing at this path (HTTP 404)"),
-        (
-            late,
-            "Backed up",
-            "4,210 deliveries wait for the rate limit, the oldest since 12 min ago",
-        ),
-        (gone, "Switched off", "answered 410 Gone"),
-        (scheduled, "Scheduled", "from Jan 1, 2099"),
-    ]:
-        console.open(f"/webhooks/{history.id}")
-        console.shows(cause)
-        expect(console.page.locator(".title .badge")).to_have_text(word)
-
-
 def test_an_empty_list_blames_the_right_thing(shared_fleet, account, history, console):
     delivery = history.add("DELIVERED", "evt_here")
     History(shared_fleet, account).add("DELIVERED", "evt_elsewhere")
