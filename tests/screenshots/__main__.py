@@ -18,6 +18,12 @@ LOOKS = {
     "dark": {"viewport": DESKTOP, "color_scheme": "dark"},
     "phone": {"viewport": PHONE | {"height": 1400}},
 }
+OPENED_TOGETHER = [
+    ["Content"],
+    ["Signing", "Authentication"],
+    ["Certificates"],
+    ["Retries", "Order", "Limits"],
+]
 
 
 def tour(console: Console, fleet: Fleet, account: Account, paths: dict[str, str]) -> Iterator[str]:
@@ -67,6 +73,36 @@ def tour(console: Console, fleet: Fleet, account: Account, paths: dict[str, str]
     console.button("Cancel").click()
     console.button("Send test").click()
     yield "test"
+    console.button("Cancel").click()
+    yield from editing(console, account, paths["webhook"])
+
+
+def editing(console: Console, account: Account, webhook: str) -> Iterator[str]:
+    console.link("Settings").click()
+    console.button("Rotate secret").click()
+    yield "rotate"
+    console.button("Rotate").click()
+    console.button("Copy signing secret").click()
+    console.page.keyboard.press("Escape")
+    yield "secret"
+    console.button("I have copied it").click()
+    for groups in OPENED_TOGETHER:
+        console.unfold(*groups)
+        if "Content" in groups:
+            console.field("Template").fill('{"text": "Paid: {{/data/total}}"}')
+            expect(console.field("What would be sent")).to_contain_text("Paid: ")
+        if "Authentication" in groups:
+            console.field("Send an OAuth2 token").check()
+            console.button("Save changes").click()
+        console.page.locator("details[open]").first.evaluate("group => group.scrollIntoView()")
+        yield groups[0].lower()
+        console.unfold(*groups)
+    console.field("Description").fill("Invoices")
+    for description in "Billing, EU", "Billing service":
+        account.call("PATCH", f"/v1{webhook}", {"description": description})
+        console.refresh()
+        console.shows(f"is now {description}")
+    yield "clash"
 
 
 def shoot(console: Console, path: Path) -> None:

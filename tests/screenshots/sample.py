@@ -15,6 +15,12 @@ from support.history import History, id_at
 
 HOUR = 3600
 TYPES = ["invoice.paid"] * 3 + ["invoice.created", "payment.succeeded", "payment.refunded"]
+CATALOGUE = {
+    "customer.created": "A customer has signed up",
+    "invoice.created": "An invoice is ready to be sent",
+    "invoice.paid": "An invoice has been paid in full",
+    "payment.refunded": "All or part of a payment has been returned",
+}
 POOL_ERROR = b'{"error":"database connection pool exhausted","requestId":"7f3a91c2"}'
 GATEWAY_ERROR = b"<html>\n<head><title>502 Bad Gateway</title></head>\n</html>"
 WAITS = [0, 10, 70, 670, 4270, 25870]
@@ -194,6 +200,9 @@ def fill(fleet: Fleet, account: Account) -> dict[str, str]:
     sample = Sample(fleet)
     now, quiet = sample.now, sample.quiet
     _neighbours(sample)
+    for name, description in CATALOGUE.items():
+        entry = {"description": description, "example": {"total": 12900, "currency": "eur"}}
+        fleet.admin().call("PUT", f"/v1/event-types/{name}", entry)
     sample.add(account, "staging", "Staging", [], enabled=False)
     sample.add(account, "launch", "Partner launch", [], activeFrom="2030-01-01T00:00:00Z")
     gone = [Sent(now - 5 * HOUR, "FAILED", [(410, 22, b"Gone")], "refused")]

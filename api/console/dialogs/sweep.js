@@ -8,7 +8,7 @@ import { refreshAll } from "../core/watch.js";
 import { button } from "../parts/buttons.js";
 import { dialogActions, doneButton, openDialog } from "../parts/dialog.js";
 import { notice, retryText } from "../parts/states.js";
-import { describeProblem } from "../rules/causes.js";
+import { describeProblem } from "../rules/complaints.js";
 import { periodOf } from "../rules/filters.js";
 import { count, number, toInstant, toLocalInput } from "../rules/format.js";
 

@@ -7,6 +7,7 @@ import { redraw } from "../core/frame.js";
 import { isAnyTaskBusy } from "../core/task.js";
 import { button } from "./buttons.js";
 import { notice } from "./states.js";
+import { toastLayer } from "./toast.js";
 
 /** @import { Child } from "../core/dom.js" */
 /** @typedef {() => { warning: string, verb: string } | null} Guard */
@@ -100,6 +101,7 @@ export function dialogLayer() {
     h("div.stack", dialog.draw()),
     question(dialog),
     button("Close", dismiss, { tone: "quiet", icon: "close", iconOnly: true }),
+    toastLayer(), // the page's own lies under the backdrop, where no screen reader hears it
   );
 }
 

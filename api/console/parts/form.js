@@ -3,8 +3,7 @@ import { Problem } from "../core/api.js";
 import { h, valueOf } from "../core/dom.js";
 import { redraw } from "../core/frame.js";
 import { Task } from "../core/task.js";
-import { describeProblem } from "../rules/causes.js";
-import { complaintOf } from "../rules/complaints.js";
+import { complaintOf, describeProblem } from "../rules/complaints.js";
 import { notice, problemNotice } from "./states.js";
 
 /** @import { Child, Props } from "../core/dom.js" */

@@ -20,7 +20,7 @@ export function sections(session) {
     href: href(path),
     isChosen: path === chosen,
   }));
-  return linkChoice("Sections", choices, "sections");
+  return linkChoice("Sections", choices, "tabs.sections");
 }
 
 /** So that what is typed next replaces the last search. */

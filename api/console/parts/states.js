@@ -2,7 +2,7 @@
 import { now } from "../core/clock.js";
 import { h } from "../core/dom.js";
 import { href } from "../core/router.js";
-import { describeProblem } from "../rules/causes.js";
+import { describeProblem } from "../rules/complaints.js";
 import { MINUTE, moment, roughly } from "../rules/format.js";
 import { button, linkButton } from "./buttons.js";
 import { icon } from "./icons.js";

@@ -59,7 +59,8 @@ function valueText(value) {
   if (value === null || value === undefined) return "none";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value) && value.length) return value.map(valueText).join(", ");
-  return typeof value === "string" ? value : JSON.stringify(value);
+  if (typeof value === "string") return value;
+  return JSON.stringify(value).replace(/^(\{\}|\[\])$/, "none");
 }
 
 /** @param {string} name such as "retryDelays" */

@@ -189,19 +189,3 @@ export function explain(delivery, webhook, now) {
   if (until && cause) return { title, cause };
   return { title, cause: [text, cause ? `Its last attempt: ${attemptLabel(last)}.` : ""] };
 }
-
-/** What to tell the user about a call that failed. @param {import("../core/api.js").Problem} problem */
-export function describeProblem({ status, message }) {
-  if (status === 0) return { title: "No connection", text: "The server did not answer." };
-  if (status === 429)
-    return {
-      title: "Too many requests",
-      text: "This account has used up its requests for this minute.",
-    };
-  if (status >= 500)
-    return { title: "The service is unavailable", text: "It cannot answer just now." };
-  return {
-    title: status === 404 ? "Not found" : "That did not work",
-    text: `${capitalised(message)}.`,
-  };
-}

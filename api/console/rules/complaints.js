@@ -1,4 +1,4 @@
-// The API's complaint about a field, in the words of the form.
+// What the API says of a call that failed, in the console's words.
 import { MEMBERS } from "./draft.js";
 import { capitalised } from "./format.js";
 
@@ -41,5 +41,21 @@ export function complaintOf({ field = "", message }, labelOf) {
   return {
     field: member ?? (field === "tls" ? "certificate" : field),
     text: `${capitalised(VERB.test(text) ? `this ${text}` : text).replace(/\.$/, "")}.`,
+  };
+}
+
+/** What to tell the user about a call that failed. @param {import("../core/api.js").Problem} problem */
+export function describeProblem({ status, message }) {
+  if (status === 0) return { title: "No connection", text: "The server did not answer." };
+  if (status === 429)
+    return {
+      title: "Too many requests",
+      text: "This account has used up its requests for this minute.",
+    };
+  if (status >= 500)
+    return { title: "The service is unavailable", text: "It cannot answer just now." };
+  return {
+    title: status === 404 ? "Not found" : "That did not work",
+    text: `${capitalised(message)}.`,
   };
 }

@@ -119,7 +119,7 @@ export function describeBacklog({ backlog }, now) {
     what,
     isLate: waited > LATE_MS,
     brief: `${number(backlog.count)} ${verb} for ${what}`,
-    text: `${deliveriesCount(backlog.count)} ${verb} for ${what}, the oldest since ${roughly(waited)} ago.`,
+    text: `${deliveriesCount(backlog.count)} ${verb} for ${what}, the oldest for ${roughly(waited)}.`,
     why: cause ? whyHeld(cause, backlog.waitingDetail) : "",
   };
 }

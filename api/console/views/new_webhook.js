@@ -76,7 +76,7 @@ export function newWebhookView({ readOnly }) {
           webhookFields({ form, stored: BLANK }),
         ),
         h(
-          "div.stack.save-bar",
+          "div.stack.save-bar.pinned",
           isUnanswered && unansweredNotice(),
           !problem?.isUnanswered && form.notice(),
           h(

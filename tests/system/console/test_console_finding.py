@@ -60,7 +60,7 @@ def test_a_heading_gives_the_condition_and_its_cause(shared_fleet, account, cons
         (
             late,
             "Backed up",
-            "4,210 deliveries wait for the rate limit, the oldest since 12 min ago",
+            "4,210 deliveries wait for the rate limit, the oldest for 12 min",
         ),
         (gone, "Switched off", "answered 410 Gone"),
         (scheduled, "Scheduled", "from Jan 1, 2099"),

@@ -117,7 +117,7 @@ def test_it_works_behind_nginx_with_https_and_a_prefix(api_fleet, authority, bro
             console.field("Endpoint URL").fill(URL)
             console.button("Create webhook").click()
             console.button("Copy signing secret").click()
-            console.shows("Copied the signing secret")
+            expect(console.dialog).to_contain_text("Copied the signing secret")
             assert page.evaluate("navigator.clipboard.readText()").startswith("whsec_")
             console.button("Done").click()
 
