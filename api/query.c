@@ -130,10 +130,10 @@ bool query_time(const struct call *call, const char *name, int64_t *value, GErro
 
 bool query_includes(const struct call *call, const char *extra, bool *value, GError **error)
 {
-    return query_includes_some(call, (const char *[]){extra, NULL}, (bool *[]){value}, error);
+    return query_includes_some(call, (const char *[]){extra, NULL}, value, error);
 }
 
-bool query_includes_some(const struct call *call, const char *const *extras, bool *const *values,
+bool query_includes_some(const struct call *call, const char *const *extras, bool *values,
                          GError **error)
 {
     g_auto(GStrv) items = NULL;
@@ -146,6 +146,6 @@ bool query_includes_some(const struct call *call, const char *const *extras, boo
         return refuse_field(error, "include", "can only be %s", list);
     }
     for (size_t i = 0; extras[i]; i++)
-        *values[i] = g_strv_contains((const char *const *)items, extras[i]);
+        values[i] = g_strv_contains((const char *const *)items, extras[i]);
     return true;
 }

@@ -37,9 +37,9 @@ MUST_CHECK bool query_event_id(const struct call *call, struct query_event_id *i
 MUST_CHECK bool query_includes(const struct call *call, const char *extra, bool *value,
                                GError **error);
 
-/* The same for each of a NULL-terminated list of extras. */
+/* The same for each of a NULL-terminated list of extras, with a value for each. */
 MUST_CHECK bool query_includes_some(const struct call *call, const char *const *extras,
-                                    bool *const *values, GError **error);
+                                    bool *values, GError **error);
 
 /* These two read the same from elsewhere. `given` has no data if it is absent. */
 MUST_CHECK bool query_text_of(const char *name, struct span given, struct query_text *value,

@@ -47,19 +47,19 @@ bool deliveries_list(struct call *call, GError **error)
     struct webhook_state webhook;
     struct search search = {0};
     struct filter_texts texts;
-    bool with_payload = false;
-    bool with_resolution = false;
+    enum { PAYLOAD, RESOLUTION };
+    bool with[2] = {0};
     if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
         !read_bounds(call, &search, error) || !filters_of_query(call, &texts, &search, error) ||
         !query_includes_some(call, (const char *[]){"payload", "resolution", NULL},
-                             (bool *[]){&with_payload, &with_resolution}, error))
+                             with, error))
         return false;
     search.webhook = webhook.id;
 
     g_auto(found_t) found = {0};
     return history_show_progress(call, error) && history_search(call->db, &search, &found, error) &&
-           show_page(call, &found, with_payload, error) &&
-           (!with_resolution || add_resolutions(call, error));
+           show_page(call, &found, with[PAYLOAD], error) &&
+           (!with[RESOLUTION] || add_resolutions(call, error));
 }
 
 /* An endpoint's answer often quotes the URL, and older dispatchers stored it with its keys. */

@@ -21,10 +21,16 @@ static void add_line(GString *lines, const char *line)
     g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", line);
 }
 
+/* g_strsplit() takes quadratic time under ASan, whose strstr() measures all that is left. */
+static GStrv split_lines(const char *stored)
+{
+    return g_strsplit_set(stored, "\n", -1);
+}
+
 static json_object *show_lines(const char *stored, json_object *(*show_line)(const char *))
 {
     json_object *list = json_object_new_array();
-    g_auto(GStrv) lines = g_strsplit(stored, "\n", -1);
+    g_auto(GStrv) lines = split_lines(stored);
     for (char **line = lines; *line; line++)
         json_object_array_add(list, show_line(*line));
     return list;
@@ -65,7 +71,7 @@ static void load_lines(const struct field *field G_GNUC_UNUSED, const char *stor
 {
     GStrv *lines = member;
     g_strfreev(*lines);
-    *lines = stored ? g_strsplit(stored, "\n", -1) : NULL;
+    *lines = stored ? split_lines(stored) : NULL;
 }
 
 static char *store_lines(const struct field *field G_GNUC_UNUSED, const void *member)

@@ -77,9 +77,9 @@ void head_keep(struct head *head, unsigned attempts, int64_t due_at)
     head->due_at = MAX(due_at, 1);
 }
 
-void head_hold(void *head)
+void head_hold(void *context)
 {
-    ((struct head *)head)->holds++;
+    ((struct head *)context)->holds++;
 }
 
 void head_release(void *context)

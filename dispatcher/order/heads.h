@@ -80,8 +80,8 @@ bool head_may_start(const struct head *head, int64_t timeout, int64_t now);
 void head_keep(struct head *head, unsigned attempts, int64_t due_at);
 
 /* Each takes a `struct head`. When the last hold is released, it has ended unless it was kept. */
-void head_hold(void *head);
-void head_release(void *head);
+void head_hold(void *context);
+void head_release(void *context);
 
 /* Releases the only hold, and leaves it as it was. */
 void head_give_back(struct head *head);

@@ -24,6 +24,7 @@ def _volume_files(volume: Object, secrets: Secrets) -> dict[str, str]:
     return {
         item["path"]: secrets[source["secret"]["name"]][item["key"]]
         for source in volume["projected"]["sources"]
+        if "secret" in source
         for item in source["secret"]["items"]
     }
 

@@ -35,6 +35,8 @@ settings:
   defaultAccount: internal
   retention: 90d
   payloadRetention: 7d
+  noticeAccount: operator
+  disableAfter: 5d
 tracing: {endpoint: "http://collector.monitoring:4318", ratio: 0.01}
 defaults:
   nodeSelector: {kubernetes.io/os: linux}

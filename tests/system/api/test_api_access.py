@@ -35,7 +35,7 @@ BODIES = {
 }
 # These name nothing in their path, and act on the caller's own account.
 OWN = {"readSession", "searchDeliveries", "listEvents", "readFeed", "listWebhooks", "createWebhook"}
-OWN |= {"listAudit", "previewForNewWebhook"}
+OWN |= {"listAudit", "listBacklogs", "previewForNewWebhook"}
 # To a stranger its path is a new uid, which test_own_ids.py shows to be harmless.
 OWN |= {"putWebhook"}
 # The catalogue is the same for every account.

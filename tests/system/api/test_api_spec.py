@@ -44,6 +44,9 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_spec(api_fleet, tmp
         tokenId = "{token}"
         webhookId = "{history.id}"
         deliveryId = "{failed}"
+        # HTTP judges a precondition before the content, so 412 refuses a bad body too.
+        [checks.negative_data_rejection]
+        expected-statuses = [400, 401, 403, 404, 405, 406, 409, 412, 415, 422, 428, 429]
         # With a ce- header any bytes are a valid event, which a schema cannot say.
         [[operations]]
         include-operation-id = "createEvent"

@@ -15,7 +15,10 @@ JSON_TYPES = {"text": "string", "time": "string", "list": "array"}
 MOST = {"text": "maxLength", "list": "maxItems", "object": "maxProperties"}
 
 # What an answer has beyond the table.
-DERIVED = {"account": set(), "webhook": {"publicKey", "health", "backlog"}}
+DERIVED = {
+    "account": set(),
+    "webhook": {"publicKey", "health", "backlog", "retries", "historyAsOf"},
+}
 # Their defaults and limits apply to one scheme only, so the signature's own rules hold them.
 HMAC_OPTIONS = {"signedContent", "signatureFormat", "signatureHeader", "timestampHeader"}
 # What the console's form does not offer, and why.

@@ -131,7 +131,7 @@ def test_every_query_names_series_and_labels_that_exist(world):
         grouping = set(re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query))))
         for selector in selectors:
             found = wait_until(partial(prometheus.query, selector), selector)
-            assert grouping <= found[0].keys(), query
+            assert any(grouping <= each.keys() for each in found), query
 
 
 def test_the_manual_lists_every_metric_with_its_type_and_labels(world):
