@@ -1,7 +1,7 @@
 #include "api/idempotency.h"
 
+#include "api/audited_route.h"
 #include "api/rules/token.h"
-#include "api/store/audit.h"
 #include "common/crypto/vault.h"
 #include "common/json/document.h"
 
@@ -69,7 +69,7 @@ bool idempotency_handle(struct call *call, GError **error)
         !call_idempotency_key(call, &key, error))
         return false;
     if (!key)
-        return audit_run_route(call, error);
+        return audited_route_run(call, error);
 
     const char *scope = call->caller.account ? call->caller.account : "";
     g_autofree char *owner = g_strjoin("\n", "answer", scope, key, NULL);
@@ -85,5 +85,5 @@ bool idempotency_handle(struct call *call, GError **error)
     g_autoptr(GBytes) sealed = db_get_bytes(row, 0, 0);
     if (sealed)
         return replay(call, &claim, sealed, error);
-    return audit_run_route(call, error) && store(call, &claim, error);
+    return audited_route_run(call, error) && store(call, &claim, error);
 }

@@ -47,12 +47,14 @@ bool deliveries_list(struct call *call, GError **error)
     struct webhook_state webhook;
     struct search search = {0};
     struct filter_texts texts;
-    enum { PAYLOAD, RESOLUTION };
+    enum {
+        PAYLOAD,
+        RESOLUTION
+    };
     bool with[2] = {0};
     if (!webhook_find_state(call, UNLOCKED, &webhook, error) ||
         !read_bounds(call, &search, error) || !filters_of_query(call, &texts, &search, error) ||
-        !query_includes_some(call, (const char *[]){"payload", "resolution", NULL},
-                             with, error))
+        !query_includes_some(call, (const char *[]){"payload", "resolution", NULL}, with, error))
         return false;
     search.webhook = webhook.id;
 

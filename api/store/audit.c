@@ -1,7 +1,5 @@
 #include "api/store/audit.h"
 
-#include "api/store/webhooks.h"
-
 bool audit_add(struct call *call, const struct audit_entry *entry, GError **error)
 {
     const struct caller *caller = &call->caller;
@@ -15,21 +13,4 @@ bool audit_add(struct call *call, const struct audit_entry *entry, GError **erro
         db_text(caller->name), db_text(caller_kind_name(caller->kind)), db_text(caller->id),
         db_text(entry->action), db_text(entry->account), db_uuid(entry->webhook),
         db_text(entry->subject), db_text(entry->changes ? json_text(entry->changes) : "{}"));
-}
-
-bool audit_run_route(struct call *call, GError **error)
-{
-    const struct route *route = call->route;
-    if (!route->handle(call, error))
-        return false;
-    if (!route->action || call->is_audited)
-        return true;
-    struct audit_entry entry = {route->action, .subject = call->ids[0]};
-    if (!strstr(route->path, "{webhookId}"))
-        return audit_add(call, &entry, error);
-
-    struct webhook_state webhook;
-    entry =
-        (struct audit_entry){route->action, call->caller.account, &webhook.id, call->ids[1], NULL};
-    return webhook_find_state(call, UNLOCKED, &webhook, error) && audit_add(call, &entry, error);
 }

@@ -16,6 +16,3 @@ struct audit_entry {
 };
 
 MUST_CHECK bool audit_add(struct call *call, const struct audit_entry *entry, GError **error);
-
-/* Runs the call's route. If that has an `action` and has made no entry, this makes one. */
-MUST_CHECK bool audit_run_route(struct call *call, GError **error);

@@ -18,9 +18,11 @@ micromamba create -q -y -p "$prefix" --always-copy --override-channels -c conda-
 # conda-forge lacks libcsv, so it is the system's.
 cp -L "$(cc -print-file-name=libcsv.so.3)" "$prefix/lib"
 
+# Installing runs the binary, for its manual page, so it must find the libraries from the start.
 PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig \
     cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=RelWithDebInfo \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_RPATH="$prefix/lib" \
+    -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON \
     -DCMAKE_EXE_LINKER_FLAGS="-L$prefix/lib" -DPROTOC_C="$prefix/bin/protoc"
 PATH=$prefix/bin:$PATH cmake --build "$build" # protoc finds its C plugin there
 

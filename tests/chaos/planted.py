@@ -21,7 +21,8 @@ FORGERIES = {
     "left pending": f"UPDATE hookfleet.deliveries SET status = 'PENDING' WHERE id = {_FIRST}",
     "wrong status in history": "UPDATE hookfleet.deliveries SET status = 'FAILED'",
     "wrong body in history": "UPDATE hookfleet.events SET size = size - 1",
-    "success not in history": "WITH inner_ones AS (UPDATE hookfleet.deliveries SET attempt_started_at = NULL)"
+    "success not in history": "WITH inner_ones AS"
+    " (UPDATE hookfleet.deliveries SET attempt_started_at = NULL)"
     f" DELETE FROM hookfleet.separate_attempts WHERE delivery_id = {_FIRST}",
     "invented attempt": "DELETE FROM seen WHERE status = 500",
     "repeated": "INSERT INTO seen SELECT * FROM seen WHERE event = 'e0'",

@@ -9,7 +9,7 @@ endif()
 
 # Only the parsers are instrumented, so that a short run is not mostly compiling.
 set(parsers ${SOURCES})
-list(FILTER parsers INCLUDE REGEX "/api/rules/|/bridge/(avro|config|rules)/|/inbox/(config|rules)/|/cli/emit/event_reader|/common/(base/|config/|crypto/|json/|rules/|selectors/|process/setting|kafka/topics|kafka/reading/checkpoint)")
+list(FILTER parsers INCLUDE REGEX "/api/rules/|/bridge/(avro|config|rules)/|/inbox/(config|rules)/|/cli/emit/event_reader|/common/(base/|config/|crypto/|fields/|json/|rules/|selectors/|process/setting|kafka/topics|kafka/reading/checkpoint)")
 set(records ${GENERATED_DIR}/proto/records.pb-c)
 add_library(parsers STATIC ${parsers} ${records}.c ${records}.h)
 target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR})

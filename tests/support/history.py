@@ -98,7 +98,7 @@ class History:
         )
 
     def clone(self, count: int) -> None:
-        """Adds so many newer webhooks with no history. Their secrets are this one's, and so unusable."""
+        """Adds so many newer webhooks, with no history and with secrets that cannot be opened."""
         self.fleet.sql(
             "INSERT INTO hookfleet.webhooks SELECT (jsonb_populate_record(w, jsonb_build_object("
             "'id', new))).* FROM hookfleet.webhooks w, unnest(%s::uuid[]) new WHERE id = %s",

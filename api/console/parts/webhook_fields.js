@@ -245,7 +245,8 @@ function drawGroup(subject, { title, about, draw, marks }) {
     redraw();
   };
   const badges = Object.entries(marks).map(
-    ([name, word]) => !["", "false", "none"].includes(draft[name] ?? "") && h("span.badge.play", word),
+    ([name, word]) =>
+      !["", "false", "none"].includes(draft[name] ?? "") && h("span.badge.play", word),
   );
   return h(
     "details.group",

@@ -76,7 +76,10 @@ def test_with_two_recorders_one_of_them_paused_and_across_midnight(fleet, accoun
     assert sorted(reader.wait(2)) == ["after", "before"] and recent.wait(1) == ["after"]
 
     fleet.sql(HOLD_SLOW_EVENTS)
-    waiting = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
+    waiting = (
+        "SELECT 1 FROM pg_stat_activity"
+        " WHERE datname = current_database() AND wait_event = 'advisory'"
+    )
     with psycopg.connect(fleet.database_url) as holder:
         holder.execute("SELECT pg_advisory_xact_lock(1)")
         record(0, "slow", midnight - 1)
