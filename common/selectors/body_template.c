@@ -52,7 +52,8 @@ static bool add_string(struct template_reader *reader, json_object *string, cons
 
     const char *quote = selector_text_single(text) ? "" : "\"";
     g_string_append(template->fixed, quote);
-    for (struct text_part *part = text->parts; part < text->parts + text->count; part++) {
+    for (size_t i = 0; i < text->count; i++) {
+        struct text_part *part = &text->parts[i];
         struct gap gap = {template->fixed->len, g_steal_pointer(&part->selector), *quote};
         if (gap.selector)
             g_array_append_val(template->gaps, gap);
