@@ -2,15 +2,6 @@
 
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
-#include <openssl/sha.h>
-
-struct digest digest_of(struct span bytes)
-{
-    struct digest digest;
-    if (!SHA256((const unsigned char *)bytes.data, bytes.size, digest.bytes))
-        g_error("SHA-256 failed");
-    return digest;
-}
 
 char *token_generate(const char *prefix)
 {

@@ -1,18 +1,11 @@
 /* Bearer tokens. Only their hashes are stored. */
 #pragma once
 
-#include "common/base/span.h"
+#include "common/base/digest.h"
 
 #define TOKEN_SCOPED_PREFIX "hft_"
 #define TOKEN_KEY_PREFIX "hfk_"
 #define TOKEN_LINK_PREFIX "hfc_"
-
-struct digest {
-    unsigned char bytes[32];
-};
-
-/* SHA-256. */
-struct digest digest_of(struct span bytes);
 
 /* The prefix and 192 random bits. The caller frees it. */
 char *token_generate(const char *prefix);

@@ -1,6 +1,7 @@
 #include "common/base/uuid.h"
 
-#include <openssl/evp.h>
+#include "common/base/digest.h"
+
 #include <openssl/rand.h>
 
 #define TIME_BYTES 6
@@ -34,15 +35,7 @@ struct uuid uuid_random(int64_t instant)
 
 struct uuid uuid_derive(int64_t instant, struct span seed)
 {
-    /* Looking the algorithm up costs more than the hash, so do it once. */
-    static EVP_MD *sha256;
-    if (g_once_init_enter(&sha256))
-        g_once_init_leave(&sha256, EVP_MD_fetch(NULL, "SHA256", NULL));
-
-    uint8_t digest[EVP_MAX_MD_SIZE];
-    if (!EVP_Digest(seed.data, seed.size, digest, NULL, sha256, NULL))
-        g_error("SHA-256 failed");
-    return uuid_assemble(instant, digest);
+    return uuid_assemble(instant, digest_of(seed).bytes);
 }
 
 int64_t uuid_instant(const struct uuid *id)

@@ -16,11 +16,15 @@
 #define RESEND_MS 1000
 
 /* For each topic. Nothing waits below about 1,200 records a second, or 2,800 that are awaited. */
-static const struct pace usual_pace = {.call_us = 600, .item_us = 250, .longest_us = 25000};
+static const struct pace usual_pace = {.call_us = 600, .item_us = 250, .longest_us = 50000};
 static const struct pace awaited_pace = {.call_us = 250, .item_us = 100, .longest_us = 2000};
 
 /* Batches are made here, so the client lingers only for long enough to be handed a whole one. */
 #define LINGER_MS "0.2"
+
+/* For this long, records with no key go to one partition. Left alone it is twice the linger in
+ * whole milliseconds, which is none, and a batch would leave as a request for each partition. */
+#define STICKY_MS "10"
 
 /* How long a refusal of rights counts against the role when no record is left to try again. */
 #define REFUSAL_MS (15 * SECOND_MS)
@@ -66,8 +70,8 @@ static rd_kafka_conf_t *configure(const struct writer_options *options)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* The caller's limit on bytes is the real one. */
-    g_strv_builder_add_many(builder, "linger.ms", LINGER_MS, "queue.buffering.max.messages",
-                            "1000000", NULL);
+    g_strv_builder_add_many(builder, "linger.ms", LINGER_MS, "sticky.partitioning.linger.ms",
+                            STICKY_MS, "queue.buffering.max.messages", "1000000", NULL);
     if (options->tuning)
         g_strv_builder_addv(builder, (const char **)options->tuning);
     g_auto(GStrv) tuning = g_strv_builder_end(builder);
