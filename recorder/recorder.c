@@ -20,6 +20,7 @@
 
 /* Lets a delivery's PENDING and DELIVERED results meet, so that its row is written once. */
 #define GATHER_MS 200
+#define LOAD_BYTES ((size_t)4 * 1024 * 1024)
 
 /* clang-format off */
 static const char *const tuning[] = {
@@ -109,6 +110,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         .reader = "history",
         .topic = topic,
         .gather_for = GATHER_MS,
+        .load_bytes = LOAD_BYTES,
         .handler = {write_history, batch_split, &recorder},
         .heeds_commits = true,
         .written = on_written,

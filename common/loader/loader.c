@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 
-#define LOAD_BYTES ((size_t)4 * 1024 * 1024)
 #define WRITE_MS MINUTE_MS
 #define TAKE_MS (3 * SECOND_MS)
 #define RETRY_MS 500
@@ -68,9 +67,9 @@ static bool take_position(void *context, const char *topic G_GNUC_UNUSED, int pa
     return true;
 }
 
-static bool is_full(const struct load *load)
+static bool has_gathered_enough(const struct loader *loader)
 {
-    return load->bytes >= LOAD_BYTES;
+    return loader->gathering->bytes >= loader->plan.load_bytes;
 }
 
 static bool is_busy(const struct loader *loader)
@@ -81,7 +80,7 @@ static bool is_busy(const struct loader *loader)
 static void seal(struct loader *loader)
 {
     struct load *load = loader->gathering;
-    bool is_read_out = !is_full(load) && consumer_is_connected(loader->consumer);
+    bool is_read_out = !has_gathered_enough(loader) && consumer_is_connected(loader->consumer);
     const GPtrArray *partitions = consumer_partitions(loader->consumer);
     for (guint i = 0; i < partitions->len; i++) {
         struct partition *partition = partitions->pdata[i];
@@ -189,12 +188,12 @@ static void on_written(void *context, const GError *error)
 static void gather(struct loader *loader)
 {
     struct record record;
-    while (!is_full(loader->gathering) && consumer_next(loader->consumer, &record)) {
+    while (!has_gathered_enough(loader) && consumer_next(loader->consumer, &record)) {
         if (loader->gathering->records->len == 0)
             loader->seal_at = MIN(loader->seal_at, clock_steady() + loader->plan.gather_for);
         load_add(loader->gathering, &record);
     }
-    if (is_full(loader->gathering))
+    if (has_gathered_enough(loader))
         loader->seal_at = 0;
 }
 

@@ -24,6 +24,7 @@ struct loader_plan {
     const char *topic;
     const char *need;   /* what the role is said to lack while writes fail; NULL for "PostgreSQL" */
     int64_t gather_for; /* from a load's first record */
+    size_t load_bytes; /* a load is sealed at this; writing it takes several times as much memory */
     struct cargo_handler handler;
 
     /* For rows that can be written twice. A commit that no loader made, but an earlier release or

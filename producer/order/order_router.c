@@ -8,6 +8,7 @@
 
 #define NEED "PostgreSQL (for ordered webhooks)"
 #define GATHER_MS 5
+#define LOAD_BYTES ((size_t)4 * 1024 * 1024)
 
 /* A webhook's creation is timed by PostgreSQL, and events by the brokers. */
 #define CLOCK_MARGIN_MS (2 * SECOND_MS)
@@ -46,6 +47,7 @@ void order_router_review(struct order_router *router, const struct catalog *cata
         .topic = router->topic,
         .need = NEED,
         .gather_for = GATHER_MS,
+        .load_bytes = LOAD_BYTES,
         .handler = {line_routing_write, NULL, router->routing},
         .written = line_routing_count,
     };

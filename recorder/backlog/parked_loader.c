@@ -5,11 +5,12 @@
 #include "recorder/backlog/parked_rows.h"
 
 #define GATHER_MS 50
+#define LOAD_BYTES ((size_t)1024 * 1024)
 
 /* clang-format off */
 static const char *const tuning[] = {
-    "queued.max.messages.kbytes", "16384", /* the role has another consumer's queue too */
-    "fetch.max.bytes", "4194304",
+    "queued.max.messages.kbytes", "12288", /* the role has another consumer's queue too */
+    "fetch.max.bytes", "2097152",
     NULL,
 };
 /* clang-format on */
@@ -29,6 +30,7 @@ struct parked_loader *parked_loader_start(struct stage *stage, GError **error)
         .topic = parked->topic,
         .need = "PostgreSQL (for the backlog)",
         .gather_for = GATHER_MS,
+        .load_bytes = LOAD_BYTES,
         .handler = {parked_rows_write, parked_rows_split, NULL},
     };
     struct consumer_options options = {.group = GROUP_BACKLOG, .tuning = tuning};

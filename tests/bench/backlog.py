@@ -111,9 +111,10 @@ def paused(rig: Rig, count: int) -> Figures:
             for goal in 1, count, 9 * count, 10 * count:
                 wait_for(lambda goal=goal: rig.nginx.requests() - before >= goal, "the drain")
                 marks.append(time.monotonic())
-        largest = max(peak_megabytes(each.pid) for each in subject.running())
+        peaks = {each.role: peak_megabytes(each.pid) for each in subject.running()}
+        figures |= {f"paused and draining, {role}, MB": peak for role, peak in peaks.items()}
         return figures | {
-            "paused and draining, largest role, MB": largest,
+            "paused and draining, largest role, MB": max(peaks.values()),
             "resume of that to first request, s": first,
             "draining / whole path": runs[0].rate / usual,
             "draining, last tenth / first": (marks[1] - marks[0]) / (marks[3] - marks[2]),
