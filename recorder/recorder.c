@@ -20,12 +20,13 @@
 
 /* Lets a delivery's PENDING and DELIVERED results meet, so that its row is written once. */
 #define GATHER_MS 200
-#define LOAD_BYTES ((size_t)4 * 1024 * 1024)
+#define LOAD_BYTES ((size_t)2 * 1024 * 1024)
 
 /* clang-format off */
 static const char *const tuning[] = {
     "fetch.min.bytes", "262144", /* fewer and larger fetches, since a load waits anyway */
     "fetch.wait.max.ms", "200",
+    "fetch.max.bytes", "4194304", /* a fetch stays in memory until its last record is written */
     NULL,
 };
 /* clang-format on */

@@ -68,7 +68,10 @@ bool db_array_copy(struct db *db, const char *sql, const struct db_array *column
                    GError **error)
 {
     static const char header[19] = "PGCOPY\n\377\r\n"; /* no flags, and no extension */
-    g_autoptr(GString) rows = g_string_new_len(header, sizeof header);
+    size_t room = sizeof header + (columns[0].count + 1) * sizeof(uint16_t);
+    for (size_t i = 0; i < count; i++)
+        room += columns[i].bytes->len;
+    g_autoptr(GString) rows = g_string_append_len(g_string_sized_new(room), header, sizeof header);
     size_t *taken = g_new0(size_t, count);
     uint16_t fields = GUINT16_TO_BE(count);
     for (uint32_t row = 0; row < columns[0].count; row++) {
