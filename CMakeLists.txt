@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hookfleet VERSION 0.1.0 LANGUAGES C)
+project(hookfleet VERSION 0.2.0 LANGUAGES C)
 
 option(HOOKFLEET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HOOKFLEET_FUZZ "Build the fuzzers; needs Clang and HOOKFLEET_SANITIZE" OFF)

@@ -2,7 +2,7 @@ apiVersion: v2
 name: hookfleet
 description: A webhook delivery fleet on Kafka and PostgreSQL, and an inbox for receiving webhooks
 type: application
-version: 0.1.0
-appVersion: "0.1.0"
+version: 0.2.0
+appVersion: "0.2.0"
 kubeVersion: ">=1.27.0-0"
 keywords: [webhooks, kafka, postgresql]

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#define PERIOD_MS (3 * SECOND_MS)
+#define PERIOD_MS (5 * SECOND_MS)
 
 /* One alone is usual while a cluster starts or a leader moves. */
 #define FAILURES_TO_WARN 2
