@@ -29,17 +29,8 @@ static bool add_resolutions(struct call *call, GError **error)
 
 static bool show_page(struct call *call, struct found *found, bool with_payload, GError **error)
 {
-    g_autoptr(PGresult) bodies = NULL;
-    if (with_payload && !(bodies = history_read_bodies(call, found, error)))
-        return false;
-    json_object *items = page_answer(call, found->next);
-    for (int row = 0; row < found->count; row++) {
-        json_object *item = page_add_item(items);
-        history_show(item, found->rows, row);
-        if (bodies)
-            history_show_payload(item, bodies, row);
-    }
-    return waits_add_to_deliveries(call->db, items, error);
+    return history_show_page(call, found, history_show, with_payload, error) &&
+           waits_add_to_deliveries(call->db, input_member(call->answer, "data"), error);
 }
 
 bool deliveries_list(struct call *call, GError **error)

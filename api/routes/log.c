@@ -18,22 +18,6 @@ static bool read_types(const struct call *call, const char *name, char **types, 
     return query_list(call, name, &names, error) && type_patterns_of_list(names, types, error);
 }
 
-/* A page can be cut short for its size, so its cursor is known only after this. */
-static bool show_events(struct call *call, struct found *found, bool with_payload, GError **error)
-{
-    g_autoptr(PGresult) bodies = NULL;
-    if (with_payload && !(bodies = history_read_bodies(call, found, error)))
-        return false;
-    json_object *items = page_answer(call, found->next);
-    for (int row = 0; row < found->count; row++) {
-        json_object *item = page_add_item(items);
-        event_log_show(item, found->rows, row);
-        if (bodies)
-            history_show_payload(item, bodies, row);
-    }
-    return true;
-}
-
 bool log_list(struct call *call, GError **error)
 {
     struct page page;
@@ -60,7 +44,7 @@ bool log_list(struct call *call, GError **error)
     g_auto(found_t) found = {0};
     if (!history_show_progress(call, error) ||
         !event_log_list(call->db, &search, event, &found, error) ||
-        !show_events(call, &found, with_payload, error))
+        !history_show_page(call, &found, event_log_show, with_payload, error))
         return false;
     json_object *items = input_member(call->answer, "data");
     for (int row = 0; row < found.count; row++)
@@ -106,7 +90,7 @@ bool log_feed(struct call *call, GError **error)
     g_auto(found_t) found = {0};
     if (!history_show_progress(call, error) ||
         !event_log_follow(call->db, &search, &place, &found, error) ||
-        !show_events(call, &found, true, error))
+        !history_show_page(call, &found, event_log_show, true, error))
         return false;
     if (found.next)
         place.position = g_ascii_strtoll(found.next, NULL, 10);

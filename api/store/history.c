@@ -1,5 +1,6 @@
 #include "api/store/history.h"
 
+#include "api/page.h"
 #include "api/rules/type_patterns.h"
 #include "api/store/same_event.h"
 #include "common/db/array.h"
@@ -250,4 +251,22 @@ void history_show_payload(json_object *item, const PGresult *bodies, int row)
     g_autoptr(GBytes) stored = db_get_bytes(bodies, row, BODY_BYTES);
     json_set_text(item, "contentType", db_get_text(bodies, row, BODY_CONTENT_TYPE));
     json_set_bytes(item, "payload", span_of_bytes(stored));
+}
+
+/* A page can be cut short for its size, so its cursor is known only once the bodies are read. */
+bool history_show_page(struct call *call, struct found *found,
+                       void (*show)(json_object *item, const PGresult *rows, int row),
+                       bool with_payload, GError **error)
+{
+    g_autoptr(PGresult) bodies = NULL;
+    if (with_payload && !(bodies = history_read_bodies(call, found, error)))
+        return false;
+    json_object *items = page_answer(call, found->next);
+    for (int row = 0; row < found->count; row++) {
+        json_object *item = page_add_item(items);
+        show(item, found->rows, row);
+        if (bodies)
+            history_show_payload(item, bodies, row);
+    }
+    return true;
 }

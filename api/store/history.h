@@ -125,3 +125,8 @@ MUST_CHECK bool history_show_progress(struct call *call, GError **error);
 
 void history_show(json_object *item, const PGresult *deliveries, int row);
 void history_show_payload(json_object *item, const PGresult *bodies, int row);
+
+/* Answers with a page of the matches, be they deliveries or events. */
+MUST_CHECK bool history_show_page(struct call *call, struct found *found,
+                                  void (*show)(json_object *item, const PGresult *rows, int row),
+                                  bool with_payload, GError **error);
