@@ -116,7 +116,6 @@ class Subject:
 
     def __init__(self, rig: Rig, fleet: Fleet, webhooks: Sequence[load.Webhook]) -> None:
         self.rig, self.fleet, self.webhooks = rig, fleet, webhooks
-        self.fan_out = len(webhooks) // len({(each.account, each.type) for each in webhooks})
 
     def start(self, *roles: str) -> None:
         for process in [self.fleet.start(role, wait=False) for role in roles]:
@@ -230,7 +229,8 @@ class Subject:
 
     def drain(self, count: int) -> Run:
         """The whole path, from a backlog of events that make `count` deliveries."""
-        load.emit(self.fleet, self.webhooks, count // self.fan_out)
+        fan_out = len(self.webhooks) // len({(each.account, each.type) for each in self.webhooks})
+        load.emit(self.fleet, self.webhooks, count // fan_out)
         return self.measure("producer", count, results_each=2)
 
     def warm_up(self, dispatchers: int = 1) -> None:
