@@ -109,6 +109,9 @@ class Process:
 
     def signal(self, number: int) -> None:
         self._child.send_signal(number)
+        if number == signal.SIGSTOP and self.running:
+            # Its other threads run on until the one that takes the signal gets a core.
+            os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def wait(self, timeout: float = TIMEOUT) -> int:
         """Waits for an exit that the test expects, and returns its code."""
