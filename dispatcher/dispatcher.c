@@ -20,7 +20,7 @@
 #define MAX_ACTIVE_BYTES ((size_t)48 * 1024 * 1024)
 
 /* Small turns keep answers from waiting behind new work. */
-#define PER_TURN 64
+#define PER_TURN 16
 
 /* Others' records wait behind a flood, so reading through it comes before sending it. */
 #define FLOOD_PER_TURN 2048

@@ -180,13 +180,17 @@ static void fill_batch(struct producer *producer)
         return;
     }
     struct record record;
-    for (size_t bytes = 0; producer->batch->len < BATCH_RECORDS && bytes < BATCH_BYTES &&
-                           consumer_next(producer->stage.consumer, &record);
-         bytes += record.value.size)
+    size_t bytes = 0;
+    bool is_full = false;
+    while (!is_full && consumer_next(producer->stage.consumer, &record)) {
         g_array_append_val(producer->batch, record);
+        bytes += record.value.size;
+        is_full = producer->batch->len >= BATCH_RECORDS || bytes >= BATCH_BYTES;
+    }
     if (producer->batch->len == 0)
         return;
-    pace_spend(&producer->pace, 1, producer->batch->len, now_us);
+    if (!is_full) /* or else waiting would not make the next one larger */
+        pace_spend(&producer->pace, 1, producer->batch->len, now_us);
     producer->question = directory_ask(producer->directory);
     producer->wait_until = clock_steady() + DIRECTORY_WAIT_MS;
     if (!batch_waits(producer))
@@ -245,7 +249,7 @@ static void on_leaving(void *context, struct partition *partition)
 static bool run(struct role *role, const struct settings *settings, GError **error)
 {
     struct producer producer = {.settings = settings,
-                                .pace = {.call_us = 500, .item_us = 250, .longest_us = 10000}};
+                                .pace = {.call_us = 500, .item_us = 250, .longest_us = 20000}};
     g_autofree char *topic = topic_name(settings, TOPIC_EVENTS);
     struct consumer_options options = {.subscription = topic,
                                        .readable = {advance, &producer},
