@@ -16,7 +16,7 @@ struct replay {
     const struct webhook_state *state;
     const struct webhook *webhook;
     const struct pointer_set *pointers; /* the webhook's */
-    int64_t now;
+    struct queue *queue;
     GHashTable *queued; /* of history_event_key() */
     int without_body;
 };
@@ -45,9 +45,9 @@ static bool replay_event(struct replay *replay, const PGresult *events, const PG
     if (!delivery.content_type || !passes_filter(replay, &delivery) ||
         !g_hash_table_add(replay->queued, history_event_key(events, bodies, row)))
         return true;
-    delivery.id = uuid_random(replay->now);
+    delivery.id = queue_next_id(replay->queue);
     return queue_choose_line(replay->call, replay->webhook, &id, &delivery, error) &&
-           queue_add(replay->call, replay->state, &delivery, error);
+           queue_add(replay->queue, &delivery, error);
 }
 
 static bool replay_batch(struct replay *replay, const struct sweep *sweep, unsigned settling,
@@ -64,7 +64,7 @@ static bool replay_batch(struct replay *replay, const struct sweep *sweep, unsig
     if (!event_log_find_unsent(call->db, &search, &unsent, &found, error))
         return false;
     g_autoptr(PGresult) bodies = history_read_bodies(call, &found, error);
-    if (!bodies || !queue_open(call, &replay->now, error))
+    if (!bodies || !queue_open(replay->queue, call, replay->state, error))
         return false;
     for (int row = 0; row < found.count; row++) {
         if (!replay_event(replay, found.rows, bodies, row, error))
@@ -72,7 +72,7 @@ static bool replay_batch(struct replay *replay, const struct sweep *sweep, unsig
     }
     sweep_show(call->answer, sweep, found.next, g_hash_table_size(replay->queued),
                replay->without_body);
-    return true;
+    return queue_flush(replay->queue, error);
 }
 
 bool replay_events(struct call *call, GError **error)
@@ -91,8 +91,13 @@ bool replay_events(struct call *call, GError **error)
     g_autoptr(webhook_t) webhook = webhook_load(call, UNLOCKED, error);
     g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(pointer_set_t) pointers = webhook ? webhook_pointers(webhook) : NULL;
-    struct replay replay = {
-        .call = call, .state = &state, .webhook = webhook, .pointers = pointers, .queued = queued};
+    g_auto(queue_t) queue = {0};
+    struct replay replay = {.call = call,
+                            .queue = &queue,
+                            .state = &state,
+                            .webhook = webhook,
+                            .pointers = pointers,
+                            .queued = queued};
     return webhook && replay_batch(&replay, &sweep,
                                    IS_PENDING | (include_delivered ? 0 : IS_DELIVERED), error);
 }

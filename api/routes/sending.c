@@ -48,21 +48,21 @@ bool sending_test(struct call *call, GError **error)
 {
     struct webhook_state webhook;
     const char *type = "webhook.test";
-    int64_t now = 0;
+    g_auto(queue_t) queue = {0};
     if (!webhook_find_state(call, LOCKED, &webhook, error) ||
         !input_allow(call->body, (const char *[]){"type", "data", NULL}, error) ||
         !input_text(call->body, "type", NAME_MAX_BYTES, &type, error))
         return false;
     if (!name_check("type", span_of_text(type), error))
         return refusal_blame(error, "type");
-    if (!queue_check_enabled(&webhook, error) || !queue_open(call, &now, error))
+    if (!queue_check_enabled(&webhook, error) || !queue_open(&queue, call, &webhook, error))
         return false;
     g_autoptr(webhook_t) shaper = webhook_load(call, UNLOCKED, error);
     g_autoptr(json_object) data = NULL;
     if (!shaper || !find_test_data(call, type, &data, error))
         return false;
 
-    struct new_delivery delivery = {.id = uuid_random(now),
+    struct new_delivery delivery = {.id = queue_next_id(&queue),
                                     .event_type = type,
                                     .content_type = "application/json",
                                     .shaper = shaper};
@@ -70,17 +70,17 @@ bool sending_test(struct call *call, GError **error)
     delivery.event_id = json_object_get_string(input_member(event, "id"));
     delivery.body = span_of_text(json_text(event));
     return queue_choose_line(call, shaper, NULL, &delivery, error) &&
-           queue_add(call, &webhook, &delivery, error) &&
+           queue_add(&queue, &delivery, error) && queue_flush(&queue, error) &&
            show_new(call, &webhook, &delivery.id, error);
 }
 
-static bool queue_again(struct call *call, const struct webhook_state *webhook, struct uuid id,
-                        const PGresult *deliveries, const PGresult *bodies, int row, GError **error)
+static bool queue_again(struct queue *queue, struct uuid id, const PGresult *deliveries,
+                        const PGresult *bodies, int row, GError **error)
 {
     struct uuid original = db_get_uuid(deliveries, row, DELIVERY_ID);
     g_autoptr(webhook_t) shaper = NULL;
     if (g_strcmp0(db_get_text(deliveries, row, DELIVERY_REASON), REASON_UNSHAPED) == 0 &&
-        !(shaper = webhook_load(call, UNLOCKED, error)))
+        !(shaper = webhook_load(queue->call, UNLOCKED, error)))
         return false;
     g_autoptr(GBytes) body = db_get_bytes(bodies, row, BODY_BYTES);
     struct new_delivery delivery = {.id = id,
@@ -91,22 +91,22 @@ static bool queue_again(struct call *call, const struct webhook_state *webhook, 
                                     .attributes = db_get_text(bodies, row, BODY_ATTRIBUTES),
                                     .resend_of = &original,
                                     .shaper = shaper};
-    return queue_add(call, webhook, &delivery, error);
+    return queue_add(queue, &delivery, error);
 }
 
 static bool resend(struct call *call, const struct webhook_state *webhook, struct found *original,
                    GError **error)
 {
-    int64_t now = 0;
+    g_auto(queue_t) queue = {0};
     g_autoptr(PGresult) body = history_read_bodies(call, original, error);
-    if (!body || !queue_open(call, &now, error))
+    if (!body || !queue_open(&queue, call, webhook, error))
         return false;
     if (db_get_bool(body, 0, BODY_IS_DROPPED))
         return refuse(error, 410, "the event's body has been erased, or is past its retention");
     if (!db_get_text(body, 0, BODY_CONTENT_TYPE))
         return refuse(error, 503, "the event's body has not been recorded yet; try again shortly");
-    struct uuid id = uuid_random(now);
-    return queue_again(call, webhook, id, original->rows, body, 0, error) &&
+    struct uuid id = queue_next_id(&queue);
+    return queue_again(&queue, id, original->rows, body, 0, error) && queue_flush(&queue, error) &&
            show_new(call, webhook, &id, error);
 }
 
@@ -140,9 +140,9 @@ bool sending_resend(struct call *call, GError **error)
 static bool recover(struct call *call, const struct webhook_state *webhook, struct found *found,
                     const struct sweep *sweep, GError **error)
 {
-    int64_t now = 0;
+    g_auto(queue_t) queue = {0};
     g_autoptr(PGresult) bodies = history_read_bodies(call, found, error);
-    if (!bodies || !queue_open(call, &now, error))
+    if (!bodies || !queue_open(&queue, call, webhook, error))
         return false;
     g_autoptr(GHashTable) queued = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int without_body = 0;
@@ -150,11 +150,11 @@ static bool recover(struct call *call, const struct webhook_state *webhook, stru
         if (!db_get_text(bodies, row, BODY_CONTENT_TYPE))
             without_body++;
         else if (g_hash_table_add(queued, history_event_key(found->rows, bodies, row)) &&
-                 !queue_again(call, webhook, uuid_random(now), found->rows, bodies, row, error))
+                 !queue_again(&queue, queue_next_id(&queue), found->rows, bodies, row, error))
             return false;
     }
     sweep_show(call->answer, sweep, found->next, g_hash_table_size(queued), without_body);
-    return true;
+    return queue_flush(&queue, error);
 }
 
 bool sending_recover(struct call *call, GError **error)

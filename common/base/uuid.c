@@ -38,6 +38,15 @@ struct uuid uuid_derive(int64_t instant, struct span seed)
     return uuid_assemble(instant, digest_of(seed).bytes);
 }
 
+struct uuid uuid_ranked(struct uuid id, uint64_t rank)
+{
+    id.bytes[6] = (uint8_t)(0x70 | (rank >> 20 & 0x0f));
+    id.bytes[7] = (uint8_t)(rank >> 12);
+    id.bytes[8] = (uint8_t)(0x80 | (rank >> 6 & 0x3f));
+    id.bytes[9] = (uint8_t)(rank << 2 | (id.bytes[9] & 0x03));
+    return id;
+}
+
 int64_t uuid_instant(const struct uuid *id)
 {
     int64_t instant = 0;

@@ -19,6 +19,10 @@ struct uuid uuid_random(int64_t instant);
 /* The same instant and seed always give the same id. Stored ids depend on this: never change it. */
 struct uuid uuid_derive(int64_t instant, struct span seed);
 
+/* Makes the ids of one instant sort by the low 24 bits of `rank`. 50 bits stay as they were. Stored
+ * ids depend on this too. */
+struct uuid uuid_ranked(struct uuid id, uint64_t rank);
+
 /* The lowest id of an instant, as a bound for ranges. */
 struct uuid uuid_floor(int64_t instant);
 

@@ -82,6 +82,8 @@ struct trace_context trace_context_of(struct span traceparent, const struct uuid
     if (!traceparent_parse(traceparent, &context)) {
         context = (struct trace_context){0};
         memcpy(context.trace_id, body_id->bytes, sizeof context.trace_id);
+        /* Samplers take the last seven bytes for random, and uuid_ranked() sets the first. */
+        context.trace_id[sizeof context.trace_id - RANDOM_BYTES] ^= body_id->bytes[15];
     }
     return context;
 }

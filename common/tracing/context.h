@@ -24,8 +24,8 @@ struct traceparent traceparent_format(const struct trace_context *context);
 /* Whether it is there, and fit to pass on as a header. */
 bool tracestate_is_sound(struct span text);
 
-/* What an event's next span lies under. An event with no `traceparent` has its body's id as the
- * trace's, so that every role samples it alike with nothing carried between them. */
+/* What an event's next span lies under. An event with no `traceparent` has its trace's id from its
+ * body's, so that every role samples it alike with nothing carried between them. */
 struct trace_context trace_context_of(struct span traceparent, const struct uuid *body_id);
 
 bool trace_has_parent(const struct trace_context *context);

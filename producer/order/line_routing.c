@@ -112,6 +112,7 @@ static bool route_event(struct line_routing *routing, struct line_writer *writer
         const struct webhook *webhook = routing->matches->pdata[i];
         struct uuid id = event_record_derive_id(record->partition->number, record->offset,
                                                 record->appended_at, &webhook->id);
+        id = uuid_ranked(id, (uint64_t)record->offset); /* a recovery sorts by id */
         added = add_delivery(writer, webhook, &view, common, &id,
                              line_choose(webhook, &parts, key_hash, &id), error);
     }

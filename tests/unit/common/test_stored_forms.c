@@ -121,6 +121,8 @@ TEST(a_derived_id_never_changes)
 {
     struct uuid id = uuid_derive(1700000000000, LITERAL("seed"));
     assert_string_equal(uuid_format(&id).text, "018bcfe5-6800-79b2-9856-e1c150ca834c");
+    id = uuid_ranked(id, 0x1abcdef);
+    assert_string_equal(uuid_format(&id).text, "018bcfe5-6800-7abc-b7be-e1c150ca834c");
 }
 
 int main(void)

@@ -39,7 +39,7 @@ TEST(without_a_sound_header_the_body_names_the_trace)
         "00-00000000000000000000000000000000-" PARENT "-01",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-        expect_read_as(headers[i], "00-0102030405060708090a0b0c0d0e0f10-0000000000000000-00");
+        expect_read_as(headers[i], "00-0102030405060708091a0b0c0d0e0f10-0000000000000000-00");
 }
 
 TEST(a_state_must_be_one_short_line)
@@ -65,7 +65,7 @@ static int sampled_of_20000(double ratio)
 {
     int count = 0;
     for (int i = 0; i < 20000; i++) {
-        struct uuid id = uuid_derive(1000, span_of(&i, sizeof i));
+        struct uuid id = uuid_ranked(uuid_derive(1000, span_of(&i, sizeof i)), 7);
         struct trace_context root = trace_context_of((struct span){0}, &id);
         count += sampler_takes((struct sampler){ratio, true}, &root);
     }
