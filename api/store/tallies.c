@@ -137,5 +137,10 @@ PGresult *tallies_time(struct db *db, const struct search *search, const struct 
         " GROUP BY bucket",
         SPREAD_OF("duration_ms"), SPREAD_OF("delay"), newest, oldest);
     tally.limit = SAMPLE;
-    return run(db, sql, &tally, error);
+    /* The planner takes a bucket for so small that it would read every webhook's rows, and sort. */
+    if (!db_script(db, "SET LOCAL enable_sort = off", error))
+        return NULL;
+    g_autoptr(PGresult) rows = run(db, sql, &tally, error);
+    return rows && db_script(db, "SET LOCAL enable_sort TO DEFAULT", error) ? g_steal_pointer(&rows)
+                                                                            : NULL;
 }

@@ -1,0 +1,32 @@
+"""Stats read a sample of one webhook's rows, and not all of its neighbours' too."""
+
+from support import wait_until
+from support.history import History
+
+ROWS = 60_000
+FILL = """
+INSERT INTO hookfleet.deliveries (id, webhook_id, body_id, status, event_id, event_type)
+SELECT id, CASE WHEN n %% 2 = 0 THEN %(own)s::uuid ELSE %(other)s::uuid END, id, 'DELIVERED',
+       n, 'test.event'
+FROM generate_series(1, %(count)s) n,
+     hookfleet.id_floor(now() - n * interval '23 hours' / %(count)s) id
+"""
+CONNECTED = """SELECT FROM pg_stat_activity
+               WHERE datname = current_database() AND application_name LIKE 'hookfleet%'"""
+READ = """SELECT sum(idx_tup_read) FROM pg_stat_user_indexes
+          WHERE indexrelname LIKE 'deliveries%pkey'"""
+
+
+def test_a_busy_webhooks_stats_do_not_walk_the_primary_key(fleet):
+    api = fleet.start("api")
+    own, other = History(fleet), History(fleet)
+    fleet.sql(
+        "SELECT hookfleet.open_day(now() - n * interval '1 day') FROM generate_series(0, 1) n"
+    )
+    fleet.sql(FILL, {"own": own.id, "other": other.id, "count": ROWS})
+    fleet.sql("ANALYZE")
+
+    own.account.call("GET", f"/v1/webhooks/{own.id}/stats")
+    api.stop()  # a connection reports its counts when it ends
+    wait_until(lambda: not fleet.sql(CONNECTED), "the API's connections to end")
+    assert 0 < fleet.sql(READ)[0]["sum"] < ROWS / 4
