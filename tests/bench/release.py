@@ -5,10 +5,12 @@ import statistics
 from collections.abc import Callable
 from pathlib import Path
 
+import psycopg
+
 from support import RELEASED_BINARY
 from support.process import BINARY
 
-from .rig import Rig, Run
+from .rig import Rig, Run, Subject, wait_for
 from .scenarios import Figures, spread
 from .usage import wake_ups
 
@@ -32,12 +34,27 @@ def costs(run: Run) -> Figures:
     return {"a second": run.rate, "CPU µs in all": total, "CPU µs in the roles": roles} | servers
 
 
+def tidying_seconds(subject: Subject, binary: Path) -> float:
+    """PostgreSQL's CPU for what waits until the load has eased: announcements, and a vacuum."""
+    before = subject.cpu()["PostgreSQL"]
+    waiting = "SELECT id FROM hookfleet.announcements LIMIT 1"
+    with psycopg.connect(subject.fleet.database_url, autocommit=True) as database:
+        if binary != RELEASED_BINARY:
+            wait_for(lambda: not database.execute(waiting).fetchone(), "the announcements to go")
+        database.execute("VACUUM")
+        return subject.cpu()["PostgreSQL"] - before
+
+
 def from_backlog(rig: Rig, binary: Path, count: int) -> Figures:
     with rig.fleet(spread(rig.nginx.url()), binary) as subject:
         subject.warm_up()
         before = subject.stored_bytes()
         run = subject.drain(count)
-        return costs(run) | {"PostgreSQL's bytes": (subject.stored_bytes() - before) / count}
+        tidying = tidying_seconds(subject, binary) / count * 1e6
+        return costs(run) | {
+            "CPU µs with the tidying after": sum(run.cpu.values()) + tidying,
+            "PostgreSQL's bytes": (subject.stored_bytes() - before) / count,
+        }
 
 
 def through_api(rig: Rig, binary: Path, count: int) -> Figures:
