@@ -255,6 +255,7 @@ static void log_event(struct flight *flight)
     body.event_type = flight->common.event_type;
     body.matched = flight->is_matched;
     body.key_hash = flight->key_hash;
+    body.offset = (uint64_t)flight->job.offset;
     results_add_body(flight->fanout->results, &body,
                      (struct callback){ticket_release, ticket_hold(flight->ticket)});
 }

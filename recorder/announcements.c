@@ -4,6 +4,8 @@
 #include "common/base/log.h"
 #include "common/process/process.h"
 
+#include <stdatomic.h>
+
 #define LONGEST_WAIT_MS (10 * SECOND_MS)
 #define CALM_MS SECOND_MS /* with no heavy batch for this long, none need wait */
 #define LOOK_MS SECOND_MS
@@ -13,7 +15,7 @@ struct announcements {
     struct db_worker *worker;
     int64_t calm_at;
     int64_t look_at;
-    int64_t least_wait; /* of those that the worker is moving */
+    atomic_bool is_calm; /* the worker reads it for each batch, so it stops when load returns */
 };
 
 /* One batch to a transaction. Its ids are sorted, so it locks rows in the order that writers do. */
@@ -32,7 +34,7 @@ static bool move_due(void *context, struct db *db, GError **error)
     const struct announcements *announcements = context;
     while (!process_stopping()) {
         g_autoptr(PGresult) moved =
-            db_query(db, error, move_sql, db_int(announcements->least_wait));
+            db_query(db, error, move_sql, db_int(announcements->is_calm ? 0 : LONGEST_WAIT_MS));
         if (PQntuples(moved) == 0)
             return moved != NULL;
     }
@@ -63,9 +65,9 @@ void announcements_advance(struct announcements *announcements, guint results)
     int64_t now = clock_steady();
     if (results >= HEAVY_RESULTS)
         announcements->calm_at = now + CALM_MS;
+    announcements->is_calm = now >= announcements->calm_at;
     if (now < announcements->look_at || !db_worker_is_idle(announcements->worker))
         return;
     announcements->look_at = now + LOOK_MS;
-    announcements->least_wait = now < announcements->calm_at ? LONGEST_WAIT_MS : 0;
     db_worker_submit(announcements->worker, (struct db_job){move_due, on_moved, announcements});
 }

@@ -7,19 +7,18 @@
 #define ID_BYTES sizeof(struct uuid)
 #define YEAR_9999 INT64_C(253370764800000)
 
-static void record_free(void *record)
-{
-    hookfleet__v1__result_batch__free_unpacked(record, NULL);
-}
+#define obstack_chunk_alloc g_malloc
+#define obstack_chunk_free g_free
+#define CHUNK_BYTES (256 * 1024)
 
 void batch_init(struct batch *batch)
 {
-    *batch = (struct batch){g_ptr_array_new_with_free_func(record_free),
-                            g_ptr_array_new(),
-                            g_ptr_array_new(),
-                            g_ptr_array_new(),
-                            g_ptr_array_new(),
-                            INT64_MAX};
+    *batch = (struct batch){.events = g_ptr_array_new(),
+                            .bodies = g_ptr_array_new(),
+                            .results = g_ptr_array_new(),
+                            .announcements = g_ptr_array_new(),
+                            .waiting_since = INT64_MAX};
+    obstack_begin(&batch->memory, CHUNK_BYTES);
 }
 
 void batch_clear(struct batch *batch)
@@ -28,7 +27,16 @@ void batch_clear(struct batch *batch)
     g_ptr_array_unref(batch->results);
     g_ptr_array_unref(batch->bodies);
     g_ptr_array_unref(batch->events);
-    g_ptr_array_unref(batch->records);
+    obstack_free(&batch->memory, NULL);
+}
+
+static void *take_memory(void *memory, size_t size)
+{
+    return obstack_alloc((struct obstack *)memory, (int)size);
+}
+
+static void leave_memory(void *memory G_GNUC_UNUSED, void *piece G_GNUC_UNUSED)
+{
 }
 
 static bool is_time(int64_t instant)
@@ -90,13 +98,11 @@ static bool is_sound(const Hookfleet__V1__ResultBatch *record)
 
 bool batch_add(struct batch *batch, struct span value, int64_t appended_at, GError **error)
 {
+    ProtobufCAllocator allocator = {take_memory, leave_memory, &batch->memory};
     Hookfleet__V1__ResultBatch *record =
-        hookfleet__v1__result_batch__unpack(NULL, value.size, (const uint8_t *)value.data);
-    if (!record || !is_sound(record)) {
-        record_free(record);
+        hookfleet__v1__result_batch__unpack(&allocator, value.size, (const uint8_t *)value.data);
+    if (!record || !is_sound(record))
         return error_set(error, ERROR_INVALID, "it is not a record of results");
-    }
-    g_ptr_array_add(batch->records, record);
     for (size_t i = 0; i < record->n_bodies; i++)
         g_ptr_array_add(*record->bodies[i]->account ? batch->events : batch->bodies,
                         record->bodies[i]);
@@ -108,9 +114,18 @@ bool batch_add(struct batch *batch, struct span value, int64_t appended_at, GErr
     return true;
 }
 
+static int64_t instant_of(const body_t *body)
+{
+    return uuid_instant((const struct uuid *)body->id.data);
+}
+
 static int body_compare(const void *left, const void *right)
 {
-    return memcmp((*(body_t *const *)left)->id.data, (*(body_t *const *)right)->id.data, ID_BYTES);
+    const body_t *a = *(body_t *const *)left;
+    const body_t *b = *(body_t *const *)right;
+    if (a->offset != b->offset && instant_of(a) == instant_of(b))
+        return a->offset < b->offset ? -1 : 1;
+    return memcmp(a->id.data, b->id.data, ID_BYTES);
 }
 
 static int result_compare(const void *left, const void *right)
@@ -246,6 +261,6 @@ GPtrArray *batch_split(struct span value)
         g_ptr_array_add(pieces, pack_piece(record->bodies[i], NULL));
     for (size_t i = 0; i < record->n_results; i++)
         g_ptr_array_add(pieces, pack_piece(NULL, record->results[i]));
-    record_free(record);
+    hookfleet__v1__result_batch__free_unpacked(record, NULL);
     return pieces;
 }

@@ -4,13 +4,15 @@
 
 #include "common/rules/delivery.h"
 
+#include <obstack.h>
+
 typedef Hookfleet__V1__Result result_t;
 typedef Hookfleet__V1__Body body_t;
 
 struct batch {
-    GPtrArray *records; /* unpacked; they own what the rest point to */
-    GPtrArray *events;  /* bodies that name their account */
-    GPtrArray *bodies;  /* the others */
+    struct obstack memory; /* of the unpacked records, which are a great many small pieces */
+    GPtrArray *events;     /* bodies that name their account */
+    GPtrArray *bodies;     /* the others */
     GPtrArray *results;
     GPtrArray *announcements; /* results that have been set aside */
     int64_t waiting_since;    /* when the oldest record was appended */
@@ -25,7 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch_t, batch_clear)
 MUST_CHECK bool batch_add(struct batch *batch, struct span value, int64_t appended_at,
                           GError **error);
 
-/* Sorts each list by id, so that two writers lock rows in one order, and drops repeated events. */
+/* Sorts each list by id, so that two writers lock rows in one order, and drops repeated events.
+ * Events of one millisecond go by their offsets, which the feed then follows. */
 void batch_sort(struct batch *batch);
 
 /* Moves from the sorted results those that only announce a delivery, and are all that the batch

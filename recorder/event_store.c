@@ -1,20 +1,13 @@
 #include "recorder/event_store.h"
 
-#include "common/db/array.h"
 #include "recorder/packs.h"
+#include "recorder/table.h"
 
-static const enum db_element event_types[] = {DB_UUID, DB_INT8, DB_UUID, DB_INT4, DB_INT4, DB_BOOL,
-                                              DB_TEXT, DB_TEXT, DB_TEXT, DB_TEXT, DB_TEXT, DB_INT8};
-#define EVENT_COLUMNS G_N_ELEMENTS(event_types)
-
-static const char events_sql[] =
-    "COPY hookfleet.events (id, position, pack_id, pack_offset, size, matched, account_id,"
-    " event_id, event_type, content_type, attributes, key_hash) FROM STDIN (FORMAT binary)";
-
-struct event_rows {
-    struct db_array events[EVENT_COLUMNS];
-    struct db_array packs[2];
-    int64_t position; /* the next event's */
+struct event_row {
+    const body_t *event;
+    int64_t position;
+    struct span pack; /* its id */
+    size_t offset;
 };
 
 static struct span unless(const char *text, const char *usual)
@@ -22,59 +15,91 @@ static struct span unless(const char *text, const char *usual)
     return span_of_text(strcmp(text, usual) == 0 ? NULL : text);
 }
 
-static void add_event(struct event_rows *rows, const body_t *event, const struct uuid *pack,
-                      size_t offset)
+static void fill_events(struct db_array *columns, const void *source)
 {
-    struct db_array *column = rows->events;
-    db_array_add(column++, span_of_binary(event->id));
-    db_array_add_int(column++, rows->position++);
-    db_array_add(column++, span_of(pack, sizeof *pack));
-    db_array_add_int(column++, (int64_t)offset);
-    db_array_add_int(column++, (int64_t)event->bytes.len);
-    db_array_add(column++, span_of(event->matched ? "\1" : "\0", 1));
-    db_array_add(column++, span_of_text(event->account));
-    db_array_add(column++, span_of_text(event->event_id));
-    db_array_add(column++, span_of_text(event->event_type));
-    db_array_add(column++, unless(event->content_type, "application/json"));
-    db_array_add(column++, unless(event->attributes, ""));
-    if (event->key_hash)
-        db_array_add_int(column, event->key_hash);
-    else
-        db_array_add(column, span_of(NULL, 0));
-}
-
-static void add_all(struct event_rows *rows, const GPtrArray *events)
-{
-    g_autoptr(GByteArray) pack = g_byte_array_sized_new(PACK_BYTES);
-    for (guint next = 0; next < events->len;) {
-        struct span id = span_of_binary(((const body_t *)events->pdata[next])->id);
-        guint end = pack_fill(pack, events, next);
-        db_array_add(&rows->packs[0], id);
-        db_array_add(&rows->packs[1], span_of_binary(binary_of(pack->data, pack->len)));
-        for (size_t offset = 0; next < end; next++) {
-            const body_t *event = events->pdata[next];
-            add_event(rows, event, (const struct uuid *)id.data, offset);
-            offset += event->bytes.len;
-        }
+    const GArray *rows = source;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct event_row *row = &g_array_index(rows, struct event_row, i);
+        const body_t *event = row->event;
+        db_array_add(&columns[0], span_of_binary(event->id));
+        db_array_add_int(&columns[1], row->position);
+        db_array_add(&columns[2], row->pack);
+        db_array_add_int(&columns[3], (int64_t)row->offset);
+        db_array_add_int(&columns[4], (int64_t)event->bytes.len);
+        db_array_add(&columns[5], span_of(event->matched ? "\1" : "\0", 1));
+        db_array_add(&columns[6], span_of_text(event->account));
+        db_array_add(&columns[7], span_of_text(event->event_id));
+        db_array_add(&columns[8], span_of_text(event->event_type));
+        db_array_add(&columns[9], unless(event->content_type, "application/json"));
+        db_array_add(&columns[10], unless(event->attributes, ""));
+        if (event->key_hash)
+            db_array_add_int(&columns[11], event->key_hash);
+        else
+            db_array_add(&columns[11], span_of(NULL, 0));
+        struct uuid sort_id = uuid_ranked(*(const struct uuid *)event->id.data, event->offset);
+        db_array_add(&columns[12], span_of(&sort_id, sizeof sort_id));
     }
 }
 
+static const struct table events_table = {
+    .types = {DB_UUID, DB_INT8, DB_UUID, DB_INT4, DB_INT4, DB_BOOL, DB_TEXT, DB_TEXT, DB_TEXT,
+              DB_TEXT, DB_TEXT, DB_INT8, DB_UUID},
+    .fill = fill_events,
+    .copy = "COPY hookfleet.events (id, position, pack_id, pack_offset, size, matched, account_id,"
+            " event_id, event_type, content_type, attributes, key_hash, sort_id)"
+            " FROM STDIN (FORMAT binary)",
+};
+
+static void fill_packs(struct db_array *columns, const void *source)
+{
+    const GArray *rows = source;
+    g_autoptr(GByteArray) pack = g_byte_array_sized_new(PACK_BYTES);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct event_row *row = &g_array_index(rows, struct event_row, i);
+        g_byte_array_append(pack, row->event->bytes.data, (guint)row->event->bytes.len);
+        if (i + 1 < rows->len && row[1].pack.data == row->pack.data)
+            continue;
+        db_array_add(&columns[0], row->pack);
+        db_array_add(&columns[1], span_of_binary(binary_of(pack->data, pack->len)));
+        g_byte_array_set_size(pack, 0);
+    }
+}
+
+static const struct table packs_table = {
+    .types = {DB_UUID, DB_BYTEA},
+    .fill = fill_packs,
+    .copy = "COPY hookfleet.packs (id, bytes) FROM STDIN (FORMAT binary)",
+};
+
+static GArray *lay_out(const GPtrArray *events, int64_t first_position)
+{
+    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(struct event_row), events->len);
+    for (guint next = 0; next < events->len;) {
+        struct span pack = span_of_binary(((const body_t *)events->pdata[next])->id);
+        size_t offset = 0;
+        for (guint end = pack_end(events, next); next < end; next++) {
+            struct event_row row = {events->pdata[next], first_position + next, pack, offset};
+            g_array_append_val(rows, row);
+            offset += row.event->bytes.len;
+        }
+    }
+    return rows;
+}
+
+static int account_compare(const void *left, const void *right)
+{
+    return strcmp(((const struct event_row *)left)->event->account,
+                  ((const struct event_row *)right)->event->account);
+}
+
+/* Events go by account, so that those which share an index page follow each other. */
 static bool copy_events(struct db *db, const GPtrArray *events, int64_t position, GError **error)
 {
-    struct event_rows rows = {.position = position};
-    for (size_t i = 0; i < EVENT_COLUMNS; i++)
-        db_array_init(&rows.events[i], event_types[i]);
-    db_array_init(&rows.packs[0], DB_UUID);
-    db_array_init(&rows.packs[1], DB_BYTEA);
-    add_all(&rows, events);
-    bool copied = db_array_copy(db, events_sql, rows.events, EVENT_COLUMNS, error) &&
-                  db_array_copy(db, "COPY hookfleet.packs (id, bytes) FROM STDIN (FORMAT binary)",
-                                rows.packs, G_N_ELEMENTS(rows.packs), error);
-    for (size_t i = 0; i < EVENT_COLUMNS; i++)
-        db_array_clear(&rows.events[i]);
-    db_array_clear(&rows.packs[0]);
-    db_array_clear(&rows.packs[1]);
-    return copied;
+    g_autoptr(GArray) rows = lay_out(events, position);
+    g_autoptr(GArray) by_account = g_array_copy(rows);
+    g_array_sort(by_account, account_compare);
+    return table_write(db, &events_table, by_account, false, error) &&
+           table_write(db, &packs_table, rows, false, error);
 }
 
 /* Passing over a repeat as it is inserted would leave its body in a pack, with no name. */
@@ -107,5 +132,5 @@ bool event_store_write(struct db *db, const GPtrArray *events, bool expects_repe
     }
     g_autoptr(PGresult) first =
         db_query(db, error, "SELECT hookfleet.take_positions($1)", db_int(events->len));
-    return first && (events->len == 0 || copy_events(db, events, db_get_int(first, 0, 0), error));
+    return first && copy_events(db, events, db_get_int(first, 0, 0), error);
 }

@@ -7,6 +7,6 @@
 /* Reading one body can unpack this much. A larger body has a pack to itself. */
 #define PACK_BYTES ((size_t)64 * 1024)
 
-/* Fills `pack` from the bodies (body_t, sorted by id) that start at `first`, and returns the index
- * after the last that it took. It takes at least one, and all are of one day. */
-guint pack_fill(GByteArray *pack, const GPtrArray *bodies, guint first);
+/* Of the bodies (body_t, sorted by time), the index after the last in the pack that starts at
+ * `first`. A pack has at least one, and all are of one day. */
+guint pack_end(const GPtrArray *bodies, guint first);

@@ -20,13 +20,15 @@
 
 /* Lets a delivery's PENDING and DELIVERED results meet, so that its row is written once. */
 #define GATHER_MS 200
-#define LOAD_BYTES ((size_t)2 * 1024 * 1024)
+#define BUSY_GATHER_MS 600
+#define LOAD_BYTES ((size_t)4 * 1024 * 1024)
 
 /* clang-format off */
 static const char *const tuning[] = {
     "fetch.min.bytes", "262144", /* fewer and larger fetches, since a load waits anyway */
     "fetch.wait.max.ms", "200",
-    "fetch.max.bytes", "4194304", /* a fetch stays in memory until its last record is written */
+    "fetch.max.bytes", "2097152", /* a fetch stays in memory until its last record is written */
+    "queued.max.messages.kbytes", "12288",
     NULL,
 };
 /* clang-format on */
@@ -111,6 +113,7 @@ static bool run(struct role *role, const struct settings *settings, GError **err
         .reader = "history",
         .topic = topic,
         .gather_for = GATHER_MS,
+        .busy_gather_for = BUSY_GATHER_MS,
         .load_bytes = LOAD_BYTES,
         .handler = {write_history, batch_split, &recorder},
         .heeds_commits = true,

@@ -17,7 +17,7 @@
 
 /* Of the first $3 `rows`, yields $4 that match, and the last if more may lie beyond it. Every level
  * states the order, so that the walk stops once the page is full. As in history.c, ANY(ARRAY[...])
- * keeps account_id in that order, which the primary key cannot supply. */
+ * keeps account_id in that order. */
 #define WALK(cursor, extra, rows, matches, order) \
     "SELECT " cursor ", " COLUMNS extra ", matches, examined FROM (" \
     " SELECT *, " matches " AS matches, row_number() OVER (ORDER BY " order ") AS examined" \
@@ -31,8 +31,8 @@
     " WHERE event_id = e.event_id AND body_id = e.id OFFSET 0))"
 
 #define NEWEST_FIRST(rows) \
-    WALK("e.id AS cursor", ", " WAS_MATCHED, rows " AND id > $7 AND id < $8", \
-         TYPE_MATCHES("$6") " AND NOT ($9 AND " WAS_MATCHED ")", "account_id DESC, id DESC")
+    WALK("sort_id", ", " WAS_MATCHED, rows " AND sort_id > $7 AND sort_id < $8", \
+         TYPE_MATCHES("$6") " AND NOT ($9 AND " WAS_MATCHED ")", "account_id DESC, sort_id DESC")
 
 bool event_log_list(struct db *db, const struct event_search *search, struct event_ids event,
                     struct found *found, GError **error)
@@ -49,16 +49,17 @@ bool event_log_list(struct db *db, const struct event_search *search, struct eve
     return found_count_page(found, search->limit, MOST_EXAMINED);
 }
 
+/* clang-format off */
 static const char unsent_sql[] =
     "WITH found AS (SELECT *, id AS body_id FROM hookfleet.events"
-    " WHERE account_id = ANY(ARRAY[$4::text]) AND id > $5 AND id < $6"
-    " ORDER BY account_id, id LIMIT $7)" AS_CANDIDATES "SELECT id AS cursor, " COLUMNS
-    ", matches, examined FROM ("
-    " SELECT *, " TYPE_MATCHES("$8") " AND " TYPE_MATCHES(
-        "$10") " AND NOT" IS_SETTLED " AS matches"
-               " FROM (SELECT *, row_number() OVER (ORDER BY id) AS examined FROM candidates"
-               "  ORDER BY id OFFSET 0) d ORDER BY id OFFSET 0"
-               ") d WHERE matches OR examined = $7 ORDER BY id LIMIT $9";
+    " WHERE account_id = ANY(ARRAY[$4::text]) AND sort_id > $5 AND sort_id < $6"
+    " ORDER BY account_id, sort_id LIMIT $7)" AS_CANDIDATES
+    "SELECT sort_id, " COLUMNS ", matches, examined FROM ("
+    " SELECT *, " TYPE_MATCHES("$8") " AND " TYPE_MATCHES("$10") " AND NOT" IS_SETTLED " AS matches"
+    " FROM (SELECT *, row_number() OVER (ORDER BY sort_id) AS examined FROM candidates"
+    "  ORDER BY sort_id OFFSET 0) d ORDER BY sort_id OFFSET 0"
+    ") d WHERE matches OR examined = $7 ORDER BY sort_id LIMIT $9";
+/* clang-format on */
 
 bool event_log_find_unsent(struct db *db, const struct event_search *search,
                            const struct unsent *unsent, struct found *found, GError **error)
@@ -79,10 +80,10 @@ PGresult *event_log_find_unmatched(struct db *db, const char *account, struct ev
                                    GError **error)
 {
     return db_query(db, error,
-                    "SELECT id AS cursor, " COLUMNS " FROM " WITH_EITHER_ID
+                    "SELECT sort_id, " COLUMNS " FROM " WITH_EITHER_ID
                     " WHERE NOT matched AND ($3::text IS NULL OR account_id = $3)"
                     " AND id NOT IN (SELECT body_id FROM hookfleet.deliveries"
-                    "  WHERE event_id IN ($1, $2)) ORDER BY id DESC LIMIT $4",
+                    "  WHERE event_id IN ($1, $2)) ORDER BY sort_id DESC LIMIT $4",
                     db_text(event.one), db_text(event.other), db_text(account),
                     db_int(MOST_UNMATCHED));
 }

@@ -7,7 +7,7 @@
 /* The columns of every result here. They lie so that history_read_bodies() and history_event_key()
  * take these rows too. */
 enum event_column {
-    EVENT_CURSOR = DELIVERY_ID, /* the log's id, or in the feed the position */
+    EVENT_CURSOR = DELIVERY_ID, /* the sort_id, or in the feed the position */
     EVENT_ACCOUNT,
     EVENT_LOG_ID = DELIVERY_BODY_ID,
     EVENT_ID = DELIVERY_EVENT_ID,

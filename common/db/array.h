@@ -1,5 +1,5 @@
 /* Builds a one-dimensional array in PostgreSQL's binary form, so that one statement with unnest()
- * can write many rows. The same arrays can be sent as the rows of a COPY. */
+ * can write many rows. The same calls can build the rows of a COPY. */
 #pragma once
 
 #include "common/db/db.h"
@@ -19,6 +19,7 @@ struct db_array {
     GString *bytes;
     enum db_element element;
     uint32_t count;
+    uint16_t row_width; /* for the first column of a COPY, and otherwise 0 */
 };
 
 void db_array_init(struct db_array *array, enum db_element element);
@@ -32,7 +33,8 @@ void db_array_add_time(struct db_array *array, int64_t instant); /* 0 is NULL */
 /* Valid until the array changes. */
 struct db_param db_array_param(struct db_array *array);
 
-/* Runs a COPY ... FROM STDIN (FORMAT binary) with a row for each place in the arrays, which must be
- * equally long. */
-MUST_CHECK bool db_array_copy(struct db *db, const char *sql, const struct db_array *columns,
-                              size_t count, GError **error);
+/* Makes the columns of a COPY ... FROM STDIN (FORMAT binary). They share their bytes, so add one
+ * whole row after another. db_columns_copy() runs it, unless there is no row, and frees them. */
+void db_columns_init(struct db_array *columns, const enum db_element *elements, uint16_t count);
+MUST_CHECK bool db_columns_copy(struct db *db, const char *sql, struct db_array *columns,
+                                GError **error);

@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #define MAX_PARAMS 64
+#define COPY_BYTES ((size_t)64 * 1024)
 
 static void log_notice(void *unused G_GNUC_UNUSED, const char *message)
 {
@@ -100,9 +101,14 @@ static bool await_result(struct connection *connection, int64_t deadline, GError
     }
 }
 
+/* The server reads each message whole, so a small one stays in its cache. */
 static bool send_copy(PGconn *link, struct span input)
 {
-    return PQputCopyData(link, input.data, (int)input.size) > 0 && PQputCopyEnd(link, NULL) > 0;
+    for (size_t sent = 0; sent < input.size; sent += COPY_BYTES) {
+        if (PQputCopyData(link, input.data + sent, (int)MIN(input.size - sent, COPY_BYTES)) <= 0)
+            return false;
+    }
+    return PQputCopyEnd(link, NULL) > 0;
 }
 
 /* The last result of the next thing that was sent, which is the error if there was one. */

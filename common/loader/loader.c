@@ -22,6 +22,7 @@ struct loader {
     struct alarm *alarm;
 
     struct load *gathering;
+    int64_t began_at; /* with its first record */
     int64_t seal_at;
     struct load *sealed; /* being written, or waiting to be written again */
     int64_t retry_at;
@@ -187,11 +188,18 @@ static void on_written(void *context, const GError *error)
 
 static void gather(struct loader *loader)
 {
+    const struct loader_plan *plan = &loader->plan;
     struct record record;
     while (!has_gathered_enough(loader) && consumer_next(loader->consumer, &record)) {
-        if (loader->gathering->records->len == 0)
-            loader->seal_at = MIN(loader->seal_at, clock_steady() + loader->plan.gather_for);
+        if (loader->gathering->records->len == 0) {
+            loader->began_at = clock_steady();
+            loader->seal_at = MIN(loader->seal_at, loader->began_at + plan->gather_for);
+        }
         load_add(loader->gathering, &record);
+        if (plan->busy_gather_for && loader->gathering->bytes >= plan->load_bytes / 8)
+            loader->seal_at =
+                loader->began_at + CLAMP(clock_steady() - loader->began_at + plan->gather_for / 2,
+                                         plan->gather_for, plan->busy_gather_for);
     }
     if (has_gathered_enough(loader))
         loader->seal_at = 0;

@@ -27,6 +27,10 @@ struct loader_plan {
     size_t load_bytes; /* a load is sealed at this; writing it takes several times as much memory */
     struct cargo_handler handler;
 
+    /* 0, or how long a load may go on gathering once it has an eighth of `load_bytes`, while
+     * records come with no gap of half `gather_for`. */
+    int64_t busy_gather_for;
+
     /* For rows that can be written twice. A commit that no loader made, but an earlier release or
      * an operator's reset, then counts where no position is stored or where it is the earlier. */
     bool heeds_commits;

@@ -111,7 +111,7 @@ static bool drop_results(struct db *db, const struct tombstones *erased, GPtrArr
 
 bool tombstones_apply(struct db *db, struct batch *batch, GError **error)
 {
-    if (batch->records->len == 0)
+    if (batch->events->len + batch->bodies->len + batch->results->len == 0)
         return true;
     g_autoptr(PGresult) any = db_query(db, error, "SELECT hookfleet.hold_erasures()");
     if (!any || !db_get_bool(any, 0, 0))

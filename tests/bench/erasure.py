@@ -22,9 +22,9 @@ WITH each AS (
     INSERT INTO hookfleet.packs
     SELECT id, convert_to(repeat(md5(n::text), 2048), 'UTF8') FROM packed WHERE id = pack
 ), events AS (
-    INSERT INTO hookfleet.events
-        (id, position, pack_id, pack_offset, size, matched, account_id, event_id, event_type)
-    SELECT id, n, pack, n %% 32 * 2048, 1024, true, %(account)s, id, 'invoice.paid' FROM packed
+    INSERT INTO hookfleet.events (id, sort_id, position, pack_id, pack_offset, size, matched,
+        account_id, event_id, event_type)
+    SELECT id, id, n, pack, n %% 32 * 2048, 1024, true, %(account)s, id, 'invoice.paid' FROM packed
 )
 INSERT INTO hookfleet.deliveries (id, webhook_id, body_id, status, attempt_count, event_id,
     event_type, attempt_started_at, attempt_duration_ms, attempt_http_status)

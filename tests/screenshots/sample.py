@@ -85,9 +85,10 @@ def _log(database: psycopg.Connection, account: str, sent: Sent, *, matched: boo
     data = {"invoice": f"in_{int(sent.at) % 10**6}", "amount": 12900, "currency": "eur"}
     body = json.dumps({"id": sent.event, "type": sent.kind, "accountId": account, "data": data})
     database.execute("INSERT INTO hookfleet.packs VALUES (%s, %s)", [sent.id, body.encode()])
+    names = [account, sent.event, sent.kind]
     database.execute(
-        "INSERT INTO hookfleet.events VALUES (%s, %s, %s, 0, %s, %s, %s, %s, %s)",
-        [sent.id, int(sent.at * 1e6), sent.id, len(body), matched, account, sent.event, sent.kind],
+        "INSERT INTO hookfleet.events VALUES (%s, %s, %s, 0, %s, %s, %s, %s, %s, NULL, NULL, %s)",
+        [sent.id, int(sent.at * 1e6), sent.id, len(body), matched, *names, sent.id],
     )
 
 

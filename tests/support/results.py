@@ -5,8 +5,8 @@ import uuid
 
 from .history import id_at
 
-PENDING, DELIVERED = 0, 3
-_FAILED, _EXHAUSTED = 2, 3
+PENDING, FAILED, DELIVERED = 0, 2, 3
+EXHAUSTED = 3
 
 
 def _varint(number: int) -> bytes:
@@ -27,13 +27,17 @@ def failure(event_id: str, at: float | None = None) -> bytes:
     one_id = uuid.UUID(id_at(at or time.time())).bytes
     body = {1: one_id, 2: b"application/json", 3: b"{}"}
     result = {1: one_id, 2: one_id, 3: event_id.encode(), 4: b"test.event", 5: one_id}
-    return _message({1: _message(body), 2: _message(result | {7: _FAILED, 8: _EXHAUSTED})})
+    return _message({1: _message(body), 2: _message(result | {7: FAILED, 8: EXHAUSTED})})
 
 
-def news(delivery_id: str, status: int) -> bytes:
-    """A delivery's status, and no attempt. These can be joined too."""
+def news(
+    delivery_id: str, status: int, reason: int = 0, answer: int = 0, attempt: int = 1, at: int = 1
+) -> bytes:
+    """A delivery's status and, with an `answer`, the attempt that got it. These can be joined too."""
     one_id = uuid.UUID(delivery_id).bytes
-    result = {1: one_id, 2: one_id, 3: b"evt", 4: b"test.event", 5: one_id, 7: status}
+    result = {1: one_id, 2: one_id, 3: b"evt", 4: b"test.event", 5: one_id, 7: status, 8: reason}
+    if answer:
+        result |= {9: attempt, 11: _message({1: at, 3: answer, 6: b"said"})}
     return _message({2: _message(result)})
 
 

@@ -35,11 +35,12 @@ CREATE TABLE hookfleet.events (
     event_id text COLLATE "C" NOT NULL,
     event_type text COLLATE "C" NOT NULL,
     content_type text, -- NULL for application/json
-    attributes text
+    attributes text,
+    sort_id uuid NOT NULL -- the id, changed to sort by offset within its millisecond
 ) PARTITION BY RANGE (id);
 
 -- Every index slows every event. A hash is half the size of the usual id, and quicker to compare.
-CREATE INDEX ON hookfleet.events (account_id, id);
+CREATE INDEX ON hookfleet.events (account_id, sort_id);
 CREATE INDEX ON hookfleet.events (account_id, position);
 CREATE INDEX ON hookfleet.events (hashtextextended(event_id, 0));
 

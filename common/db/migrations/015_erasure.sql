@@ -292,7 +292,7 @@ CREATE FUNCTION hookfleet.erase_events(account text) RETURNS boolean LANGUAGE pl
 DECLARE
     ids uuid[] := ARRAY(
         SELECT id FROM hookfleet.events WHERE account_id = ANY (ARRAY[account])
-        ORDER BY account_id, id LIMIT 500);
+        ORDER BY account_id, sort_id LIMIT 500);
 BEGIN
     PERFORM hookfleet.blank_bodies(ids);
     DELETE FROM hookfleet.loose_bodies WHERE id = ANY (ids);

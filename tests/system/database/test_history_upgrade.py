@@ -67,3 +67,27 @@ def test_each_release_reads_and_resends_what_the_other_records(make_fleet, endpo
     assert len(fleet.sql("SELECT FROM pg_tables WHERE tablename ~ '^(events|packs)_'")) == 2 * len(
         fleet.sql("SELECT FROM hookfleet.days WHERE dropped_at IS NULL")
     )
+
+
+def test_a_record_that_is_read_again_keeps_the_ids_that_the_release_gave_it(make_fleet, endpoint):
+    """Erasure knows a body by its id."""
+    fleet = make_fleet(migrate=False)
+    fleet.run("migrate", binary=RELEASED_BINARY)
+    old = [fleet.start(role, binary=RELEASED_BINARY) for role in ("api", "producer", "recorder")]
+    account = fleet.account()
+    webhook = account.webhook(endpoint.route(200).url)
+    fleet.event(account)
+    account.wait_delivery(webhook, "PENDING")
+    for process in old:
+        process.stop()
+    deliveries = fleet.sql("SELECT id, body_id FROM hookfleet.deliveries")
+
+    fleet.run("migrate")
+    group = fleet.kafka.name("producer")
+    fleet.kafka.admin.delete_consumer_groups([group])[group].result(TIMEOUT)
+    fleet.start("producer")
+    recorder = fleet.start("recorder")
+    wait_until(lambda: recorder.metric("hookfleet_results_recorded_total") >= 1, "its result")
+    logged = wait_until(lambda: fleet.sql("SELECT id FROM hookfleet.events"), "the log")
+    assert logged == [{"id": deliveries[0]["body_id"]}]
+    assert fleet.sql("SELECT id, body_id FROM hookfleet.deliveries") == deliveries

@@ -105,6 +105,39 @@ def test_resends_and_replays_join_the_end_of_their_line(shared_fleet, endpoint, 
     assert ids(route) == ["1", "2", "3", "1", "missed"]
 
 
+def test_events_of_one_millisecond_keep_their_order_in_the_log_a_replay_and_a_recovery(
+    shared_fleet, endpoint
+):
+    fleet, account = shared_fleet, shared_fleet.account()
+    sent = [str(number) for number in range(120)]
+    since = {"since": "2020-01-01T00:00:00Z"}
+
+    def refusing_webhook():
+        route = endpoint.route(*[410] * len(sent), 200)
+        return route, account.webhook(route.url, ordering="key")
+
+    def sweep(webhook, action):
+        path, cursor = f"/v1/webhooks/{webhook['id']}/{action}", {}
+        while found := account.call("POST", path, since | cursor, expect=202)["nextCursor"]:
+            cursor = {"cursor": found}
+
+    early = refusing_webhook()
+    events = [{"id": each, "type": "t", "accountId": account.id, "x": "x" * 3000} for each in sent]
+    fleet.kafka.produce("events", events, key="k")
+    wait_until(lambda: len(account.all_pages("/v1/events")) == len(sent), "the log")
+    logged = account.all_pages("/v1/events")
+    assert len({each["createdAt"] for each in logged}) < len(sent)
+    assert [each["id"] for each in logged] == sent[::-1]
+
+    late = refusing_webhook()
+    sweep(late[1], "replay")
+    for route, webhook in early, late:
+        account.wait_deliveries(webhook, "FAILED", len(sent))
+        sweep(webhook, "recover")
+        route.wait(2 * len(sent))
+        assert ids(route) == sent + sent
+
+
 def test_filters_templates_and_disabling_hold_as_for_any_webhook(shared_fleet, endpoint):
     account, route = shared_fleet.account(), endpoint.route(200)
     template = {"n": "{{/n}}", "twice": "{{/x}}{{/x}}"}

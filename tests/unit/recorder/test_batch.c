@@ -134,13 +134,26 @@ TEST(a_pack_is_of_one_day_and_bounded_unless_one_body_is_larger)
         bodies[i].bytes = binary_of(bytes, sizes[i]);
         g_ptr_array_add(list, &bodies[i]);
     }
-    g_autoptr(GByteArray) pack = g_byte_array_new();
-    assert_int_equal(pack_fill(pack, list, 0), 3);
-    assert_int_equal(pack->len, PACK_BYTES);
-    for (guint first = 3; first < list->len; first++) {
-        assert_int_equal(pack_fill(pack, list, first), first + 1);
-        assert_int_equal(pack->len, sizes[first]);
+    assert_int_equal(pack_end(list, 0), 3);
+    for (guint first = 3; first < list->len; first++)
+        assert_int_equal(pack_end(list, first), first + 1);
+}
+
+TEST(the_events_of_one_millisecond_go_by_offset_and_once)
+{
+    g_auto(batch_t) batch;
+    batch_init(&batch);
+    for (const char *offset = "20312"; *offset; offset++) {
+        body_t event = body_of(0);
+        event.account = "acme";
+        event.offset = (uint64_t)(*offset - '0');
+        event.id.data[15] = (uint8_t)(9 - event.offset);
+        add(&batch, &event, NULL);
     }
+    batch_sort(&batch);
+    assert_int_equal(batch.events->len, 4);
+    for (guint i = 0; i < batch.events->len; i++)
+        assert_int_equal(((body_t *)batch.events->pdata[i])->offset, i);
 }
 
 TEST(the_highest_status_wins_with_its_own_reason_and_no_next_attempt)
@@ -253,6 +266,7 @@ int main(void)
         cmocka_unit_test(only_a_plain_first_success_goes_inside_its_row),
         cmocka_unit_test(a_pack_is_of_one_day_and_bounded_unless_one_body_is_larger),
         cmocka_unit_test(announcements_are_set_aside_only_if_many_and_each_alone),
+        cmocka_unit_test(the_events_of_one_millisecond_go_by_offset_and_once),
         cmocka_unit_test(the_highest_status_wins_with_its_own_reason_and_no_next_attempt),
         cmocka_unit_test(the_next_attempt_is_the_latest_that_follows_the_last_one_made),
         cmocka_unit_test(deliveries_and_days_come_in_rising_order_and_once),
