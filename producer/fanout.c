@@ -16,6 +16,8 @@
 /* Bytes cost the writer and Kafka time after the step that sends them. */
 #define BYTES_A_MICROSECOND 256
 
+#define HEAVY_FLIGHTS 200
+
 struct fanout {
     struct stage *stage;
     struct results *results;
@@ -23,6 +25,7 @@ struct fanout {
     struct metric *routed;
     struct turns *turns;
     GPtrArray *matches; /* of the flight that is starting */
+    guint started;      /* flights that have not ended */
 };
 
 struct target {
@@ -47,7 +50,8 @@ struct flight {
     struct uuid body_id;
     char *account;
     int64_t key_hash;
-    bool is_matched;   /* by any webhook, ordered or not */
+    bool is_matched; /* by any webhook, ordered or not */
+    bool is_logged;
     delivery_t common; /* what its deliveries share; the texts and the body follow the flight */
     struct route_trace *trace;
     struct target *targets;
@@ -104,6 +108,7 @@ static void forget_routing(struct flight *flight)
 static void flight_end(struct flight *flight)
 {
     route_trace_end(flight->trace, flight->account, &flight->common, flight->target_count);
+    flight->fanout->started--;
     turns_end(flight->fanout->turns, &flight->job);
     consumer_wake(flight->fanout->stage->consumer);
     ticket_release(flight->ticket);
@@ -123,6 +128,22 @@ static delivery_t delivery_for(const struct target *target)
     return delivery;
 }
 
+static Hookfleet__V1__Body log_entry_of(const struct flight *flight)
+{
+    Hookfleet__V1__Body body = HOOKFLEET__V1__BODY__INIT;
+    body.id = flight->common.body_id;
+    body.content_type = flight->common.content_type;
+    body.bytes = flight->common.body;
+    body.attributes = flight->common.attributes;
+    body.account = flight->account;
+    body.event_id = flight->common.event_id;
+    body.event_type = flight->common.event_type;
+    body.matched = flight->is_matched;
+    body.key_hash = flight->key_hash;
+    body.offset = (uint64_t)flight->job.offset;
+    return body;
+}
+
 static void announce_as(struct target *target, Hookfleet__V1__Status status,
                         Hookfleet__V1__Reason reason)
 {
@@ -134,8 +155,10 @@ static void announce_as(struct target *target, Hookfleet__V1__Status status,
     result.reason = reason;
     if (status == STATUS(PENDING))
         result.next_attempt_at = flight->appended_at;
-    results_add(fanout->results, &result,
-                (struct callback){ticket_release, ticket_hold(flight->ticket)});
+    Hookfleet__V1__Body entry = log_entry_of(flight);
+    results_add_with_body(fanout->results, &result, flight->is_logged ? NULL : &entry,
+                          (struct callback){ticket_release, ticket_hold(flight->ticket)});
+    flight->is_logged = true;
     if (--flight->unannounced == 0)
         flight_end(flight);
 }
@@ -243,30 +266,21 @@ static void find_targets(struct flight *flight)
     metric_add(fanout->routed, webhooks->len);
 }
 
-static void log_event(struct flight *flight)
-{
-    Hookfleet__V1__Body body = HOOKFLEET__V1__BODY__INIT;
-    body.id = flight->common.body_id;
-    body.content_type = flight->common.content_type;
-    body.bytes = flight->common.body;
-    body.attributes = flight->common.attributes;
-    body.account = flight->account;
-    body.event_id = flight->common.event_id;
-    body.event_type = flight->common.event_type;
-    body.matched = flight->is_matched;
-    body.key_hash = flight->key_hash;
-    body.offset = (uint64_t)flight->job.offset;
-    results_add_body(flight->fanout->results, &body,
-                     (struct callback){ticket_release, ticket_hold(flight->ticket)});
-}
-
+/* An event that is recorded together with a delivery needs no index entry for its id. In a heavy
+ * load the two would lie far apart, so the event then waits to go with its first announcement. */
 static size_t flight_start(struct flight *flight)
 {
-    bool is_logged = flight->routing.first_routes != NULL;
-    size_t sent = is_logged ? 0 : flight->common.body.len;
+    struct fanout *fanout = flight->fanout;
+    flight->is_logged = flight->routing.first_routes != NULL;
+    size_t sent = flight->is_logged ? 0 : flight->common.body.len;
     find_targets(flight);
-    if (!is_logged)
-        log_event(flight);
+    bool waits = ++fanout->started > HEAVY_FLIGHTS && flight->target_count > 0;
+    if (!flight->is_logged && !waits) {
+        Hookfleet__V1__Body entry = log_entry_of(flight);
+        results_add_body(fanout->results, &entry,
+                         (struct callback){ticket_release, ticket_hold(flight->ticket)});
+        flight->is_logged = true;
+    }
     if (flight->target_count > 0)
         turns_resume(flight->fanout->turns, &flight->job);
     else

@@ -176,6 +176,17 @@ void batch_set_aside(struct batch *batch, guint least)
     batch->results = g_steal_pointer(&others);
 }
 
+GHashTable *batch_named_bodies(const struct batch *batch)
+{
+    GHashTable *ids = g_hash_table_new(uuid_hash, uuid_equal);
+    const GPtrArray *lists[] = {batch->results, batch->announcements};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len; i++)
+            g_hash_table_add(ids, ((const result_t *)lists[list]->pdata[i])->body_id.data);
+    }
+    return ids;
+}
+
 static bool is_prompt_success(const result_t *result)
 {
     return result->status == STATUS(DELIVERED) && result->attempt_count == 1 && result->attempt &&

@@ -35,6 +35,9 @@ void batch_sort(struct batch *batch);
  * knows of it (announcements.h). Moves none if there are fewer than `least`. */
 void batch_set_aside(struct batch *batch, guint least);
 
+/* The set of the body ids that its results name, set aside or not. The caller frees it. */
+GHashTable *batch_named_bodies(const struct batch *batch);
+
 /* Merges the sorted results of the delivery at `*index`, and moves `*index` past them. The result
  * has an attempt only if the delivery succeeded at once. */
 result_t batch_next_delivery(const struct batch *batch, guint *index);

@@ -8,11 +8,17 @@ struct event_row {
     int64_t position;
     struct span pack; /* its id */
     size_t offset;
+    bool has_delivery;
 };
 
 static struct span unless(const char *text, const char *usual)
 {
     return span_of_text(strcmp(text, usual) == 0 ? NULL : text);
+}
+
+static struct span span_of_bool(bool value)
+{
+    return span_of(value ? "\1" : "\0", 1);
 }
 
 static void fill_events(struct db_array *columns, const void *source)
@@ -26,7 +32,7 @@ static void fill_events(struct db_array *columns, const void *source)
         db_array_add(&columns[2], row->pack);
         db_array_add_int(&columns[3], (int64_t)row->offset);
         db_array_add_int(&columns[4], (int64_t)event->bytes.len);
-        db_array_add(&columns[5], span_of(event->matched ? "\1" : "\0", 1));
+        db_array_add(&columns[5], span_of_bool(event->matched));
         db_array_add(&columns[6], span_of_text(event->account));
         db_array_add(&columns[7], span_of_text(event->event_id));
         db_array_add(&columns[8], span_of_text(event->event_type));
@@ -38,16 +44,17 @@ static void fill_events(struct db_array *columns, const void *source)
             db_array_add(&columns[11], span_of(NULL, 0));
         struct uuid sort_id = uuid_ranked(*(const struct uuid *)event->id.data, event->offset);
         db_array_add(&columns[12], span_of(&sort_id, sizeof sort_id));
+        db_array_add(&columns[13], span_of_bool(row->has_delivery));
     }
 }
 
 static const struct table events_table = {
     .types = {DB_UUID, DB_INT8, DB_UUID, DB_INT4, DB_INT4, DB_BOOL, DB_TEXT, DB_TEXT, DB_TEXT,
-              DB_TEXT, DB_TEXT, DB_INT8, DB_UUID},
+              DB_TEXT, DB_TEXT, DB_INT8, DB_UUID, DB_BOOL},
     .fill = fill_events,
     .copy = "COPY hookfleet.events (id, position, pack_id, pack_offset, size, matched, account_id,"
-            " event_id, event_type, content_type, attributes, key_hash, sort_id)"
-            " FROM STDIN (FORMAT binary)",
+            " event_id, event_type, content_type, attributes, key_hash, sort_id,"
+            " has_delivery) FROM STDIN (FORMAT binary)",
 };
 
 static void fill_packs(struct db_array *columns, const void *source)
@@ -71,16 +78,19 @@ static const struct table packs_table = {
     .copy = "COPY hookfleet.packs (id, bytes) FROM STDIN (FORMAT binary)",
 };
 
-static GArray *lay_out(const GPtrArray *events, int64_t first_position)
+static GArray *lay_out(const struct batch *batch, const GPtrArray *events, int64_t first_position)
 {
+    g_autoptr(GHashTable) named = batch_named_bodies(batch);
     GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(struct event_row), events->len);
     for (guint next = 0; next < events->len;) {
         struct span pack = span_of_binary(((const body_t *)events->pdata[next])->id);
         size_t offset = 0;
         for (guint end = pack_end(events, next); next < end; next++) {
-            struct event_row row = {events->pdata[next], first_position + next, pack, offset};
+            const body_t *event = events->pdata[next];
+            struct event_row row = {event, first_position + next, pack, offset,
+                                    g_hash_table_contains(named, event->id.data)};
             g_array_append_val(rows, row);
-            offset += row.event->bytes.len;
+            offset += event->bytes.len;
         }
     }
     return rows;
@@ -93,9 +103,8 @@ static int account_compare(const void *left, const void *right)
 }
 
 /* Events go by account, so that those which share an index page follow each other. */
-static bool copy_events(struct db *db, const GPtrArray *events, int64_t position, GError **error)
+static bool copy_events(struct db *db, GArray *rows, GError **error)
 {
-    g_autoptr(GArray) rows = lay_out(events, position);
     g_autoptr(GArray) by_account = g_array_copy(rows);
     g_array_sort(by_account, account_compare);
     return table_write(db, &events_table, by_account, false, error) &&
@@ -121,8 +130,10 @@ static GPtrArray *find_new(struct db *db, const GPtrArray *events, GError **erro
     return fresh;
 }
 
-bool event_store_write(struct db *db, const GPtrArray *events, bool expects_repeats, GError **error)
+bool event_store_write(struct db *db, const struct batch *batch, bool expects_repeats,
+                       GError **error)
 {
+    const GPtrArray *events = batch->events;
     g_autoptr(GPtrArray) fresh = NULL;
     if (expects_repeats && events->len > 0) {
         fresh = find_new(db, events, error);
@@ -132,5 +143,8 @@ bool event_store_write(struct db *db, const GPtrArray *events, bool expects_repe
     }
     g_autoptr(PGresult) first =
         db_query(db, error, "SELECT hookfleet.take_positions($1)", db_int(events->len));
-    return first && copy_events(db, events, db_get_int(first, 0, 0), error);
+    if (!first || events->len == 0)
+        return first != NULL;
+    g_autoptr(GArray) rows = lay_out(batch, events, db_get_int(first, 0, 0));
+    return copy_events(db, rows, error);
 }

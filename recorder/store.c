@@ -81,7 +81,7 @@ static bool write_tables(struct db *db, struct batch *batch, bool expects_repeat
     if (!table_write(db, &days, batch, expects_repeats, error))
         return false;
     batch_set_aside(batch, HEAVY_RESULTS);
-    return event_store_write(db, batch->events, expects_repeats, error) &&
+    return event_store_write(db, batch, expects_repeats, error) &&
            table_write(db, &bodies, batch, expects_repeats, error) &&
            table_write(db, &announcements, batch, expects_repeats, error) &&
            delivery_store_write(db, batch, expects_repeats, error);

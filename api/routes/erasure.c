@@ -67,8 +67,7 @@ bool erasure_of_account(struct call *call, GError **error)
  * release stored. */
 static const char mark_sql[] =
     "WITH found AS ("
-    " SELECT id FROM hookfleet.events WHERE hashtextextended(event_id, 0) = hashtextextended($2, 0)"
-    "  AND event_id = $2 AND account_id = $1"
+    " SELECT id FROM hookfleet.events_with_id(ARRAY[$2::text]) WHERE account_id = $1"
     " UNION SELECT body_id FROM hookfleet.deliveries d JOIN hookfleet.webhooks w ON w.id = webhook_id"
     "  WHERE event_id = $2 AND account_id = $1"
     " UNION SELECT body FROM hookfleet.announcements,"

@@ -11,19 +11,24 @@
 #define COLUMNS "account_id, id, event_id, event_type"
 
 /* OFFSET 0 shields an id's few rows from a plan that walks the account's. */
-#define WITH_EITHER_ID \
-    "(SELECT * FROM hookfleet.events WHERE hashtextextended(event_id, 0)" \
-    " IN (hashtextextended($1, 0), hashtextextended($2, 0)) AND event_id IN ($1, $2) OFFSET 0) e"
+#define WITH_EITHER_ID "(SELECT * FROM hookfleet.events_with_id(ARRAY[$1::text, $2]) OFFSET 0) e"
+
+/* The indexes have only a hash of the account, so its name must be compared too. That is done after
+ * the walk: the planner would take the two conditions together for much rarer than they are. */
+#define MAYBE_OF(account) " hashtextextended(account_id, 0) = hashtextextended(" account ", 0)"
+#define IS_OF(account) " account_id = " account
 
 /* Of the first $3 `rows`, yields $4 that match, and the last if more may lie beyond it. Every level
- * states the order, so that the walk stops once the page is full. As in history.c, ANY(ARRAY[...])
- * keeps account_id in that order. */
+ * states the order, so that the walk stops once the page is full. */
 #define WALK(cursor, extra, rows, matches, order) \
     "SELECT " cursor ", " COLUMNS extra ", matches, examined FROM (" \
-    " SELECT *, " matches " AS matches, row_number() OVER (ORDER BY " order ") AS examined" \
-    " FROM (SELECT * FROM " rows " AND account_id = ANY(ARRAY[$5::text])" \
-    "  ORDER BY " order " LIMIT $3) e ORDER BY " order " OFFSET 0" \
-    ") e WHERE matches OR examined = $3 ORDER BY " order " LIMIT $4"
+    " SELECT *," IS_OF("$5") " AND " matches " AS matches," \
+                             " row_number() OVER (ORDER BY " order ") AS examined" \
+                             " FROM (SELECT * FROM " rows " AND" MAYBE_OF( \
+                                 "$5") "  ORDER BY " order " LIMIT $3) e ORDER BY " order \
+                                       " OFFSET 0" \
+                                       ") e WHERE matches OR examined = $3 ORDER BY " order \
+                                       " LIMIT $4"
 
 /* An event that was routed while PostgreSQL was away can meet a webhook later. */
 #define WAS_MATCHED \
@@ -32,7 +37,7 @@
 
 #define NEWEST_FIRST(rows) \
     WALK("sort_id", ", " WAS_MATCHED, rows " AND sort_id > $7 AND sort_id < $8", \
-         TYPE_MATCHES("$6") " AND NOT ($9 AND " WAS_MATCHED ")", "account_id DESC, sort_id DESC")
+         TYPE_MATCHES("$6") " AND NOT ($9 AND " WAS_MATCHED ")", "sort_id DESC")
 
 bool event_log_list(struct db *db, const struct event_search *search, struct event_ids event,
                     struct found *found, GError **error)
@@ -52,10 +57,11 @@ bool event_log_list(struct db *db, const struct event_search *search, struct eve
 /* clang-format off */
 static const char unsent_sql[] =
     "WITH found AS (SELECT *, id AS body_id FROM hookfleet.events"
-    " WHERE account_id = ANY(ARRAY[$4::text]) AND sort_id > $5 AND sort_id < $6"
-    " ORDER BY account_id, sort_id LIMIT $7)" AS_CANDIDATES
+    " WHERE" MAYBE_OF("$4") " AND sort_id > $5 AND sort_id < $6"
+    " ORDER BY sort_id LIMIT $7)" AS_CANDIDATES
     "SELECT sort_id, " COLUMNS ", matches, examined FROM ("
-    " SELECT *, " TYPE_MATCHES("$8") " AND " TYPE_MATCHES("$10") " AND NOT" IS_SETTLED " AS matches"
+    " SELECT *," IS_OF("$4") " AND " TYPE_MATCHES("$8") " AND " TYPE_MATCHES("$10")
+    "  AND NOT" IS_SETTLED " AS matches"
     " FROM (SELECT *, row_number() OVER (ORDER BY sort_id) AS examined FROM candidates"
     "  ORDER BY sort_id OFFSET 0) d ORDER BY sort_id OFFSET 0"
     ") d WHERE matches OR examined = $7 ORDER BY sort_id LIMIT $9";
@@ -115,7 +121,7 @@ bool event_log_follow(struct db *db, const struct event_search *search, struct f
     found->rows = db_query(
         db, error,
         WALK("position", "", "hookfleet.events WHERE position > $1 AND position <= $2",
-             "id > $7 AND " TYPE_MATCHES("$6"), "account_id, position"),
+             "id > $7 AND " TYPE_MATCHES("$6"), "position"),
         db_int(place->position), db_int(end), db_int(MOST_EXAMINED), db_int(search->limit + 1),
         db_text(search->account), db_text(search->types), db_uuid(&search->after));
     if (!found_count_page(found, search->limit, MOST_EXAMINED) || !check_no_gap(db, place, error))

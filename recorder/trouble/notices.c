@@ -43,9 +43,8 @@ static const char claim_sql[] =
     "  SELECT position FROM hookfleet.notices WHERE sent_at IS NULL"
     "  OR sent_at < (SELECT min(as_of) FROM hookfleet.history_progress) - interval '30 s'"
     "  ORDER BY position LIMIT $1 FOR UPDATE SKIP LOCKED) RETURNING *)"
-    " SELECT position, webhook_id, body, EXISTS (SELECT FROM hookfleet.events e"
-    "  WHERE hashtextextended(e.event_id, 0) = hashtextextended(claimed.event_id, 0)"
-    "  AND e.event_id = claimed.event_id OFFSET 0)"
+    " SELECT position, webhook_id, body,"
+    "  EXISTS (SELECT FROM hookfleet.events_with_id(ARRAY[claimed.event_id]) OFFSET 0)"
     " FROM claimed ORDER BY position";
 
 static void on_report(void *has_arrived, const char *problem)

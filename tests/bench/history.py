@@ -43,9 +43,9 @@ WITH new AS MATERIALIZED (
     WHERE id = pack_id
 ), events AS (
     INSERT INTO hookfleet.events (id, sort_id, position, pack_id, pack_offset, size, matched,
-        account_id, event_id, event_type)
+        account_id, event_id, event_type, has_delivery)
     SELECT id, id, 1000 * hookfleet.unix_ms(hookfleet.id_time(id)), pack_id, n %% 256 * 200, 200,
-           true, %(account)s, 'evt_' || md5(id::text), type
+           true, %(account)s, 'evt_' || md5(id::text), type, true
     FROM packed
 )
 INSERT INTO hookfleet.deliveries (id, webhook_id, body_id, status, attempt_count, event_id,

@@ -36,13 +36,14 @@ CREATE TABLE hookfleet.events (
     event_type text COLLATE "C" NOT NULL,
     content_type text, -- NULL for application/json
     attributes text,
-    sort_id uuid NOT NULL -- the id, changed to sort by offset within its millisecond
+    sort_id uuid NOT NULL, -- the id, changed to sort by offset within its millisecond
+    has_delivery boolean NOT NULL DEFAULT false -- it was recorded together with one
 ) PARTITION BY RANGE (id);
 
--- Every index slows every event. A hash is half the size of the usual id, and quicker to compare.
-CREATE INDEX ON hookfleet.events (account_id, sort_id);
-CREATE INDEX ON hookfleet.events (account_id, position);
-CREATE INDEX ON hookfleet.events (hashtextextended(event_id, 0));
+-- Every index slows every event. A hash is shorter than the usual id, and quicker to compare.
+CREATE INDEX ON hookfleet.events (hashtextextended(account_id, 0), sort_id);
+CREATE INDEX ON hookfleet.events (hashtextextended(account_id, 0), position);
+CREATE INDEX ON hookfleet.events (hashtextextended(event_id, 0)) WHERE NOT has_delivery;
 
 -- The feed follows positions, which are microseconds on this server's clock, but never repeat or go
 -- back. So they still rise after a failover that loses the newest.
@@ -102,6 +103,35 @@ ALTER TABLE hookfleet.announcements -- too short-lived to be worth compressing
     ALTER delivery_ids SET STORAGE EXTERNAL, ALTER webhook_ids SET STORAGE EXTERNAL,
     ALTER body_ids SET STORAGE EXTERNAL, ALTER event_ids SET STORAGE EXTERNAL,
     ALTER event_types SET STORAGE EXTERNAL, ALTER due_times SET STORAGE EXTERNAL;
+
+-- A delivery's id has its body's time, so it lies between these two.
+CREATE FUNCTION hookfleet.instant_first(id uuid) RETURNS uuid
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (left(id::text, 14) || '0000-0000-000000000000')::uuid;
+CREATE FUNCTION hookfleet.instant_last(id uuid) RETURNS uuid
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (left(id::text, 14) || 'ffff-ffff-ffffffffffff')::uuid;
+
+-- The logged events with one of these ids. An id is indexed once: a delivery has its event's id and
+-- millisecond, and stays for as long. OFFSET 0 keeps each look-up on its index.
+CREATE FUNCTION hookfleet.events_with_id(wanted text[]) RETURNS SETOF hookfleet.events
+LANGUAGE sql STABLE AS $$
+    SELECT e.* FROM (SELECT DISTINCT unnest(wanted) AS one) ids, LATERAL (
+        SELECT * FROM hookfleet.events WHERE NOT has_delivery
+        AND hashtextextended(event_id, 0) = hashtextextended(one, 0) AND event_id = one OFFSET 0) e
+    UNION ALL
+    SELECT e.* FROM (
+        SELECT hookfleet.instant_first(id) AS first FROM hookfleet.deliveries
+        WHERE event_id = ANY (wanted)
+        UNION
+        SELECT hookfleet.instant_first(delivery)
+        FROM (SELECT * FROM hookfleet.announcements WHERE event_ids && wanted OFFSET 0) a,
+             unnest(delivery_ids, event_ids) AS each (delivery, event)
+        WHERE event = ANY (wanted)
+    ) instants, LATERAL (
+        SELECT * FROM hookfleet.events WHERE id BETWEEN first AND hookfleet.instant_last(first)
+        AND has_delivery AND event_id = ANY (wanted) OFFSET 0) e
+$$;
 
 -- When PAYLOAD_RETENTION last emptied the day's packs and loose bodies.
 ALTER TABLE hookfleet.days ADD COLUMN emptied_at timestamptz;

@@ -79,14 +79,6 @@ BEGIN
     END IF;
 END $$;
 
--- A delivery's id has its body's time, so it lies between these two.
-CREATE FUNCTION hookfleet.instant_first(id uuid) RETURNS uuid
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN (left(id::text, 14) || '0000-0000-000000000000')::uuid;
-CREATE FUNCTION hookfleet.instant_last(id uuid) RETURNS uuid
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN (left(id::text, 14) || 'ffff-ffff-ffffffffffff')::uuid;
-
 -- A record holds its body's id as it is, ahead of the body.
 CREATE FUNCTION hookfleet.carries_body(record bytea, body uuid) RETURNS boolean
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
@@ -291,8 +283,9 @@ END $$;
 CREATE FUNCTION hookfleet.erase_events(account text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     ids uuid[] := ARRAY(
-        SELECT id FROM hookfleet.events WHERE account_id = ANY (ARRAY[account])
-        ORDER BY account_id, sort_id LIMIT 500);
+        SELECT id FROM hookfleet.events
+        WHERE hashtextextended(account_id, 0) = hashtextextended(account, 0) AND account_id = account
+        LIMIT 500);
 BEGIN
     PERFORM hookfleet.blank_bodies(ids);
     DELETE FROM hookfleet.loose_bodies WHERE id = ANY (ids);

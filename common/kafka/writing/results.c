@@ -31,12 +31,22 @@ void results_flush(struct results *results)
 
 void results_add(struct results *results, Hookfleet__V1__Result *result, struct callback written)
 {
+    results_add_with_body(results, result, NULL, written);
+}
+
+void results_add_with_body(struct results *results, Hookfleet__V1__Result *result,
+                           Hookfleet__V1__Body *body, struct callback written)
+{
     Hookfleet__V1__ResultBatch piece = HOOKFLEET__V1__RESULT_BATCH__INIT;
     piece.n_results = 1;
     piece.results = &result;
+    piece.n_bodies = body != NULL;
+    piece.bodies = &body;
     result_stow_later_values(result);
     batcher_add(results->batcher, &piece.base, written);
     result_take_later_values(result);
+    if (body)
+        batcher_flush_within(results->batcher, BODY_LINGER_MS);
 }
 
 void results_add_body(struct results *results, Hookfleet__V1__Body *body, struct callback written)

@@ -17,3 +17,7 @@ void results_add_body(struct results *results, Hookfleet__V1__Body *body, struct
 
 /* Sends what has been added, without waiting for more. */
 void results_flush(struct results *results);
+
+/* Puts both in one record. `body` may be NULL. */
+void results_add_with_body(struct results *results, Hookfleet__V1__Result *result,
+                           Hookfleet__V1__Body *body, struct callback written);

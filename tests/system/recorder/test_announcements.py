@@ -3,7 +3,7 @@
 import time
 
 from support import stays, wait_until
-from support.history import id_at
+from support.history import URL, id_at
 from support.results import DELIVERED, PENDING, news
 
 HOLD = """
@@ -39,3 +39,33 @@ def test_announcements_hold_history_back_outlive_their_recorder_and_undo_nothing
     fleet.start("recorder", wait=False)
     wait_until(is_complete, "history to be complete")
     assert statuses() == {"DELIVERED": 400, "PENDING": 200}
+
+
+def test_a_bursts_events_are_found_by_id_before_and_after_their_deliveries_have_rows(fleet):
+    def is_found(event_id):
+        return [each["id"] for each in account.all_pages("/v1/events", eventId=event_id)] == [
+            event_id
+        ]
+
+    def count(rows):
+        return fleet.sql(f"SELECT count(*) FROM hookfleet.{rows}")[0]["count"]
+
+    fleet.sql(HOLD)
+    fleet.start("api")
+    account, other = fleet.account(), fleet.account()
+    account.webhook(URL, events=["taken"])
+    taken, (left,) = fleet.events(account, 3000, "taken"), fleet.events(account, 1, "left")
+    fleet.emit({"id": taken[0], "type": "left", "accountId": other.id})
+    producer = fleet.start("producer")
+    wait_until(lambda: producer.metric("hookfleet_events_total") == 3002, "the routing")
+    fleet.start("recorder")
+    wait_until(lambda: count("events") == 3002, "the log")
+
+    announced = fleet.sql("""SELECT event_id FROM hookfleet.events WHERE has_delivery
+                             AND id NOT IN (SELECT body_id FROM hookfleet.deliveries) LIMIT 3""")
+    assert len(announced) == 3
+    wanted = [left, taken[0], taken[-1], *(row["event_id"] for row in announced)]
+    assert all(map(is_found, wanted))
+    fleet.sql("DROP TRIGGER hold ON hookfleet.announcements")
+    wait_until(lambda: count("deliveries") == 3000, "the deliveries")
+    assert all(map(is_found, wanted))
