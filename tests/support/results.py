@@ -33,7 +33,7 @@ def failure(event_id: str, at: float | None = None) -> bytes:
 def news(
     delivery_id: str, status: int, reason: int = 0, answer: int = 0, attempt: int = 1, at: int = 1
 ) -> bytes:
-    """A delivery's status and, with an `answer`, the attempt that got it. These can be joined too."""
+    """A delivery's status and, with an `answer`, its attempt. These can be joined too."""
     one_id = uuid.UUID(delivery_id).bytes
     result = {1: one_id, 2: one_id, 3: b"evt", 4: b"test.event", 5: one_id, 7: status, 8: reason}
     if answer:

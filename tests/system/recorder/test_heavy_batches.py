@@ -10,7 +10,8 @@ from support.history import id_at
 from support.results import DELIVERED, EXHAUSTED, FAILED, PENDING, news
 
 HEAVY = 600
-ADD_ROW = """INSERT INTO hookfleet.deliveries (id, webhook_id, body_id, status, event_id, event_type)
+ADD_ROW = """INSERT INTO hookfleet.deliveries
+             (id, webhook_id, body_id, status, event_id, event_type)
              VALUES (%(id)s, %(id)s, %(id)s, 'PENDING', 'evt', 'test.event')"""
 NOTE_STATEMENTS = """
 CREATE TABLE public.statements (sql text);
