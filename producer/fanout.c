@@ -16,6 +16,7 @@
 /* Bytes cost the writer and Kafka time after the step that sends them. */
 #define BYTES_A_MICROSECOND 256
 
+/* With more events than this on their way, the load is heavy. */
 #define HEAVY_FLIGHTS 200
 
 struct fanout {

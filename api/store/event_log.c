@@ -20,15 +20,15 @@
 
 /* Of the first $3 `rows`, yields $4 that match, and the last if more may lie beyond it. Every level
  * states the order, so that the walk stops once the page is full. */
+/* clang-format off */
 #define WALK(cursor, extra, rows, matches, order) \
     "SELECT " cursor ", " COLUMNS extra ", matches, examined FROM (" \
     " SELECT *," IS_OF("$5") " AND " matches " AS matches," \
-                             " row_number() OVER (ORDER BY " order ") AS examined" \
-                             " FROM (SELECT * FROM " rows " AND" MAYBE_OF( \
-                                 "$5") "  ORDER BY " order " LIMIT $3) e ORDER BY " order \
-                                       " OFFSET 0" \
-                                       ") e WHERE matches OR examined = $3 ORDER BY " order \
-                                       " LIMIT $4"
+    " row_number() OVER (ORDER BY " order ") AS examined" \
+    " FROM (SELECT * FROM " rows " AND" MAYBE_OF("$5") \
+    "  ORDER BY " order " LIMIT $3) e ORDER BY " order " OFFSET 0" \
+    ") e WHERE matches OR examined = $3 ORDER BY " order " LIMIT $4"
+/* clang-format on */
 
 /* An event that was routed while PostgreSQL was away can meet a webhook later. */
 #define WAS_MATCHED \
