@@ -53,6 +53,7 @@ struct flight {
     int64_t key_hash;
     bool is_matched; /* by any webhook, ordered or not */
     bool is_logged;
+    bool has_templates;
     delivery_t common; /* what its deliveries share; the texts and the body follow the flight */
     struct route_trace *trace;
     struct target *targets;
@@ -249,7 +250,6 @@ static void find_targets(struct flight *flight)
 
     flight->target_count = flight->unannounced = webhooks->len;
     flight->targets = g_new(struct target, webhooks->len);
-    bool has_templates = false;
     for (guint i = 0; i < webhooks->len; i++) {
         const struct webhook *webhook = webhooks->pdata[i];
         struct uuid delivery = event_record_derive_id(flight->partition, flight->job.offset,
@@ -258,10 +258,10 @@ static void find_targets(struct flight *flight)
             flight,           delivery,
             webhook->id,      webhook->version,
             webhook->enabled, .shaper = webhook_has_template(webhook) ? webhook : NULL};
-        has_templates |= webhook_has_template(webhook);
+        flight->has_templates |= webhook_has_template(webhook);
     }
-    size_t scan_bytes = has_templates ? json_body_bytes(&view->parts.body) : 0;
-    if (!has_templates)
+    size_t scan_bytes = flight->has_templates ? json_body_bytes(&view->parts.body) : 0;
+    if (!flight->has_templates)
         forget_routing(flight);
     turns_grow(fanout->turns, &flight->job, webhooks->len * sizeof(struct target) + scan_bytes);
     metric_add(fanout->routed, webhooks->len);
@@ -275,7 +275,8 @@ static size_t flight_start(struct flight *flight)
     flight->is_logged = flight->routing.first_routes != NULL;
     size_t sent = flight->is_logged ? 0 : flight->common.body.len;
     find_targets(flight);
-    bool waits = ++fanout->started > HEAVY_FLIGHTS && flight->target_count > 0;
+    bool waits =
+        ++fanout->started > HEAVY_FLIGHTS && flight->target_count > 0 && !flight->has_templates;
     if (!flight->is_logged && !waits) {
         Hookfleet__V1__Body entry = log_entry_of(flight);
         results_add_body(fanout->results, &entry,

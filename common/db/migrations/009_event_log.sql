@@ -112,25 +112,30 @@ CREATE FUNCTION hookfleet.instant_last(id uuid) RETURNS uuid
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
 RETURN (left(id::text, 14) || 'ffff-ffff-ffffffffffff')::uuid;
 
--- The logged events with one of these ids. An id is indexed once: a delivery has its event's id and
--- millisecond, and stays for as long. OFFSET 0 keeps each look-up on its index.
+-- The logged events with one of these ids. An id is indexed once: a delivery has its event's id, and
+-- stays for as long. One that was made from a template names another body, of the same millisecond.
+-- OFFSET 0 keeps each look-up on its index.
 CREATE FUNCTION hookfleet.events_with_id(wanted text[]) RETURNS SETOF hookfleet.events
 LANGUAGE sql STABLE AS $$
-    SELECT e.* FROM (SELECT DISTINCT unnest(wanted) AS one) ids, LATERAL (
+    WITH named AS (
+        SELECT body_id FROM hookfleet.deliveries WHERE event_id = ANY (wanted)
+        UNION
+        SELECT body
+        FROM (SELECT * FROM hookfleet.announcements WHERE event_ids && wanted OFFSET 0) a,
+             unnest(body_ids, event_ids) AS each (body, event)
+        WHERE event = ANY (wanted)
+    ), ranges AS (
+        SELECT DISTINCT coalesce(e.id, hookfleet.instant_first(body_id)) AS low,
+                        coalesce(e.id, hookfleet.instant_last(body_id)) AS high
+        FROM named LEFT JOIN LATERAL (
+            SELECT id FROM hookfleet.events WHERE id = body_id OFFSET 0) e ON true)
+    SELECT e.* FROM ranges, LATERAL (
+        SELECT * FROM hookfleet.events
+        WHERE id BETWEEN low AND high AND event_id = ANY (wanted) OFFSET 0) e
+    UNION
+    SELECT e.* FROM unnest(wanted) one, LATERAL (
         SELECT * FROM hookfleet.events WHERE NOT has_delivery
         AND hashtextextended(event_id, 0) = hashtextextended(one, 0) AND event_id = one OFFSET 0) e
-    UNION ALL
-    SELECT e.* FROM (
-        SELECT hookfleet.instant_first(id) AS first FROM hookfleet.deliveries
-        WHERE event_id = ANY (wanted)
-        UNION
-        SELECT hookfleet.instant_first(delivery)
-        FROM (SELECT * FROM hookfleet.announcements WHERE event_ids && wanted OFFSET 0) a,
-             unnest(delivery_ids, event_ids) AS each (delivery, event)
-        WHERE event = ANY (wanted)
-    ) instants, LATERAL (
-        SELECT * FROM hookfleet.events WHERE id BETWEEN first AND hookfleet.instant_last(first)
-        AND has_delivery AND event_id = ANY (wanted) OFFSET 0) e
 $$;
 
 -- When PAYLOAD_RETENTION last emptied the day's packs and loose bodies.

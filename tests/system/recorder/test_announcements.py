@@ -69,3 +69,6 @@ def test_a_bursts_events_are_found_by_id_before_and_after_their_deliveries_have_
     fleet.sql("DROP TRIGGER hold ON hookfleet.announcements")
     wait_until(lambda: count("deliveries") == 3000, "the deliveries")
     assert all(map(is_found, wanted))
+
+    fleet.sql("UPDATE hookfleet.deliveries SET body_id = id")  # as if a template had made it
+    assert all(map(is_found, wanted))
