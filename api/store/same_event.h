@@ -4,9 +4,11 @@
  * `d` is a row with an event_id, an event_type and a body_id, and $1 is the webhook. */
 #pragma once
 
-/* OFFSET 0 keeps the planner off the index of types. */
+/* OFFSET 0 keeps the planner off the index of types. Told the webhook plainly, it would take one
+ * that is newer than its statistics for empty, and read all of its rows for each event. */
 #define WITH_SAME_ID(webhook, condition) \
-    " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id AND webhook_id = " webhook \
+    " (SELECT * FROM hookfleet.deliveries WHERE event_id = d.event_id" \
+    "  AND webhook_id BETWEEN (SELECT " webhook "::uuid) AND (SELECT " webhook "::uuid)" \
     "  AND " condition " OFFSET 0) other"
 
 /* The deliveries of d's event that meet a condition, as `other`. */

@@ -1,4 +1,6 @@
-"""Stats read a sample of one webhook's rows, and not all of its neighbours' too."""
+"""History's queries stay on their indexes, whatever the planner's statistics say."""
+
+import pytest
 
 from support import wait_until
 from support.history import History
@@ -13,8 +15,13 @@ FROM generate_series(1, %(count)s) n,
 """
 CONNECTED = """SELECT FROM pg_stat_activity
                WHERE datname = current_database() AND application_name LIKE 'hookfleet%'"""
-READ = """SELECT sum(idx_tup_read) FROM pg_stat_user_indexes
-          WHERE indexrelname LIKE 'deliveries%pkey'"""
+READ = "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE indexrelname LIKE %s"
+
+
+def entries_read(fleet, api, indexes):
+    api.stop()  # a connection reports its counts when it ends
+    wait_until(lambda: not fleet.sql(CONNECTED), "the API's connections to end")
+    return fleet.sql(READ, [indexes])[0]["sum"]
 
 
 def test_a_busy_webhooks_stats_do_not_walk_the_primary_key(fleet):
@@ -27,6 +34,17 @@ def test_a_busy_webhooks_stats_do_not_walk_the_primary_key(fleet):
     fleet.sql("ANALYZE")
 
     own.account.call("GET", f"/v1/webhooks/{own.id}/stats")
-    api.stop()  # a connection reports its counts when it ends
-    wait_until(lambda: not fleet.sql(CONNECTED), "the API's connections to end")
-    assert 0 < fleet.sql(READ)[0]["sum"] < ROWS / 4
+    assert 0 < entries_read(fleet, api, "deliveries%pkey") < ROWS / 4
+
+
+@pytest.mark.parametrize("owner", ["webhook_id", "gen_random_uuid()"])
+def test_a_webhook_that_the_statistics_lack_has_each_event_looked_up_by_its_id(fleet, owner):
+    api = fleet.start("api")
+    History(fleet).add_all("FAILED", [f"old{number}" for number in range(300)], body=None)
+    fleet.sql(f"UPDATE hookfleet.deliveries SET webhook_id = {owner}")
+    fleet.sql("ANALYZE")
+    new = History(fleet)
+    new.add_all("FAILED", [f"new{number}" for number in range(1000)], body=None)
+
+    new.account.call("GET", f"/v1/webhooks/{new.id}/stats?unresolved=true")
+    assert 0 < entries_read(fleet, api, "deliveries%") < 20 * 1000
